@@ -1,0 +1,51 @@
+"""What a solver is."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol, TypeVar
+
+import numpy as np
+
+from reverie_server.neighbourhood import Neighbourhood
+from reverie_server.rows import Floats, Indices
+
+Value = TypeVar("Value", bool, int, float, str)
+
+
+def parameter(
+    default: Value, help: str, *, minimum: float | None = None, maximum: float | None = None
+) -> Value:
+    """Declare a solver's parameter. Its type is its default's, and the bounds are inclusive."""
+    return field(default=default, metadata={"help": help, "minimum": minimum, "maximum": maximum})
+
+
+@dataclass(slots=True)
+class Step:
+    """Where a search stands. A solver must not change a step's arrays after yielding it."""
+
+    iteration: int | None  # None for a solver that does not iterate
+    imagined: Indices  # distinct places in the pool, in the order to show them
+    threshold_met: bool | None = None
+    converged: bool | None = None
+    merit: float | None = None  # ranks alternatives, higher first; without it, coherence does
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    vectors: Mapping[str, Floats] = field(default_factory=dict)  # a value for each place
+
+
+class Solver(Protocol):
+    """A frozen dataclass whose fields, made with `parameter`, are its parameters.
+
+    The first line of its docstring describes it to users. A solver with a threshold also has
+    `meets_threshold(probabilities) -> bool`, which judges a scene that needed no search.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def search(
+        self, neighbourhood: Neighbourhood, size: int, rng: np.random.Generator, stride: int
+    ) -> Iterator[Step]:
+        """Yield a step at least every `stride` iterations. The last step is the answer.
+
+        `size` counts the cues. There is at least one place to fill, and the pool has more labels than
+        places. The answer never depends on `stride`. A search is cancelled between steps.
+        """

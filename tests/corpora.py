@@ -1,0 +1,30 @@
+"""Graphs for tests: the real corpora where they are present, and small made-up ones."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from reverie_graph.corpus import ReadOptions, count_label_sets, read_corpus
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def shared_file(name):
+    """Return a real corpus or sample. Users do not have them, so tests skip unless told not to."""
+    path = SHARED_DATA / name
+    if not path.exists():
+        stop = pytest.fail if os.environ.get("REVERIE_REQUIRE_SHARED") else pytest.skip
+        stop(f"../shared/data/{name} is absent")
+    return path
+
+
+@cache
+def real_graph(name):
+    """Return the LabelGraph of "ade20k" or "tate"."""
+    return read_corpus([shared_file(f"{name}.tsv")]).graph
+
+
+def graph_of(label_sets):
+    return count_label_sets(label_sets, ReadOptions(min_labels=1)).graph
