@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from reverie_graph.graph import LabelGraph
 
+CHANGE_SERVED_SECONDS = 1.0
+"""Servers serve a load or drop within this time, and `load` and `drop` return no sooner."""
+
 
 @dataclass(frozen=True)
 class Load:

@@ -1,0 +1,34 @@
+"""Where a Neo4j database is, and how to log in."""
+
+import os
+import re
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Neo4jSettings:
+    uri: str
+    username: str = "neo4j"
+    password: str = field(default="", repr=False)
+    database: str = "neo4j"
+
+    @classmethod
+    def from_environment(cls) -> "Neo4jSettings | None":
+        """Read the NEO4J_* variables; an empty one counts as unset. Return None without NEO4J_URI."""
+        uri = os.environ.get("NEO4J_URI", "").strip()
+        if not uri:
+            return None
+        return cls(
+            uri=uri,
+            username=os.environ.get("NEO4J_USERNAME") or cls.username,
+            password=os.environ.get("NEO4J_PASSWORD", ""),
+            database=os.environ.get("NEO4J_DATABASE") or cls.database,
+        )
+
+    def describe(self) -> str:
+        """Name the database for people, leaving out any login or query typed into the URI."""
+        address = re.sub(r"^(\w[\w+.-]*://)?.*@", r"\1", self.uri, flags=re.DOTALL).partition("?")[0]
+        return f"database '{self.database}' at {address}"
+
+    def __repr__(self) -> str:
+        return f"<Neo4jSettings: {self.describe()} as '{self.username}'>"
