@@ -10,13 +10,11 @@ from scipy import sparse
 
 from reverie_graph.graph import Images, LabelGraph
 from reverie_graph.labels import normalise
+from reverie_graph.options import ReadOptions
 
+__all__ = ["Corpus", "ReadOptions", "count_label_sets", "read_corpus"]
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read a corpus."""
-
-    min_labels: int = 5
+DEMO = Path(__file__).with_name("demo.tsv")
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,8 @@ class Corpus:
 
 def read_corpus(paths: Sequence[str | PathLike[str]], options: ReadOptions | None = None) -> Corpus:
     """Read the paths as one corpus."""
-    lines = (line for path in paths for line in Path(path).read_text("utf-8").splitlines())
+    files = [DEMO if path == "demo" else Path(path) for path in paths]
+    lines = (line for file in files for line in file.read_text("utf-8").splitlines())
     rows = (line.split("\t") for line in lines)
     return Corpus(_count(((row[0], row[1:]) for row in rows), options), Path(paths[0]).name)
 

@@ -1,0 +1,48 @@
+"""The flags that say how to read a corpus, for `load` and for every command that takes `--corpus`."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reverie_graph.options import ReadOptions
+
+
+def add_read_options(parser: argparse.ArgumentParser) -> None:
+    """Add the flags. This imports nothing, so commands that read no corpus stay quick to start."""
+    add = parser.add_argument_group("reading a corpus").add_argument
+    add("--min-labels", type=int, default=5, metavar="N", help="drop images with fewer labels (default: 5)")
+    add("--format", metavar="F", help="the files' format, where it is not recognised")
+    add("--encoding", metavar="NAME", help="of text that is not Unicode, such as windows-1252")
+    add("--drop-labels", metavar="FILE", help="labels to leave out, one a line")
+    add("--merge-labels", metavar="FILE", help="synonyms; each line has the label to keep, then the others")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether a table's first row names columns")
+    add("--id-column", metavar="COLUMN", help="the name or number of a table's image ids, or none")
+    add("--label-column", action="append", metavar="COLUMN", help="a column of labels; may repeat")
+    add("--delimiter", metavar="CHAR", help="what stands between a table's cells (tab, space, or itself)")
+    add("--label-separator", metavar="TEXT", help="what stands between the labels in a cell, or none")
+    add("--sheet", metavar="NAME", help="the workbook's sheet to read")
+    add("--class-names", metavar="FILE", help="Open Images' class descriptions")
+    add("--total-images", type=int, metavar="N", help="the images behind a matrix of probabilities")
+    add("--papers-filter", action="store_true", help="skip Peekaboom rounds with an x, as the papers seem to")
+
+
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    """Return what the flags say."""
+    from reverie_graph.options import ReadOptions
+
+    return ReadOptions(
+        min_labels=args.min_labels,
+        format=args.format,
+        encoding=args.encoding,
+        header=args.header,
+        id_column=args.id_column,
+        label_columns=tuple(args.label_column or ()),
+        delimiter=args.delimiter,
+        label_separator=args.label_separator,
+        sheet=args.sheet,
+        class_names=args.class_names,
+        total_images=args.total_images,
+        papers_filter=args.papers_filter,
+    )
