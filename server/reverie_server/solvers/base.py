@@ -11,6 +11,8 @@ from reverie_server.rows import Floats, Indices
 
 Value = TypeVar("Value", bool, int, float, str)
 
+_NANOSECONDS_PER_STEP = 25_000_000
+
 
 def parameter(
     default: Value, help: str, *, minimum: float | None = None, maximum: float | None = None
@@ -49,3 +51,8 @@ class Solver(Protocol):
         `size` counts the cues. There is at least one place to fill, and the pool has more labels than
         places. The answer never depends on `stride`. A search is cancelled between steps.
         """
+
+
+def iterations_per_step(stride: int, nanoseconds_each: int) -> int:
+    """Return how many iterations to run before yielding, so that a search can soon be cancelled."""
+    return max(1, min(stride, _NANOSECONDS_PER_STEP // nanoseconds_each))

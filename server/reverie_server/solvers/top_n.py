@@ -1,0 +1,22 @@
+"""SOILIE's first model, which Vertolli and Davies (2014) use as a baseline."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reverie_server.neighbourhood import Neighbourhood
+from reverie_server.solvers.base import Step
+from reverie_server.solvers.ranking import highest
+
+
+@dataclass(frozen=True)
+class TopN:
+    """The labels that are most probable given the cues, whether or not they belong together."""
+
+    def search(
+        self, neighbourhood: Neighbourhood, size: int, rng: np.random.Generator, stride: int
+    ) -> Iterator[Step]:
+        cues = neighbourhood.cues
+        priorities = rng.random(len(neighbourhood) - cues)
+        yield Step(None, highest(neighbourhood.given_cues(), priorities, cues, size - cues))
