@@ -1,0 +1,187 @@
+"""Starts and stops the private Neo4j."""
+
+import errno
+import re
+import secrets
+import socket
+import time
+from pathlib import Path
+from typing import Self
+
+import filelock
+import neo4j
+
+from reverie_graph.local_neo4j.configuration import LOOPBACK, neo4j_conf
+from reverie_graph.local_neo4j.errors import HomeInUse, LocalNeo4jError, PortInUse
+from reverie_graph.local_neo4j.folder import Neo4jFolder, write_private
+from reverie_graph.local_neo4j.jars import install_jars, pinned_jars
+from reverie_graph.local_neo4j.java import Java, stop_leftovers, write_java_options
+from reverie_graph.store.settings import Neo4jSettings
+
+START_SECONDS = 600  # recovery after a crash in a large load is slow
+
+
+class LocalNeo4j:
+    """A Neo4j server on loopback, with a generated password, that keeps its files in `home`/neo4j."""
+
+    def __init__(self, home: Path, bolt_port: int = 7687, browser_port: int = 7474) -> None:
+        self.home = Path(home).expanduser().resolve()
+        self.bolt_port = bolt_port
+        self.browser_port = browser_port
+        self._folder = Neo4jFolder(self.home / "neo4j")
+        self._lock = filelock.FileLock(self._folder.lock, timeout=0, thread_local=False)
+        self._java: Java | None = None
+
+    @property
+    def settings(self) -> Neo4jSettings:
+        """How to log in. The password exists from the first start onwards."""
+        password = self._folder.saved_password()
+        if password is None:
+            raise LocalNeo4jError(f"{self.password_file} does not exist; `reverie up` makes it.")
+        return self._settings(password)
+
+    @property
+    def browser_url(self) -> str:
+        return f"http://{LOOPBACK}:{self.browser_port}/browser/?dbms=bolt://neo4j@{LOOPBACK}:{self.bolt_port}"
+
+    @property
+    def password_file(self) -> Path:
+        return self._folder.password_file
+
+    @property
+    def log_file(self) -> Path:
+        return self._folder.console_log
+
+    @property
+    def java_pid(self) -> int | None:
+        return self._java.pid if self._java else None
+
+    @property
+    def running(self) -> bool:
+        return self._java is not None and self._java.running
+
+    def start(self) -> None:
+        """Install Neo4j if need be, and return once it answers queries. A failure leaves nothing running."""
+        if self.running:
+            return
+        self.stop()
+        try:
+            self._start()
+        except OSError as error:
+            self.stop()
+            raise LocalNeo4jError(f"Cannot set up the private Neo4j: {error}") from error
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        """Return once Java has ended. The data is kept."""
+        if not self._lock.is_locked:
+            return
+        try:
+            if self._java:
+                self._java.stop()
+            stop_leftovers(self._folder)
+        finally:
+            self._java = None
+            self._lock.release()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def _start(self) -> None:
+        folder = self._folder
+        folder.create()
+        try:
+            self._lock.acquire()
+        except filelock.Timeout:
+            raise HomeInUse(
+                f"Another `reverie up` is running on {self.home}. "
+                "Use that one, stop it, or give this one its own REVERIE_HOME and ports."
+            ) from None
+        stop_leftovers(folder)
+        self._check_ports()
+        write_java_options(folder, install_jars(pinned_jars()))
+        folder.conf.write_text(neo4j_conf(self.bolt_port, self.browser_port), encoding="utf-8")
+        folder.discard_unfinished_first_start()
+        password = folder.saved_password() or self._set_new_password()
+        places = [f"--home-dir={folder.root}", f"--config-dir={folder.conf.parent}"]
+        self._java = Java(folder, ["org.neo4j.server.CommunityEntryPoint", *places, "--console-mode"])
+        self._wait_until_ready(self._settings(password))
+        folder.finish_start(password)
+
+    def _settings(self, password: str) -> Neo4jSettings:
+        return Neo4jSettings(f"bolt://{LOOPBACK}:{self.bolt_port}", "neo4j", password, "neo4j")
+
+    def _check_ports(self) -> None:
+        if self.bolt_port == self.browser_port:
+            raise LocalNeo4jError(f"--bolt-port and --browser-port must differ; both are {self.bolt_port}.")
+        for option, port in (("--bolt-port", self.bolt_port), ("--browser-port", self.browser_port)):
+            if not 1 <= port <= 65535:
+                raise LocalNeo4jError(f"{option} must be from 1 to 65535, not {port}.")
+            try:
+                socket.create_server((LOOPBACK, port)).close()
+            except OSError as error:
+                problem = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
+                raise PortInUse(f"Port {port} {problem}. Choose another for Neo4j with {option}.") from None
+
+    def _set_new_password(self) -> str:
+        folder = self._folder
+        folder.password_file.unlink(missing_ok=True)
+        folder.forget_users()
+        # A file keeps the password out of the process list; hex needs no quoting there.
+        password = secrets.token_hex(16)
+        write_private(folder.admin_arguments, f"dbms\nset-initial-password\n{password}\n")
+        try:
+            self._java = Java(folder, ["org.neo4j.cli.AdminTool", f"@{folder.admin_arguments}"])
+            status = self._java.wait()
+            self._java.stop()
+        finally:
+            folder.admin_arguments.unlink()
+        if status != 0:
+            raise self._failure("Neo4j's password could not be set")
+        return password
+
+    def _wait_until_ready(self, settings: Neo4jSettings) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while not self._answers(settings):
+            if not self.running:
+                raise self._failure("Neo4j stopped while starting")
+            if time.monotonic() > deadline:
+                raise self._failure(f"Neo4j did not answer within {START_SECONDS} s")
+            time.sleep(0.1)
+
+    def _answers(self, settings: Neo4jSettings) -> bool:
+        try:
+            socket.create_connection((LOOPBACK, self.browser_port), timeout=1).close()  # it opens last
+            with (
+                neo4j.GraphDatabase.driver(
+                    settings.uri, auth=(settings.username, settings.password)
+                ) as driver,
+                driver.session(database=settings.database) as session,
+            ):
+                session.run("RETURN 1").consume()
+        except neo4j.exceptions.AuthError:
+            raise LocalNeo4jError(
+                f"Neo4j refuses the password in {self.password_file}. If you changed it, write the new one "
+                "there; or delete that file to have a new one made. Your graphs are kept either way."
+            ) from None
+        except neo4j.exceptions.Neo4jError as error:
+            raise self._failure(f"Neo4j started, but cannot open its database ({error.code})") from None
+        except (OSError, neo4j.exceptions.DriverError):
+            return False
+        return True
+
+    def _failure(self, what: str) -> LocalNeo4jError:
+        """Quote the root cause from Java's output: the last line that is not part of a stack trace."""
+        log = self.log_file.read_text(encoding="utf-8", errors="replace")
+        causes = re.findall(
+            r"^(?:Caused by: |Invalid |Error occurred .*\n|.* ERROR ).*", log, flags=re.MULTILINE
+        )
+        cause = (causes or log.strip().splitlines() or ["it left no message"])[-1]
+        cause = " ".join(cause.removeprefix("Caused by: ").split())[:300].rstrip(".")
+        return LocalNeo4jError(f"{what}: {cause}. Its logs are in {self.log_file.parent}.")
