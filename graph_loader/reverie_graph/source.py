@@ -26,6 +26,22 @@ class Load:
     mean_p: float
     has_images: bool
     source: str
+    format: int = 0  # of the stored schema; reading a load of too new a format raises StoreError
+
+    @classmethod
+    def of(cls, graph: LabelGraph, *, id: str, name: str, source: str, format: int = 0) -> "Load":
+        return cls(
+            id=id,
+            graph=name,
+            version=graph.version,
+            images=int(graph.total_images),
+            labels=len(graph.labels),
+            edges=graph.edges,
+            mean_p=graph.mean_p,
+            has_images=graph.images is not None,
+            source=source,
+            format=format,
+        )
 
 
 class RowBlock(NamedTuple):
@@ -61,18 +77,7 @@ class MemorySource:
     def __init__(self, graphs: Mapping[str, LabelGraph], source: str = "memory") -> None:
         self._graphs = dict(graphs)
         self._loads = {
-            name: Load(
-                id=name,
-                graph=name,
-                version=graph.version,
-                images=graph.total_images,
-                labels=len(graph.labels),
-                edges=graph.edges,
-                mean_p=graph.mean_p,
-                has_images=graph.images is not None,
-                source=source,
-            )
-            for name, graph in graphs.items()
+            name: Load.of(graph, id=name, name=name, source=source) for name, graph in graphs.items()
         }
 
     def current_loads(self) -> dict[str, Load]:

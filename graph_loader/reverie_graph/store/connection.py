@@ -1,0 +1,144 @@
+"""The Neo4j driver, set to fail quickly and to raise only Reverie's errors."""
+
+import logging
+import random
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j.exceptions import (
+    ConfigurationError,
+    ConnectionAcquisitionTimeoutError,
+    GqlError,
+    IncompleteCommit,
+    Neo4jError,
+    ServiceUnavailable,
+    SessionExpired,
+)
+
+from reverie_graph.errors import StoreError, StoreUnavailable
+from reverie_graph.store.settings import Neo4jSettings
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 4.0
+TRANSACTION_SECONDS = 60.0  # also the longest that a frozen loader can keep a graph locked
+LOGIN_PAUSE_SECONDS = 10.0
+DEADLOCK_ATTEMPTS = 10
+
+_BAD_LOGIN = ("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")
+_AWAY = ("DatabaseUnavailable", "NotALeader", "NoThreadsAvailable")
+
+# The driver logs each failure that it also raises, which would otherwise reach standard error.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class Refused(StoreError):
+    """Neo4j answered with an error, whose status code is `code`."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class CommitUnknown(StoreUnavailable):
+    """The reply to a commit was lost, so it may or may not have happened."""
+
+
+class Connection:
+    """A thread-safe pool. It connects on first use, and again by itself after Neo4j was away."""
+
+    def __init__(self, settings: Neo4jSettings) -> None:
+        self._settings = settings
+        self._next_login = 0.0
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                settings.uri,
+                auth=(settings.username, settings.password),
+                connection_timeout=CONNECT_SECONDS,
+                connection_acquisition_timeout=CONNECT_SECONDS,
+                liveness_check_timeout=1.0,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (ConfigurationError, ValueError):
+            # The driver's own message may repeat a password typed into the URI.
+            raise StoreError(
+                f"Cannot use {settings.describe()}: NEO4J_URI should look like bolt://HOST:7687 or "
+                "neo4j://HOST:7687, with the login in NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from None
+        self.routed = isinstance(self._driver, neo4j.Neo4jDriver)
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def session(self, *, leader: bool = False) -> Iterator[neo4j.Session]:
+        """Open a session that only reads, or one on a cluster's leader, which may write and never lags."""
+        if time.monotonic() < self._next_login:
+            raise self._bad_login()
+        mode = neo4j.WRITE_ACCESS if leader else neo4j.READ_ACCESS
+        try:
+            with self._driver.session(
+                database=self._settings.database, default_access_mode=mode, fetch_size=-1
+            ) as session:
+                yield session
+        except Neo4jError as error:
+            raise self._from_server(error) from error
+        except (GqlError, UnicodeError) as error:
+            raise self._from_driver(error) from error
+
+    def read(
+        self,
+        cypher: str,
+        parameters: Mapping[str, Any],
+        convert: Callable[[neo4j.Record], T],
+        *,
+        leader: bool = False,
+    ) -> list[T]:
+        """Run a query in one round trip, converting each record as it arrives."""
+        with self.session(leader=leader) as session:
+            result = session.run(neo4j.Query(cypher, timeout=TRANSACTION_SECONDS), dict(parameters))
+            return [convert(record) for record in result]
+
+    def write(self, work: Callable[[neo4j.Transaction], T], seconds: float = TRANSACTION_SECONDS) -> T:
+        """Commit `work`. Only a deadlock is tried again: the driver would retry a full heap or disk too."""
+        attempts = 0
+        while True:
+            try:
+                with self.session(leader=True) as session, session.begin_transaction(timeout=seconds) as tx:
+                    return work(tx)
+            except Refused as refusal:
+                attempts += 1
+                if not refusal.code.endswith("DeadlockDetected") or attempts == DEADLOCK_ATTEMPTS:
+                    raise
+            time.sleep(random.uniform(0, 0.1 * attempts))
+
+    def _from_server(self, error: Neo4jError) -> StoreError:
+        code, where = error.code or "", self._settings.describe()
+        if code.endswith(_BAD_LOGIN):
+            # A few wrong passwords lock the user out for everyone, so a poller must not keep trying.
+            self._next_login = time.monotonic() + LOGIN_PAUSE_SECONDS
+            return self._bad_login()
+        if code.endswith("DatabaseNotFound"):
+            return Refused(f"Neo4j has no {where}. Check NEO4J_DATABASE.", code)
+        if code.endswith(_AWAY):
+            return StoreUnavailable(f"Neo4j cannot serve {where} now: {error.message}")
+        return Refused(f"Neo4j refused: {error.message}", code)
+
+    def _from_driver(self, error: Exception) -> StoreError:
+        where = self._settings.describe()
+        if isinstance(error, IncompleteCommit):
+            return CommitUnknown(f"Neo4j stopped answering during a write to {where}.")
+        cause = str(error).strip().rpartition("\n")[2]
+        if isinstance(error, ServiceUnavailable | SessionExpired | ConnectionAcquisitionTimeoutError):
+            return StoreUnavailable(f"Neo4j does not answer for {where}: {cause}")
+        return StoreError(f"Cannot use {where}: {cause}")
+
+    def _bad_login(self) -> StoreError:
+        return StoreError(
+            f"Neo4j refused the login of {self._settings.username!r} to {self._settings.describe()}: the "
+            "password is wrong or has expired. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+        )
