@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from reverie_graph.corpus import ReadOptions, count_label_sets, read_corpus
+from reverie_graph.source import MemorySource
+from reverie_server.catalogue import Catalogue
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -28,3 +30,8 @@ def real_graph(name):
 
 def graph_of(label_sets):
     return count_label_sets(label_sets, ReadOptions(min_labels=1)).graph
+
+
+def in_memory(label_graph):
+    """Return the server's view of a LabelGraph."""
+    return Catalogue(MemorySource({"graph": label_graph})).graph()

@@ -1,0 +1,234 @@
+"""What calls return. The .proto describes each field."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from reverie.values import ParameterValue, read_value
+from reverie_protos.v1 import reverie_pb2 as pb
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """The cues, and the labels imagined with them."""
+
+    cues: tuple[str, ...]
+    imagined: tuple[str, ...]
+    complete: bool
+    coherence: float
+    proven_images: int
+    threshold_met: bool | None
+    converged: bool | None
+    iterations: int | None
+    solver: str
+    parameters: dict[str, ParameterValue]
+    seed: int
+    graph: str
+    version: str
+    alternatives: tuple["Scene", ...]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The whole scene, cues first."""
+        return self.cues + self.imagined
+
+    @classmethod
+    def from_message(cls, scene: pb.Scene) -> Self:
+        parameters, alternatives, has = scene.parameters, scene.alternatives, scene.HasField
+        # Slicing a repeated field is several times quicker than iterating over it.
+        return cls(
+            tuple(scene.cues[:]),
+            tuple(scene.imagined[:]),
+            scene.complete,
+            scene.coherence,
+            scene.proven_images,
+            scene.threshold_met if has("threshold_met") else None,
+            scene.converged if has("converged") else None,
+            scene.iterations if has("iterations") else None,
+            scene.solver,
+            {name: read_value(parameters[name]) for name in sorted(parameters)},
+            scene.seed,
+            scene.graph,
+            scene.version,
+            tuple(map(cls.from_message, alternatives)) if alternatives else (),
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step of a search. The last one carries the scene."""
+
+    iteration: int
+    imagined: tuple[str, ...]
+    coherence: float
+    numbers: dict[str, float]
+    labels: dict[str, str]
+    vectors: dict[str, dict[str, float]]  # by the vector's name, then by label
+    scene: Scene | None
+
+    @classmethod
+    def from_message(cls, step: pb.Step, members: Sequence[str], scene: Scene | None) -> Self:
+        return cls(
+            step.iteration,
+            tuple(step.imagined),
+            step.coherence,
+            dict(sorted(step.numbers.items())),
+            dict(sorted(step.labels.items())),
+            {name: dict(zip(members, step.vectors[name].values[:], strict=True)) for name in step.vectors},
+            scene,
+        )
+
+
+@dataclass(frozen=True)
+class Score:
+    """How well some labels go together."""
+
+    labels: tuple[str, ...]
+    coherence: float
+    probabilities: tuple[tuple[float, ...], ...]  # [row][column] is P(column | row)
+    weakest: str
+    missing_pairs: tuple[tuple[str, ...], ...]
+    proven_images: int
+    images: int | None
+    image_ids: tuple[str, ...]
+    graph: str
+    version: str
+
+    @classmethod
+    def from_message(cls, score: pb.ScoreResponse) -> Self:
+        size = len(score.labels)
+        return cls(
+            tuple(score.labels),
+            score.coherence,
+            tuple(tuple(score.probabilities[row * size : (row + 1) * size]) for row in range(size)),
+            score.weakest,
+            tuple(tuple(pair.labels) for pair in score.missing_pairs),
+            score.proven_images,
+            score.images if score.HasField("images") else None,
+            tuple(score.image_ids),
+            score.graph,
+            score.version,
+        )
+
+
+@dataclass(frozen=True)
+class Sense:
+    """One context in which the cues occur."""
+
+    number: int
+    share: float
+    labels: tuple[str, ...]
+    scene: Scene
+
+    @classmethod
+    def from_message(cls, sense: pb.Sense) -> Self:
+        return cls(sense.number, sense.share, tuple(sense.labels), Scene.from_message(sense.scene))
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    """A label that co-occurs with the cues."""
+
+    label: str
+    p: float
+    reverse_p: float
+    images: int
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The cues' pool, or a page of it, likeliest first."""
+
+    cues: tuple[str, ...]
+    neighbours: tuple[Neighbour, ...]
+    total: int
+    graph: str
+    version: str
+
+    @classmethod
+    def from_message(cls, found: pb.GetNeighbourhoodResponse) -> Self:
+        neighbours = tuple(Neighbour(n.label, n.p, n.reverse_p, n.images) for n in found.neighbours)
+        return cls(tuple(found.cues), neighbours, found.total, found.graph, found.version)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A label, and the number of images that have it."""
+
+    name: str
+    images: int
+
+
+@dataclass(frozen=True)
+class GraphInfo:
+    """A loaded graph."""
+
+    name: str
+    version: str
+    images: int
+    labels: int
+    edges: int
+    mean_p: float
+    has_images: bool
+    source: str
+    is_default: bool
+
+    @classmethod
+    def from_message(cls, graph: pb.Graph) -> Self:
+        return cls(**{name: getattr(graph, name) for name in cls.__dataclass_fields__})
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A solver's setting."""
+
+    name: str
+    type: str
+    default: ParameterValue
+    minimum: float | None
+    maximum: float | None
+    help: str
+
+    @classmethod
+    def from_message(cls, parameter: pb.Parameter) -> Self:
+        return cls(
+            parameter.name,
+            parameter.type,
+            read_value(parameter.default_value),
+            parameter.minimum if parameter.HasField("minimum") else None,
+            parameter.maximum if parameter.HasField("maximum") else None,
+            parameter.help,
+        )
+
+
+@dataclass(frozen=True)
+class SolverInfo:
+    """A solver, with its parameters."""
+
+    name: str
+    description: str
+    parameters: tuple[Parameter, ...]
+    is_default: bool
+
+    @classmethod
+    def from_message(cls, solver: pb.Solver) -> Self:
+        parameters = tuple(map(Parameter.from_message, solver.parameters))
+        return cls(solver.name, solver.description, parameters, solver.is_default)
+
+
+@dataclass(frozen=True)
+class Status:
+    """What a server holds, and what is wrong."""
+
+    release: str
+    problems: tuple[str, ...]
+    graphs: tuple[GraphInfo, ...]
+    cache_bytes: int
+    cache_budget_bytes: int
+
+    @classmethod
+    def from_message(cls, status: pb.GetStatusResponse) -> Self:
+        graphs = tuple(map(GraphInfo.from_message, status.graphs))
+        return cls(
+            status.release, tuple(status.problems), graphs, status.cache_bytes, status.cache_budget_bytes
+        )

@@ -1,0 +1,3 @@
+from reverie_server.cli import main
+
+raise SystemExit(main())

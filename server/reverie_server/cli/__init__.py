@@ -1,0 +1,73 @@
+"""The `reverie` command. Each subcommand is a module, imported only when it runs."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "up": "run a private Neo4j, the demo graph, the service and the explorer",
+    "serve": "run the service alone, on any Neo4j",
+    "status": "say what runs, what is loaded and what is wrong",
+    "imagine": "imagine a scene from cues",
+    "senses": "split a cue into its contexts",
+    "score": "judge your own labels as a scene",
+    "trace": "show a solver's steps",
+    "neighbours": "list the labels that co-occur with cues",
+    "labels": "search a graph's labels",
+    "solvers": "list the solvers and their parameters",
+    "graphs": "list the loaded graphs",
+    "load": "load a corpus into Neo4j as a named graph",
+    "drop": "delete a graph",
+    "fetch": "download a public corpus",
+    "cypher": "run a read-only Cypher query",
+    "export": "write a neighbourhood or a graph as CSV or GraphML",
+    "evaluate": "rerun the papers' experiments",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its own log repeats, at length, errors that we explain
+    from reverie import ReverieError
+    from reverie_graph.errors import GraphError
+    from reverie_server.cli.output import note
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as Ctrl-C does
+    try:
+        status = _run(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return 141
+    except (ReverieError, GraphError) as error:
+        note(f"reverie: {error}")
+    except OSError as error:
+        note(f"reverie: {error.filename}: {error.strerror}." if error.filename else f"reverie: {error}")
+    except KeyboardInterrupt:
+        return 130
+    return 1
+
+
+def _run(arguments: list[str]) -> int:
+    from reverie import __version__
+
+    if arguments and arguments[0] in COMMANDS:
+        name = arguments[0]
+        command = import_module(f"{__name__}.{name}")
+        parser = argparse.ArgumentParser(f"reverie {name}", description=COMMANDS[name], allow_abbrev=False)
+        parser.add_argument(
+            "--json", action="store_true", help="print one JSON object a line, and nothing else"
+        )
+        command.configure(parser)
+        return command.run(parser.parse_intermixed_args(arguments[1:])) or 0
+    parser = argparse.ArgumentParser("reverie", description="Imagine labels that belong in one scene.")
+    parser.add_argument("--version", action="version", version=f"reverie {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(arguments)
+    parser.print_help()
+    return 0

@@ -1,0 +1,47 @@
+import argparse
+import io
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+from reverie import InvalidArgument
+from reverie_server.cli.connect import add_graph_options, open_api
+from reverie_server.cli.output import emit, note
+
+_FORMATS = ("csv", "graphml")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("cues", nargs="*", metavar="CUE", help="without a cue, the whole graph")
+    parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="a .csv or .graphml file to write")
+    parser.add_argument("--as", dest="written_as", choices=_FORMATS, help="default: by FILE's ending, or csv")
+    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+    add_graph_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    # --format is how a --corpus is read, but no corpus is read as GraphML, nor is there one to read without it.
+    if args.format in _FORMATS and (args.format == "graphml" or not args.corpus):
+        args.written_as, args.format = args.format, None
+    form = args.written_as or (args.output.suffix[1:].lower() if args.output else "csv")
+    if form not in _FORMATS:
+        raise InvalidArgument(f"Name the file .csv or .graphml, or choose with --as: {args.output}")
+    if args.output and args.output.is_file() and not args.force:
+        raise InvalidArgument(f"{args.output} exists. Replace it with --force.")
+    with open_api(args) as api:
+        subgraph = api.export(args.cues, graph=args.graph)
+    if args.json and not args.output:
+        for edge in subgraph.edges():
+            emit(edge._asdict())
+        return
+    with args.output.open("wb") if args.output else nullcontext(sys.stdout.buffer) as file:
+        if form == "graphml":
+            subgraph.write_graphml(file)
+        else:
+            text = io.TextIOWrapper(file, "utf-8", newline="")
+            subgraph.write_csv(text)
+            text.detach()
+    if args.json:
+        emit({"output": str(args.output), "format": form, "labels": len(subgraph.labels)})
+    elif args.output:
+        note(f"Wrote the edges among {len(subgraph.labels):,} labels to {args.output}.")

@@ -1,0 +1,57 @@
+"""Printing. Labels are other people's text, so nothing reaches the terminal that it would obey."""
+
+import dataclasses
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+from reverie.text import printable
+
+
+def emit(value: object) -> None:
+    """Print a dict or a dataclass as one line of JSON."""
+    print(json.dumps(value, default=_fields))
+
+
+def say(text: str = "") -> None:
+    _write(text, sys.stdout)
+
+
+def note(text: str) -> None:
+    _write(text, sys.stderr)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns: numbers to the right, fractions to three places."""
+    rows = list(rows)
+    lines = [[printable(_cell(value)) for value in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    numeric = [any(type(row[at]) in (int, float) for row in rows) for at in range(len(header))]
+    for line in lines:
+        cells = zip(line, widths, numeric, strict=True)
+        say(
+            "  ".join(
+                cell.rjust(width) if right else cell.ljust(width) for cell, width, right in cells
+            ).rstrip()
+        )
+
+
+def listed(labels: Iterable[str]) -> str:
+    """Join labels with commas, quoting those that hold one."""
+    return ", ".join(printable(f'"{label}"' if "," in label else label) for label in labels)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if type(value) is int else "" if value is None else str(value)
+
+
+def _fields(value: Any) -> dict[str, object]:
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+
+def _write(text: str, stream: TextIO) -> None:
+    text = "\n".join(map(printable, text.split("\n")))
+    print(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)

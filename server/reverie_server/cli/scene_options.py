@@ -1,0 +1,62 @@
+"""The flags and the wording that the commands which imagine share."""
+
+import argparse
+from contextlib import suppress
+from typing import Any
+
+from reverie import Scene
+from reverie.values import ParameterValue
+from reverie_server.cli.connect import add_graph_options
+from reverie_server.cli.output import listed
+
+
+def add_scene_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--solver", help="see `reverie solvers`")
+    parser.add_argument(
+        "--param",
+        action="append",
+        default=[],
+        type=parameter_setting,
+        metavar="NAME=VALUE",
+        help="a parameter of the named solver; may repeat",
+    )
+    parser.add_argument("--size", type=int, help="labels in the scene, cues included: 2 to 32 (default 5)")
+    parser.add_argument("--seed", type=int, help="repeats a scene")
+    parser.add_argument("--exclude", action="append", metavar="LABEL", help="never imagine this; may repeat")
+    parser.add_argument("--allow", action="append", metavar="LABEL", help="imagine only these; may repeat")
+    add_graph_options(parser)
+
+
+def scene_options(args: argparse.Namespace) -> dict[str, Any]:
+    names = "graph", "solver", "size", "seed", "exclude", "allow", "sense", "alternatives"
+    return {name: getattr(args, name, None) for name in names} | {"parameters": dict(args.param)}
+
+
+def parameter_setting(text: str) -> tuple[str, ParameterValue]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not (name and equals):
+        raise argparse.ArgumentTypeError("write it as NAME=VALUE, such as threshold=0.3")
+    with suppress(ValueError):
+        return name, float(value)
+    return name, {"true": True, "false": False}.get(value.lower(), value)
+
+
+def scene_line(scene: Scene) -> str:
+    return f"{listed(scene.cues)}: {listed(scene.imagined) or '(nothing)'}"
+
+
+def scene_remarks(scene: Scene) -> str:
+    remarks = [f"coherence {scene.coherence:.3f}"]
+    if scene.proven_images:
+        remarks.append(f"provably in {scene.proven_images:,} image{'s' * (scene.proven_images > 1)}")
+    if not scene.complete:
+        remarks.append("short: too few labels co-occur")
+    if scene.threshold_met is False:
+        remarks.append("below the threshold")
+    if scene.converged is False:
+        remarks.append(f"unsettled after {scene.iterations} steps")
+    return ", ".join(remarks)
+
+
+def scene_origin(scene: Scene) -> str:
+    return f"{scene.solver} on {scene.graph}, seed {scene.seed}"

@@ -1,0 +1,123 @@
+"""The calls that describe a graph, and run no solver."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reverie.errors import InvalidArgument
+from reverie_protos.v1 import reverie_pb2 as pb
+from reverie_server.graph import DEFAULT_SIZE, Graph, checked_label
+from reverie_server.pacing import Call
+from reverie_server.row_cache import copy_rows
+from reverie_server.rows import Indices
+from reverie_server.searching import judge
+from reverie_server.service import limits
+from reverie_server.service.scenes import find_cues
+
+_IMAGE_IDS = 10
+_SEARCH_RESULTS = 20
+_EXPORT_LABELS_A_MESSAGE = 2000
+_EXPORT_EDGES_A_MESSAGE = 100_000
+
+
+def score(graph: Graph, request: pb.ScoreRequest, call: Call) -> pb.ScoreResponse:
+    limits.counted("labels", request.labels, 2, limits.MAX_SIZE)
+    indices = graph.find(request.labels, "labels", call)
+    if len(indices) < 2:
+        raise InvalidArgument("labels must hold at least 2 different labels.", "labels")
+    names = [graph.labels[index] for index in indices]
+    view = graph.view(np.array(indices, np.int32), 0, call)
+    probabilities = view.probabilities(view.pool)
+    strength = (probabilities.sum(axis=0) + probabilities.sum(axis=1)).round(12)
+    response = pb.ScoreResponse(
+        labels=names,
+        probabilities=probabilities.ravel().tolist(),
+        weakest=names[np.flatnonzero(strength == strength.min())[-1]],
+        graph=graph.load.graph,
+        version=graph.load.version,
+    )
+    response.coherence, response.proven_images = judge(view, view.pool)
+    for a, b in np.argwhere(np.triu(probabilities == 0, 1)):
+        response.missing_pairs.add(labels=(names[a], names[b]))
+    if request.images if request.HasField("images") else graph.load.has_images:
+        response.images, ids = graph.images_holding(indices, _IMAGE_IDS, call)
+        response.image_ids.extend(ids)
+    return response
+
+
+def neighbours(graph: Graph, request: pb.GetNeighbourhoodRequest, call: Call) -> pb.GetNeighbourhoodResponse:
+    page = _page(request, len(graph.labels))
+    cues = find_cues(graph, request.cues, call)
+    pool, rows = graph.pool(cues, DEFAULT_SIZE if len(cues) < DEFAULT_SIZE else len(cues) + 1, None, call)
+    shared = np.zeros((len(cues), len(pool)), np.int64)
+    for counts, cue in zip(shared, cues, strict=True):
+        row = slice(rows.starts[cue], rows.ends[cue])
+        _, here, there = np.intersect1d(pool, rows.targets[row], assume_unique=True, return_indices=True)
+        counts[here] = rows.shared[row][there]
+    p = (shared / graph.label_images[cues, None]).mean(axis=0)
+    shown = np.argsort(-p, kind="stable")[page]
+    columns = pool, p, shared.mean(axis=0) / graph.label_images[pool], shared.min(axis=0)
+    response = pb.GetNeighbourhoodResponse(
+        cues=[graph.labels[cue] for cue in cues],
+        total=len(pool),
+        graph=graph.load.graph,
+        version=graph.load.version,
+    )
+    call.expect((neighbours, len(shown).bit_length()))
+    for index, given, reverse, images in zip(*(column[shown].tolist() for column in columns), strict=True):
+        response.neighbours.add(label=graph.labels[index], p=given, reverse_p=reverse, images=images)
+    call.learn()
+    return response
+
+
+def search(graph: Graph, request: pb.SearchLabelsRequest, call: Call) -> pb.SearchLabelsResponse:
+    page = _page(request, _SEARCH_RESULTS)
+    query = checked_label(request.query, "query")
+    call.expect((search, len(graph.labels).bit_length()))
+    labels = graph.labels
+    found = np.array([index for index, label in enumerate(labels) if query in label], np.int32)
+    distance = [(labels[index] != query) + (not labels[index].startswith(query)) for index in found.tolist()]
+    best = found[np.lexsort((-graph.label_images[found], distance))[page]]
+    response = pb.SearchLabelsResponse(labels=_labels(graph, best))
+    call.learn()
+    return response
+
+
+def export(graph: Graph, info: pb.Graph, labels: Sequence[str], call: Call) -> Iterator[pb.ExportResponse]:
+    """Read all that is needed at once, so that the stream is of one load, and return the stream."""
+    if labels:
+        view = graph.neighbourhood(find_cues(graph, labels, call), call=call)
+    else:
+        view = graph.view(np.arange(len(graph.labels), dtype=np.int32), 0, call)
+
+    def messages() -> Iterator[pb.ExportResponse]:
+        yield pb.ExportResponse(graph=info)
+        for start in range(0, len(view), _EXPORT_LABELS_A_MESSAGE):
+            call.pace()
+            yield pb.ExportResponse(labels=_labels(graph, view.members[start:][:_EXPORT_LABELS_A_MESSAGE]))
+        place = np.full(len(graph.labels), -1, np.int32)
+        place[view.members] = np.arange(len(view))
+        lengths = view.rows.ends[view.members] - view.rows.starts[view.members]
+        bounds = np.flatnonzero(np.diff(np.cumsum(lengths) // _EXPORT_EDGES_A_MESSAGE)) + 1
+        for sources in np.split(view.members, bounds):
+            call.pace()
+            block = copy_rows(view.rows, sources)
+            inside = place[block.targets] >= 0
+            yield pb.ExportResponse(
+                sources=np.repeat(place[sources], block.lengths)[inside].tolist(),
+                targets=place[block.targets[inside]].tolist(),
+                images=block.shared[inside].tolist(),
+            )
+
+    return messages()
+
+
+def _labels(graph: Graph, indices: Indices) -> list[pb.Label]:
+    pairs = zip(indices.tolist(), graph.label_images[indices].tolist(), strict=True)
+    return [pb.Label(name=graph.labels[index], images=images) for index, images in pairs]
+
+
+def _page(request: pb.GetNeighbourhoodRequest | pb.SearchLabelsRequest, default: int) -> slice:
+    offset = limits.within("offset", request.offset, 0)
+    limit = limits.within("limit", request.limit, 0) if request.HasField("limit") else default
+    return slice(offset, offset + limit)

@@ -1,0 +1,25 @@
+"""What the whole suite shares: one private Neo4j, and a clean environment."""
+
+import os
+
+import pytest
+
+from tests.private_neo4j import private_neo4j
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """Keep tests away from the developer's own home, service and database."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REVERIE_HOME", str(tmp_path_factory.mktemp("home")))
+        ours = ["REVERIE_ADDRESS", "REVERIE_GRAPH", "REVERIE_TOKEN", "REVERIE_TLS"]
+        for name in ours + [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def neo4j(tmp_path_factory):
+    """A running private Neo4j. Tests use graph names of their own."""
+    with private_neo4j(tmp_path_factory.mktemp("neo4j")) as server:
+        yield server
