@@ -8,8 +8,8 @@ def browser_policy(bolt_port: int) -> str:
     return (
         "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval'; "
         "style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self' data:; "
-        f"worker-src 'self' blob:; connect-src 'self' ws://{LOOPBACK}:{bolt_port} ws://localhost:{bolt_port}; "
-        "frame-ancestors 'none'"
+        "worker-src 'self' blob:; frame-ancestors 'none'; "
+        f"connect-src 'self' ws://{LOOPBACK}:{bolt_port} ws://localhost:{bolt_port}"
     )
 
 
