@@ -64,13 +64,15 @@ class Neighbourhood:
 def mean_given_cues(rows: Rows, label_images: Counts, members: Indices, cues: int) -> Floats:
     """Return P(member | cue), as the mean over the first `cues` members."""
     given = np.zeros(len(members))
-    for cue in members[:cues]:
+    for cue_place in range(cues):
+        cue = members[cue_place]
+        at, end, whole = rows.starts[cue], rows.ends[cue], float(label_images[cue]) * cues
         for place in range(cues):
-            given[place] += shared_images(rows, cue, members[place]) / label_images[cue]
-        at = rows.starts[cue]
+            given[place] += shared_images(rows, cue, members[place]) / whole
         for place in range(cues, len(members)):
-            while at < rows.ends[cue] and rows.targets[at] < members[place]:
+            while at < end and rows.targets[at] < members[place]:
                 at += 1
-            if at < rows.ends[cue] and rows.targets[at] == members[place]:
-                given[place] += rows.shared[at] / label_images[cue]
-    return given / cues
+            if at < end and rows.targets[at] == members[place]:
+                given[place] += rows.shared[at] / whole
+                at += 1
+    return given

@@ -24,16 +24,16 @@ class Rows(NamedTuple):
 @kernel
 def shared_images(rows: Rows, a: int, b: int) -> int:
     """Return n(a,b), or 0 for a label with itself. Both rows must be held."""
-    if rows.ends[a] - rows.starts[a] > rows.ends[b] - rows.starts[b]:
+    starts, ends, targets, shared = rows
+    if ends[a] - starts[a] > ends[b] - starts[b]:
         a, b = b, a
-    low, length = rows.starts[a], rows.ends[a] - rows.starts[a]
-    if length == 0:
-        return 0
+    # Unsigned numbers spare the search a check for negative indices.
+    low, length = np.uint64(starts[a]), np.uint64(ends[a] - starts[a])
     while length > 1:
-        half = length >> 1
-        low += half * (rows.targets[low + half] <= b)
+        half = length >> np.uint64(1)
+        low += half * np.uint64(targets[low + half] <= b)
         length -= half
-    return int(rows.shared[low]) if rows.targets[low] == b else 0
+    return int(shared[low]) if length and targets[low] == b else 0
 
 
 @kernel
@@ -50,39 +50,40 @@ def count_matrix(rows: Rows, labels: Indices) -> Counts:
 def cut_down(rows: Rows, labels: Indices) -> Rows:
     """Return the rows of `labels`, keeping only each other, renumbered by place in `labels`."""
     size = len(labels)
-    place = np.full(len(rows.starts), -1, np.int32) if size > 32 else np.empty(0, np.int32)
-    if len(place):
-        place[labels] = np.arange(size, dtype=np.int32)
-    room = 0
-    for a in labels:
-        room += min(rows.ends[a] - rows.starts[a], size)
+    place = np.zeros(len(rows.starts) if size > 32 else 0, np.int32)  # counted from 1
+    room = 1
+    for i in range(size):
+        room += min(rows.ends[labels[i]] - rows.starts[labels[i]], size)
+        if len(place):
+            place[labels[i]] = i + 1
     bounds = np.zeros(size + 1, np.int64)
-    targets, shared = np.empty(room, np.int32), np.empty(room, np.int32)
+    targets, shared = np.zeros(room, np.int32), np.zeros(room, np.int32)
     used = 0
-    for i, a in enumerate(labels):
+    for i in range(size):
+        start, end = rows.starts[labels[i]], rows.ends[labels[i]]
         # A hub's row is far longer than most pools: searching it then beats scanning it.
-        if len(place) and rows.ends[a] - rows.starts[a] < 16 * size:
-            for at in range(rows.starts[a], rows.ends[a]):
-                if place[rows.targets[at]] >= 0:
-                    targets[used], shared[used] = place[rows.targets[at]], rows.shared[at]
-                    used += 1
-            _sort_row(targets[bounds[i] : used], shared[bounds[i] : used])
+        # Both loops write every entry and keep some, which is quicker than a branch.
+        if len(place) and end - start < 16 * size:
+            for at in range(start, end):
+                found = place[rows.targets[at]]
+                targets[used], shared[used] = found - 1, rows.shared[at]
+                used += found > 0
+            _sort_row(targets, shared, bounds[i], used)
         else:
-            for j, b in enumerate(labels):
-                count = shared_images(rows, a, b)
-                if count:
-                    targets[used], shared[used] = j, count
-                    used += 1
+            for j in range(size):
+                count = shared_images(rows, labels[i], labels[j])
+                targets[used], shared[used] = j, count
+                used += count > 0
         bounds[i + 1] = used
     return Rows(bounds[:-1], bounds[1:], targets[:used], shared[:used])
 
 
 @kernel
-def _sort_row(targets: Indices, shared: Counts) -> None:
+def _sort_row(targets: Indices, shared: Counts, start: int, end: int) -> None:
     # Insertion sort, because only the cues are out of place.
-    for at in range(1, len(targets)):
+    for at in range(start + 1, end):
         target, count = targets[at], shared[at]
-        while at > 0 and targets[at - 1] > target:
+        while at > start and targets[at - 1] > target:
             targets[at], shared[at] = targets[at - 1], shared[at - 1]
             at -= 1
         targets[at], shared[at] = target, count

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reverie_server.jit import kernel
-from reverie_server.neighbourhood import Neighbourhood
+from reverie_server.neighbourhood import Neighbourhood, mean_given_cues
 from reverie_server.rows import Counts, Floats, Indices, Rows, shared_images
 from reverie_server.solvers.base import Step, iterations_per_step, parameter
 from reverie_server.solvers.coherence import coherence, exceeds
@@ -27,97 +28,107 @@ class Coherencer:
     ) -> Iterator[Step]:
         members, cues = neighbourhood.members, neighbourhood.cues
         spare = len(members) - size
-        priorities, draws = rng.random(len(members) - cues), rng.random(spare)
-        best = highest(neighbourhood.given_cues(), priorities, cues, size - cues)
-        places = np.empty(len(members), np.int32)
+        chance = rng.random(len(members) - cues + spare)
+        places = np.empty(len(members) + size - cues, np.int32)
         batch = iterations_per_step(stride, 50 * size)
-        swaps, best_coherence = 0, -1.0
+        swaps, best = 0, -1.0
         until = 0 if stride == 1 else batch  # a trace begins with the top-n scene
         while True:
-            swaps, drawn, current, best_coherence = _swap(
-                neighbourhood.rows, neighbourhood.graph_label_images, members, priorities, draws,
-                places, best, best_coherence, swaps, min(until, spare), float(self.threshold),
+            swaps, drawn, current, best, met = _search(
+                *neighbourhood.rows, neighbourhood.graph_label_images, members, cues, float(self.threshold),
+                chance, places, swaps, min(until, spare), best,
             )  # fmt: skip
-            met = exceeds(current, self.threshold)
-            if met or swaps < spare or swaps == until:
-                numbers = {"coherence": current, "best_coherence": best_coherence}
+            if met or swaps == until:
+                numbers = {"coherence": current, "best_coherence": best}
                 if swaps:
-                    numbers.update(discarded_place=places.item(size + swaps - 1), drawn_place=drawn)
-                yield Step(swaps, places[cues:size].copy(), threshold_met=met, numbers=numbers)
+                    numbers["discarded_place"], numbers["drawn_place"] = places.item(size + swaps - 1), drawn
+                yield Step(swaps, places[cues:size].copy(), met, numbers=numbers)
             if met:
                 return
             if swaps == spare:
-                numbers = {"coherence": best_coherence, "best_coherence": best_coherence}
-                yield Step(swaps, best, threshold_met=False, numbers=numbers)
+                yield Step(swaps, places[len(members) :], False, numbers={"coherence": best})
                 return
             until += batch
 
 
 @kernel
-def _swap(
-    rows: Rows,
+def _search(
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    targets: Indices,
+    shared: Counts,
     label_images: Counts,
     members: Indices,
-    priorities: Floats,
-    draws: Floats,
+    cues: int,
+    threshold: float,
+    chance: Floats,
     places: Indices,
-    best: Indices,
-    best_coherence: float,
     swaps: int,
     until: int,
-    threshold: float,
-) -> tuple[int, int, float, float]:
-    """Go on until the threshold is exceeded or `until` swaps are made, updating `places` and `best`.
+    best: float,
+) -> tuple[int, int, float, float, bool]:
+    """Swap until the threshold is exceeded or `until` swaps are made.
 
-    `places` holds the scene, then the discarded labels, then those still to be drawn.
-    Return the swaps made, the place last drawn, the scene's coherence and the best coherence.
+    Most searches take less time than a call from Python, hence one kernel with few, plain arrays:
+    `chance` holds the pool's priorities, then a number for each draw; `places` holds the scene, the labels
+    discarded, those still to be drawn, and then the imagined labels of the best scene.
+    Return the swaps made, the place last drawn, the coherence, the best coherence, and if the scene passes.
     """
-    cues = len(members) - len(priorities)
-    size = cues + len(best)
+    rows, pool = Rows(starts, ends, targets, shared), len(members) - cues
+    size = len(places) - pool
     if swaps == 0:
-        _lay_out(places, cues, best)
+        top_n = highest(mean_given_cues(rows, label_images, members, cues), chance, cues, size - cues)
+        _lay_out(places, len(members), cues, top_n)
     probabilities = np.zeros((size, size))
-    slot, drawn = 0, -1
+    for slot in range(size):
+        _look_up(rows, label_images, members, places, probabilities, slot, slot)
+
+    drawn = -1
     while True:
-        a = members[places[slot]]
-        for other in range(slot if drawn < 0 else size):
-            b = members[places[other]]
-            both = shared_images(rows, a, b) if other != slot else 0
-            probabilities[slot, other] = both / label_images[a]
-            probabilities[other, slot] = both / label_images[b]
-        if drawn < 0 and slot < size - 1:
-            slot += 1
-            continue
-
         current = coherence(probabilities)
-        if current > best_coherence + ROUNDING:
-            best_coherence = current
-            for at in range(cues, size):
-                best[at - cues] = places[at]
-        if current > threshold + ROUNDING or swaps == until:
-            return swaps, drawn, current, best_coherence
+        if current > best + ROUNDING:
+            best = current
+            for slot in range(cues, size):
+                places[pool + slot] = places[slot]
+        met = current > threshold + ROUNDING
+        if met or swaps == until:
+            return swaps, drawn, current, best, met
 
-        slot = _weakest(probabilities, places, priorities, cues)
+        slot = _weakest(probabilities, places, chance, cues)
         undrawn = size + swaps
-        pick = undrawn + int(draws[swaps] * (len(places) - undrawn))
+        pick = undrawn + int(chance[pool + swaps] * (len(members) - undrawn))
         drawn = places[pick]
         places[pick] = places[undrawn]
         places[undrawn], places[slot] = places[slot], drawn
+        _look_up(rows, label_images, members, places, probabilities, slot, size)
         swaps += 1
 
 
 @kernel
-def _lay_out(places: Indices, cues: int, imagined: Indices) -> None:
-    """Fill `places` with the cues, the imagined labels, and then the rest of the pool."""
-    taken = np.zeros(len(places), np.bool_)
+def _lay_out(places: Indices, members: int, cues: int, imagined: Indices) -> None:
+    """Put the cues in `places`, then the imagined labels, then the rest of the pool."""
+    taken = np.zeros(members, np.int32)
     for at in range(cues + len(imagined)):
         places[at] = at if at < cues else imagined[at - cues]
-        taken[places[at]] = True
+        taken[places[at]] = 1
     at = cues + len(imagined)
-    for place in range(len(places)):
+    for place in range(members):
         if not taken[place]:
             places[at] = place
             at += 1
+
+
+@kernel
+def _look_up(
+    rows: Rows, label_images: Counts, members: Indices, places: Indices, matrix: Floats, slot: int, end: int
+) -> None:
+    """Fill in a slot's row and column of the scene's probabilities, as far as `end`."""
+    a = members[places[slot]]
+    for other in range(end):
+        if other != slot:
+            b = members[places[other]]
+            both = shared_images(rows, a, b)
+            matrix[slot, other], matrix[other, slot] = both / label_images[a], both / label_images[b]
 
 
 @kernel

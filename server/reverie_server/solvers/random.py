@@ -16,4 +16,4 @@ class Random:
     def search(
         self, neighbourhood: Neighbourhood, size: int, rng: np.random.Generator, stride: int
     ) -> Iterator[Step]:
-        yield Step(None, rng.choice(neighbourhood.pool, size - neighbourhood.cues, replace=False))
+        yield Step(None, rng.permutation(neighbourhood.pool)[: size - neighbourhood.cues])

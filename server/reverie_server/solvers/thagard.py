@@ -1,5 +1,6 @@
 """Thagard's connectionist model, as Vertolli and Davies (2014) apply it to co-occurrence."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,7 +14,10 @@ from reverie_server.rows import Counts, Floats, Rows
 from reverie_server.solvers.base import Step, iterations_per_step, parameter
 from reverie_server.solvers.ranking import highest
 
-_LONGEST_CYCLE = 8  # longer ones are simply run to the end
+_LONGEST_CYCLE = 12  # longer ones are simply run to the end
+# Adding this to a float leaves the nearest integer in its low bits, much faster than int() would.
+_SHIFT = 1.5 * 2.0**52
+_SHIFT_BITS = int(np.float64(_SHIFT).view(np.int64))
 
 
 @dataclass(frozen=True)
@@ -54,9 +58,12 @@ class Thagard:
         priorities = rng.random(nodes - cues)
         pairs = neighbourhood.sparse_pairs()
         inhibition = float(neighbourhood.mean_p if self.inhibition < 0 else self.inhibition)
-        weights, largest_column = _weigh(pairs, neighbourhood.label_images, inhibition)
+        # A term must fit in 51 bits, and a sum of them in 62.
+        largest_term = 2 * max(1, -self.min_activation, self.max_activation)
+        unit = 2.0 ** (math.ceil(math.log2(largest_term * max(1, nodes / 2**11))) - 51)
+        weights, largest_column = _weigh(pairs, neighbourhood.label_images, inhibition, unit)
         network = _Network(
-            cues, pairs.ends.view(np.uint64), pairs.targets.view(np.uint32), weights, inhibition,
+            cues, pairs.ends.view(np.uint64), pairs.targets.view(np.uint32), weights, unit, inhibition,
             largest_column if self.stabilised and largest_column else 1.0,
             float(self.decay), float(self.min_activation), float(self.max_activation), float(self.tolerance),
         )  # fmt: skip
@@ -64,7 +71,7 @@ class Thagard:
         state = np.full(nodes + self.window, np.inf)  # the activations, then the latest mean changes
         state[:cues], state[cues:nodes] = self.cue_activation, self.initial_activation
         earlier = np.full_like(state, np.nan)
-        batch = iterations_per_step(stride, len(weights) + 10 * nodes)
+        batch = iterations_per_step(stride, len(weights) + 20 * nodes)
         iteration, converged = 0, False
         while not converged and iteration < self.max_iterations:
             until = min(iteration + stride, self.max_iterations)
@@ -85,7 +92,8 @@ class _Network(NamedTuple):
     cues: int
     ends: NDArray[np.uint64]  # where each column ends in `sources` and `weights`
     sources: NDArray[np.uint32]  # unsigned, which spares the inner loop a check for negative indices
-    weights: Floats
+    weights: Floats  # in units
+    unit: float  # a power of two
     inhibition: float
     divisor: float
     decay: float
@@ -95,7 +103,7 @@ class _Network(NamedTuple):
 
 
 @kernel
-def _weigh(pairs: Rows, label_images: Counts, inhibition: float) -> tuple[Floats, float]:
+def _weigh(pairs: Rows, label_images: Counts, inhibition: float, unit: float) -> tuple[Floats, float]:
     """Return P(j|i) + φ for each link i of each column j, and W's largest absolute column sum."""
     weights = np.empty(len(pairs.targets))
     largest = 0.0
@@ -103,7 +111,7 @@ def _weigh(pairs: Rows, label_images: Counts, inhibition: float) -> tuple[Floats
         column = inhibition * (len(label_images) - 1 - (pairs.ends[j] - pairs.starts[j]))
         for at in range(pairs.starts[j], pairs.ends[j]):
             probability = pairs.shared[at] / label_images[pairs.targets[at]]
-            weights[at] = probability + inhibition
+            weights[at] = (probability + inhibition) / unit
             column += probability
         largest = max(largest, column)
     return weights, largest
@@ -147,19 +155,18 @@ def _net_input(network: _Network, activations: Floats, net: Floats) -> None:
     """Set `net` to a W.
 
     The network can amplify a rounding error until it separates labels that nothing else tells apart.
-    So each term is first rounded to the last place of the largest possible sum, by adding and taking
-    away `shift`. Every addition is then exact, and the order of the labels cannot matter.
+    So each float64 term is rounded to a whole number of units (2**-50 by default, more at a big hub),
+    whose sum is exact in any order.
     """
     ends, sources, weights = network.ends, network.sources, network.weights
-    shift = 4 * len(ends) * max(-network.lowest, network.highest)
     everyone = 0.0
-    for activation in activations:
-        everyone += activation
+    for j in range(len(ends)):
+        everyone += activations[j]
     for j in range(network.cues, len(ends)):
-        linked = 0.0
+        linked = 0
         for at in range(ends[j - 1], ends[j]):
-            linked += (activations[sources[at]] * weights[at] + shift) - shift
-        net[j] = (linked - network.inhibition * (everyone - activations[j])) / network.divisor
+            linked += np.float64(activations[sources[at]] * weights[at] + _SHIFT).view(np.int64) - _SHIFT_BITS
+        net[j] = (linked * network.unit - network.inhibition * (everyone - activations[j])) / network.divisor
 
 
 @kernel

@@ -1,0 +1,52 @@
+"""The papers' solvers beside their literal versions in tests/."""
+
+import random
+from collections import deque
+
+import numpy as np
+
+from benchmarks.harness import Figure, seconds
+from reverie_server.solvers.registry import make_solver
+from tests.corpora import in_memory
+from tests.solvers import literal
+
+SIZE = 5
+UNTRACED = 2**30
+
+
+def measure(bench):
+    graph = in_memory(bench.graph)
+    dicts = literal.probability_dicts(bench.graph)
+    at_half = {"threshold": 0.5}
+    cases = (
+        ("coherencer", at_half, literal.coherencer, at_half, 3000, 20),
+        ("thagard", {}, literal.thagard, {"inhibition": bench.graph.mean_p}, 400, 10),
+        ("coherence-net", {}, literal.coherence_net, {}, 40, 20),
+    )
+    for name, parameters, slow, slow_parameters, count, target in cases:
+        solver = make_solver(name, parameters)
+        cues = spread_of_cues(bench.graph, count)
+        # Each side's generators and its copy of the graph are made before its clock starts.
+        imagine_each(graph, solver, cues, generators(cues))
+        ours = seconds(imagine_each, graph, solver, cues, generators(cues))
+        rng = random.Random(0)
+        baseline = sum(seconds(slow, dicts, [cue], SIZE, rng, **slow_parameters) for cue in cues)
+        path = f"{name}{' at 0.5' if parameters else ''}, mean over {len(cues):,} labels"
+        yield Figure(path, ours / len(cues), baseline / len(cues), times_faster=target)
+
+
+def spread_of_cues(label_graph, count):
+    """Return labels evenly spaced by pool size, which decides the time, among those that need a search."""
+    pools = np.diff(label_graph.pair_images.indptr)
+    by_pool = np.argsort(pools, kind="stable")[np.count_nonzero(pools < SIZE) :]
+    parts = np.array_split(by_pool, min(count, len(by_pool)))
+    return [label_graph.labels[label] for label in sorted(part[len(part) // 2] for part in parts)]
+
+
+def generators(cues):
+    return [np.random.default_rng(seed) for seed in range(len(cues))]
+
+
+def imagine_each(graph, solver, cues, rngs):
+    for cue, rng in zip(cues, rngs, strict=True):
+        deque(solver.search(graph.neighbourhood(graph.find([cue])), SIZE, rng, UNTRACED), maxlen=1)
