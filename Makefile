@@ -1,16 +1,61 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := uv==0.14.0
-PROTO := reverie_protos/v1/reverie.proto
-PROTOC = PATH="$(CURDIR)/.tools/protoc/bin:$$PATH" python -m grpc_tools.protoc -I protos
+INSTALLED := .venv/installed
+PROTOC := .tools/protoc/bin
 
-.PHONY: stubs
+.PHONY: up test test-long test-containers lint stubs check-stubs pin pin-neo4j benchmark
 
-# Generated code refuses a runtime older than its generator, so the generator is an old one, kept apart.
-.tools/protoc/installed:
-	$(PYTHON) -m venv .tools/protoc
-	$(BIN)/uv pip install -q -p .tools/protoc grpcio-tools==1.66.2 protobuf==5.29.5 mypy-protobuf==3.6.0
+## Run Neo4j, the demo graph, the service and the explorer. Flags go in ARGS.
+up: $(INSTALLED)
+	@PATH="$(CURDIR)/$(BIN):$$PATH" exec reverie up $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+## The soak, and the other tests that take minutes.
+test-long: $(INSTALLED)
+	$(BIN)/pytest -m long $(ARGS)
+
+## The integration suite on testcontainers and on the compose stack. Fails without a Docker engine.
+test-containers: $(INSTALLED)
+	REVERIE_REQUIRE_DOCKER=1 $(BIN)/pytest tests/containers -m docker $(ARGS)
+
+lint: $(INSTALLED) check-stubs
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+## Every speed figure in docs/performance.md. Name the corpora in ARGS.
+benchmark: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(UV)
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-stubs: .tools/protoc/installed
-	$(PROTOC) --python_out=protos --mypy_out=quiet:protos --grpc_python_out=protos $(PROTO)
+## Pin what pyproject.toml now needs. ARGS=--upgrade moves the pins forward.
+pin: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		--output-file constraints.txt $(ARGS) pyproject.toml
+
+# Generated code refuses a runtime older than its generator, so the generator is an old one, kept apart.
+$(PROTOC)/protoc-gen-mypy: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python .venv .tools/protoc
+	$(BIN)/uv pip install --quiet --python .tools/protoc grpcio-tools==1.66.2 protobuf==5.29.5 mypy-protobuf==3.6.0
+
+generate = $(PROTOC)/python -m grpc_tools.protoc -I protos --plugin=$(PROTOC)/protoc-gen-mypy \
+	--python_out=$(1) --mypy_out=quiet:$(1) --grpc_python_out=$(1) reverie_protos/v1/reverie.proto
+
+stubs: $(PROTOC)/protoc-gen-mypy
+	$(call generate,protos)
+
+check-stubs: $(PROTOC)/protoc-gen-mypy
+	rm -rf .tools/stubs && mkdir .tools/stubs
+	$(call generate,.tools/stubs)
+	diff -r -x __init__.py -x __pycache__ -x py.typed -x '*.proto' protos .tools/stubs

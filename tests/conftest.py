@@ -4,7 +4,9 @@ import os
 
 import pytest
 
+from tests.corpora import demo_graph
 from tests.private_neo4j import private_neo4j
+from tests.servers import publish, serve
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,4 +24,12 @@ def isolated_environment(tmp_path_factory):
 def neo4j(tmp_path_factory):
     """A running private Neo4j. Tests use graph names of their own."""
     with private_neo4j(tmp_path_factory.mktemp("neo4j")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def service(neo4j, tmp_path_factory):
+    """A `reverie serve` process on that Neo4j, which holds the demo as "demo", among other graphs."""
+    publish(neo4j.settings, "demo", demo_graph())
+    with serve(neo4j.settings, tmp_path_factory.mktemp("service")) as server:
         yield server

@@ -35,3 +35,8 @@ def graph_of(label_sets):
 def in_memory(label_graph):
     """Return the server's view of a LabelGraph."""
     return Catalogue(MemorySource({"graph": label_graph})).graph()
+
+
+@cache
+def demo_graph():
+    return read_corpus(["demo"]).graph

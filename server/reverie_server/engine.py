@@ -69,7 +69,7 @@ class Engine(Api):
         cache_bytes: int = DEFAULT_CACHE_BYTES,
         warm: bool = False,
     ) -> Self:
-        """Follow the graphs in Neo4j: by default the NEO4J_* variables', or else the running `reverie up`'s."""
+        """Follow the graphs in Neo4j: by default the NEO4J_* variables', or else `reverie up`'s."""
         from reverie_graph.store.graph_store import GraphStore
         from reverie_server.home import neo4j_settings
 

@@ -52,7 +52,8 @@ def open_api(args: argparse.Namespace) -> Api:
     if address is None:
         in_process = ", or work in process with --corpus demo" * hasattr(args, "corpus")
         raise Unavailable(
-            f"No service was found. Run `reverie up` in another terminal, or name one with --address{in_process}."
+            "No service was found. Run `reverie up` in another terminal, "
+            f"or name one with --address{in_process}."
         )
     # The token and TLS variables are for other servers: `up` has neither.
     return Client(address, timeout=args.timeout, tls=None if given_address(args) else False)

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    # --format is how a --corpus is read, but no corpus is read as GraphML, nor is there one to read without it.
+    # --format says how a --corpus is read. Where it cannot mean that, it can only mean --as.
     if args.format in _FORMATS and (args.format == "graphml" or not args.corpus):
         args.written_as, args.format = args.format, None
     form = args.written_as or (args.output.suffix[1:].lower() if args.output else "csv")

@@ -17,6 +17,5 @@ def run(args: argparse.Namespace) -> None:
         if args.json:
             emit(sense)
         else:
-            say(
-                f"Sense {sense.number} ({sense.share:.0%}): {listed(sense.labels)}\n  {scene_line(sense.scene)}"
-            )
+            say(f"Sense {sense.number} ({sense.share:.0%}): {listed(sense.labels)}")
+            say(f"  {scene_line(sense.scene)}")

@@ -36,9 +36,8 @@ def run(args: argparse.Namespace) -> int:
         say(f"{name.replace('_', ' ').capitalize():<14} {place or 'none'}")
     if status:
         say(f"{'Release':<14} {status.release}")
-        say(
-            f"{'Cache':<14} {status.cache_bytes / 2**20:,.1f} of {status.cache_budget_bytes / 2**20:,.0f} MiB\n"
-        )
+        used, budget = status.cache_bytes / 2**20, status.cache_budget_bytes / 2**20
+        say(f"{'Cache':<14} {used:,.1f} of {budget:,.0f} MiB\n")
         show_graphs(status.graphs)
     if "neo4j" in places and os.environ.get("NEO4J_URI", places["neo4j"]) != places["neo4j"]:
         say("\nNEO4J_URI is set, so `load`, `drop` and `cypher` use another Neo4j than this service.")

@@ -25,9 +25,7 @@ def run(args: argparse.Namespace) -> None:
             if args.json:
                 emit(step)
                 continue
-            say(
-                f"{step.iteration:>4}  {step.coherence:.3f}  {listed(step.imagined)}  {_details(step)}".rstrip()
-            )
+            say(f"{step.iteration:>4}  {step.coherence:.3f}  {listed(step.imagined)}{_details(step)}")
             if scene := step.scene:
                 say(f"{scene_line(scene)}\n  {scene_remarks(scene)}; {scene_origin(scene)}")
 
@@ -38,4 +36,4 @@ def _details(step: Step) -> str:
     for name, vector in step.vectors.items():
         highest = heapq.nlargest(3, vector, key=vector.__getitem__)
         parts.append(f"{name}: " + ", ".join(f"{listed([label])} {vector[label]:.2f}" for label in highest))
-    return f"[{'; '.join(parts)}]" if parts else ""
+    return f"  [{'; '.join(parts)}]" if parts else ""

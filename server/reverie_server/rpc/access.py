@@ -32,8 +32,9 @@ class Access:
             raise InvalidArgument(f"The token must be at least {_SHORTEST_TOKEN} ASCII characters.")
         if not (self.is_loopback or self.trusted_network or (self.token and self.tls_cert)):
             raise InvalidArgument(
-                f"Other machines could reach {self.host or 'every address'}. Give a token and TLS (REVERIE_TOKEN, "
-                "--tls-cert, --tls-key), or pass --trusted-network if everyone on the network may call."
+                f"Other machines could reach {self.host or 'every address'}. Give a token and TLS "
+                "(REVERIE_TOKEN, --tls-cert, --tls-key), or pass --trusted-network if everyone on the "
+                "network may call."
             )
         if self.tls_cert:
             try:  # gRPC would say only that it failed to bind

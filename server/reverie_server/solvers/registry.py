@@ -12,7 +12,7 @@ from reverie.text import quoted
 from reverie.values import ParameterValue
 from reverie_server.solvers.base import Solver
 
-DEFAULT_SOLVER = "coherencer"
+DEFAULT_SOLVER = "evidence"
 ENTRY_POINT_GROUP = "reverie.solvers"
 
 _BUILT_IN = {
