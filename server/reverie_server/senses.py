@@ -1,13 +1,29 @@
-"""Split a cue's neighbourhood into its contexts, from pair counts alone."""
+"""Split a cue's neighbourhood into its contexts, from pair counts alone. See docs/senses.md."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
 
 import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
+from reverie_server.jit import kernel
 from reverie_server.neighbourhood import Neighbourhood
-from reverie_server.rows import Indices
+from reverie_server.rows import Floats, Indices, Rows, shared_images
+
+CORE = 50  # how many of the cue's commonest companions are clustered
+LINKS = 5  # how many edges each of them brings to networkx, which holds the GIL
+MARKERS = 4  # how many of a group's labels speak for it when groups are compared
+LEAST_IMAGES = 3  # fewer make an anecdote, not a sense
+SEPARATION = 26.0  # what two senses need; tuned with benchmarks/senses_accuracy.py
+FURTHER = 4.0  # three or more senses need this many times as much
+LEAST_EXCLUSION = 0.05  # so that labels which are merely rare are not taken to avoid each other
+BELONGING = 0.5  # a label joins each sense in which it is at least this common, relative to its best
+TYPICAL = 8
+
+Group = NDArray[np.intp]  # positions in the core, the most characteristic first
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,16 +36,170 @@ class Sense:
 
 
 def find_senses(neighbourhood: Neighbourhood) -> list[Sense]:
-    """Return at least one sense, the largest share first."""
-    given, pool = neighbourhood.given_cues(), neighbourhood.pool
-    core = pool[np.argsort(-given[pool], kind="stable")[:30]]
-    pairs = neighbourhood.pair_images(core)
-    if not pairs.any():
-        return [Sense(1.0, np.ones(len(pool), np.bool_), core[:8])]
-    graph = nx.from_numpy_array(pairs)
-    groups = [
-        core[sorted(group)] for group in nx.community.louvain_communities(graph, resolution=0.3, seed=0)
-    ]
-    groups.sort(key=lambda group: -given[group].sum())
-    masks = [~np.isin(pool, np.setdiff1d(core, group)) for group in groups]
-    return [Sense(given[g].sum() / given[core].sum(), m, g[:8]) for g, m in zip(groups, masks, strict=True)]
+    """Return at least one sense, the largest share first. A lone sense has the whole pool."""
+    cue = _CueImages.of(neighbourhood)
+    pool = neighbourhood.pool
+    commonest = pool[np.lexsort((-neighbourhood.given_cues()[pool], -cue.holding[pool]))[:CORE]]
+    core = _Core.of(cue, commonest[cue.holding[commonest] > 1])
+    for groups in _partitions(core.affinity()):
+        if core.are_senses(groups):
+            return _describe(cue, [core.places[group] for group in groups])
+    return [Sense(1.0, np.ones(len(pool), np.bool_), commonest[:TYPICAL])]
+
+
+@dataclass(frozen=True)
+class _CueImages:
+    """The images that hold every cue. The counts are exact for one cue, and estimates for more."""
+
+    neighbourhood: Neighbourhood
+    total: float
+    holding: Floats  # how many of them hold each place's label
+
+    @classmethod
+    def of(cls, neighbourhood: Neighbourhood) -> Self:
+        everything = float(neighbourhood.total_images)
+        images = cls(neighbourhood, everything, neighbourhood.label_images.astype(np.float64))
+        places = np.arange(len(neighbourhood), dtype=np.int32)
+        # In name order, so that the order in which the cues were given does not matter.
+        for cue in np.argsort(neighbourhood.members[: neighbourhood.cues]):
+            holding = np.rint(images.holding_both(places[cue : cue + 1], places)[0])
+            images = cls(neighbourhood, images.holding[cue], holding)
+        return images
+
+    def holding_both(self, firsts: Indices, seconds: Indices) -> Floats:
+        """Estimate how many of these images hold each pair of places."""
+        around = self.neighbourhood
+        inside = self.holding
+        outside = around.label_images - inside
+        elsewhere = around.total_images - self.total
+        return _pairs_inside(
+            around.rows, around.members, firsts, seconds, inside, outside, self.total, elsewhere
+        )
+
+
+@dataclass(frozen=True)
+class _Core:
+    """The cue's commonest companions, and how they pair off within the cue's images."""
+
+    cue: _CueImages
+    places: Indices
+    together: Floats  # estimated
+    by_chance: Floats  # what a cue of one context would give
+
+    @classmethod
+    def of(cls, cue: _CueImages, places: Indices) -> Self:
+        holding = cue.holding[places]
+        return cls(
+            cue, places, cue.holding_both(places, places), np.outer(holding, holding / max(cue.total, 1))
+        )
+
+    def affinity(self) -> Floats:
+        """Return the modularity matrix of the pairs."""
+        # Capped at chance, or a series of near copies would bind tighter than the sense that it is in.
+        weights = np.minimum(self.together, self.by_chance)
+        degrees = weights.sum(axis=1)
+        affinity: Floats = weights - np.outer(degrees, degrees / (degrees.sum() or 1))
+        np.fill_diagonal(affinity, 0)
+        return affinity
+
+    def are_senses(self, groups: list[Group]) -> bool:
+        holding = self.cue.holding[self.places]
+        if any(len(group) < MARKERS or holding[group].max() < LEAST_IMAGES for group in groups):
+            return False
+        needed = SEPARATION * (1 if len(groups) == 2 else FURTHER)
+        return all(
+            self._exclusion(a[:MARKERS], b[:MARKERS])
+            > max(LEAST_EXCLUSION, needed * self._overlap(a, b) ** 2)
+            for a, b in combinations(groups, 2)
+        )
+
+    def _exclusion(self, a: Group, b: Group) -> float:
+        """How far two groups avoid each other in the cue's images: minus their mean correlation."""
+        holding = self.cue.holding[self.places]
+        spread = np.sqrt(holding * (self.cue.total - holding + 1) / self.cue.total)
+        shortfall = (self.by_chance - self.together)[np.ix_(a, b)]
+        return float(np.mean(shortfall / np.outer(spread[a], spread[b])))
+
+    def _overlap(self, a: Group, b: Group) -> float:
+        """How much two groups mix in the whole graph: their mean overlap coefficient."""
+        both = self.places[np.concatenate((a, b))]
+        given = self.cue.neighbourhood.probabilities(both)
+        return float(np.maximum(given, given.T)[: len(a), len(a) :].mean())
+
+
+def _partitions(affinity: Floats) -> Iterator[list[Group]]:
+    """Yield Louvain's communities, then the same with the closest two merged, down to two groups."""
+    graph = nx.Graph()
+    for label, closest in enumerate(np.argsort(-affinity, kind="stable")[:, :LINKS].tolist()):
+        ties = ((label, other, float(affinity[label, other])) for other in closest)
+        graph.add_weighted_edges_from(tie for tie in ties if tie[2] > 0)
+    communities = nx.community.louvain_communities(graph, seed=0)
+    membership = np.zeros((len(affinity), len(communities)))
+    for number, community in enumerate(communities):
+        membership[list(community), number] = 1
+    while membership.shape[1] > 1:
+        yield _settled(affinity, membership)
+        between = membership.T @ affinity @ membership
+        np.fill_diagonal(between, -np.inf)
+        kept, absorbed = divmod(between.argmax(), len(between))
+        membership[:, kept] += membership[:, absorbed]
+        membership = np.delete(membership, absorbed, axis=1)
+
+
+def _settled(affinity: Floats, membership: Floats) -> list[Group]:
+    """Let each label move to the group that pulls it most, now that every pair counts."""
+    for _ in range(3):
+        membership = np.eye(membership.shape[1])[(affinity @ membership).argmax(axis=1)]
+    ranked = np.argsort(-(affinity @ membership), axis=0, kind="stable").T
+    return [order[membership[order, number] > 0] for number, order in enumerate(ranked)]
+
+
+def _describe(cue: _CueImages, groups: list[Indices]) -> list[Sense]:
+    """Extend groups of core places to the whole pool, and estimate their shares."""
+    pool = cue.neighbourhood.pool
+    typicals = [group[:TYPICAL] for group in groups]
+    # P(label | cues, sense), judged from the images of the sense's core labels.
+    rates = np.array(
+        [cue.holding_both(group, pool).sum(axis=0) / cue.holding[group].sum() for group in groups]
+    )
+    masks = rates >= BELONGING * rates.max(axis=0)
+    for mask, typical in zip(masks, typicals, strict=True):
+        masks[:, typical - pool[0]] = False
+        mask[typical - pool[0]] = True
+    # A sense has at least as many images as its commonest typical label.
+    sizes = np.array([cue.holding[typical].max() for typical in typicals])
+    senses = map(Sense, (sizes / sizes.sum()).tolist(), masks, typicals)
+    return sorted(senses, key=lambda sense: (-sense.share, sense.typical[0]))
+
+
+@kernel
+def _pairs_inside(
+    rows: Rows,
+    members: Indices,
+    firsts: Indices,
+    seconds: Indices,
+    inside: Floats,
+    outside: Floats,
+    inside_total: float,
+    outside_total: float,
+) -> Floats:
+    """Estimate how much of each n(a,b) falls inside a set of images, given each label's count on both sides.
+
+    The estimate of greatest entropy gives a and b the same odds ratio inside and outside.
+    """
+    estimates = np.zeros((len(firsts), len(seconds)))
+    for i, a in enumerate(firsts):
+        for j, b in enumerate(seconds):
+            both = shared_images(rows, members[a], members[b])
+            neither_inside = inside_total - inside[a] - inside[b]
+            neither_outside = outside_total - outside[a] - outside[b]
+            high = min(both, inside[a], inside[b], both + neither_outside)
+            low = max(0.0, -neither_inside, both - min(outside[a], outside[b]))
+            while high - low > 1e-3:
+                here = (low + high) / 2
+                there = both - here
+                for_inside = here * (neither_inside + here) * (outside[a] - there) * (outside[b] - there)
+                for_outside = there * (neither_outside + there) * (inside[a] - here) * (inside[b] - here)
+                low, high = (here, high) if for_inside < for_outside else (low, here)
+            estimates[i, j] = max(0.0, high)
+    return estimates
