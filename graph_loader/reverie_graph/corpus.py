@@ -1,50 +1,144 @@
 """From files, or any label sets, to a counted graph."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-from scipy import sparse
-
-from reverie_graph.graph import Images, LabelGraph
-from reverie_graph.labels import normalise
+from reverie_graph.errors import CorpusError
+from reverie_graph.graph import LabelGraph
 from reverie_graph.options import ReadOptions
+from reverie_graph.readers import Format, Probabilities, Record
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.finding import find_files
+from reverie_graph.readers.open_images import is_class_list
+from reverie_graph.readers.values import text_of
+from reverie_graph.summary import Summary
+from reverie_graph.tally import Tally
 
 __all__ = ["Corpus", "ReadOptions", "count_label_sets", "read_corpus"]
 
-DEMO = Path(__file__).with_name("demo.tsv")
+Progress = Callable[[int, int], None]  # the bytes read so far, and in all
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """A counted graph, and where it came from."""
+    """A counted graph, where it came from, and what was dropped on the way."""
 
     graph: LabelGraph
     source: str
+    summary: Summary = field(default_factory=Summary)
 
 
-def read_corpus(paths: Sequence[str | PathLike[str]], options: ReadOptions | None = None) -> Corpus:
-    """Read the paths as one corpus."""
-    files = [DEMO if path == "demo" else Path(path) for path in paths]
-    lines = (line for file in files for line in file.read_text("utf-8").splitlines())
-    rows = (line.split("\t") for line in lines)
-    return Corpus(_count(((row[0], row[1:]) for row in rows), options), Path(paths[0]).name)
+def read_corpus(
+    paths: Sequence[str | PathLike[str]], options: ReadOptions | None = None, progress: Progress | None = None
+) -> Corpus:
+    """Read files and folders as one corpus; "demo" is the packaged one. An empty result is a CorpusError."""
+    paths = [paths] if isinstance(paths, str | PathLike) else list(paths)
+    options, summary = options or ReadOptions(), Summary()
+    files = _without_class_lists(find_files(paths, options, summary))
+    if not files:
+        raise CorpusError("There is no corpus to read: name a file or folder of labelled images.")
+    names = [Path(path).resolve().name for path in paths]
+    source = ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+
+    tally = Tally(options, summary)
+    done, total = 0, sum(file.size for file, _ in files)
+
+    def tick() -> None:
+        if progress:
+            progress(done + file.position, total)
+
+    for file, kind in files:
+        summary.files[kind.title] += 1
+        content = kind.read(file)
+        if isinstance(content, Probabilities):
+            if len(files) > 1:
+                raise file.error("holds probabilities and no images, so it can only be loaded by itself.")
+            from reverie_graph.recovery import recover
+
+            return Corpus(recover(file, content), source, summary)
+        tally.ids.start_file(file.path, kind.ids)
+        tally.add(content, file.error, tick)
+        tick()
+        done += file.size
+
+    graph = _finish(tally, options, summary)
+    if not graph.total_images:
+        understood = "".join(f"\n  {line}" for line in summary.understood[:5])
+        raise CorpusError(f"Nothing is left of {source}. {_too_few(summary, options)}{understood}")
+    return Corpus(graph, source, summary)
 
 
-def count_label_sets(label_sets: Iterable[Iterable[str]], options: ReadOptions | None = None) -> Corpus:
-    """Count any iterable of label sets, one for each image."""
-    return Corpus(_count(((str(n), labels) for n, labels in enumerate(label_sets, 1)), options), "Python")
+def count_label_sets(
+    label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]], options: ReadOptions | None = None
+) -> Corpus:
+    """Count any iterable of label sets, one for each image, or a mapping from image ids to them."""
+    options, summary = options or ReadOptions(), Summary()
+    tally = Tally(options, summary)
+    tally.add(_records(label_sets), _label_set_error, lambda: None)
+    return Corpus(_finish(tally, options, summary), "Python", summary)
 
 
-def _count(images: Iterable[tuple[str, Iterable[str]]], options: ReadOptions | None) -> LabelGraph:
-    least = (options or ReadOptions()).min_labels
-    named = ((image, {normalise(label) for label in labels} - {""}) for image, labels in images)
-    kept = dict(sorted((image, sorted(labels)) for image, labels in named if len(labels) >= least))
-    labels = sorted({label for held in kept.values() for label in held})
-    index = {label: place for place, label in enumerate(labels)}
-    indices = np.array([index[label] for held in kept.values() for label in held], np.int32)
-    starts = np.cumsum([0, *map(len, kept.values())], dtype=np.int32)
-    has_label = sparse.csr_array((np.ones_like(indices), indices, starts), (len(kept), len(labels)))
-    return LabelGraph.count(labels, Images(list(kept), has_label))
+def _records(label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]]) -> Iterator[Record]:
+    images = label_sets.items() if isinstance(label_sets, Mapping) else enumerate(label_sets, 1)
+    for number, (image, labels) in enumerate(images, 1):
+        if isinstance(labels, str | bytes):
+            raise _label_set_error("is one string, where a list or set of labels should be.", number)
+        try:
+            record = number, text_of(image), [text_of(label) for label in labels]
+        except TypeError as error:
+            raise _label_set_error(f"{error}.", number) from error
+        yield record
+
+
+def _label_set_error(message: str, number: int) -> CorpusError:
+    return CorpusError(f"Label set {number}: {message}")
+
+
+def _without_class_lists(files: list[tuple[InputFile, Format]]) -> list[tuple[InputFile, Format]]:
+    """Open Images' class descriptions hold no images: they name the other files' labels."""
+    lists = [file for file, kind in files if kind.suffixes[0] == ".csv" and is_class_list(file.path)]
+    if not lists:
+        return files
+    others = [(file, kind) for file, kind in files if not is_class_list(file.path)]
+    for file, _ in others:
+        if not file.options.class_names and all(file.path.parent != other.path.parent for other in lists):
+            file.options = dataclasses.replace(file.options, class_names=str(lists[0].path))
+    return others
+
+
+def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:
+    if options.total_images is not None:
+        raise CorpusError("--total-images is for a matrix of probabilities. This corpus has its own images.")
+    graph, vocabulary = tally.graph(), tally.vocabulary
+    for action, listed, found in (
+        ("dropped", vocabulary.to_drop, vocabulary.dropped),
+        ("merged", vocabulary.to_merge, vocabulary.merged),
+    ):
+        if found:
+            summary.counts[f"labels {action} by the list"] = len(found)
+        elif listed:
+            summary.warnings.append(
+                f"None of the labels to be {action}, such as {min(listed)!r}, is in the corpus."
+            )
+    if summary.images_dropped > summary.images_read / 2:
+        summary.warnings.append(_too_few(summary, options))
+    elif graph.total_images and not graph.edges:
+        summary.warnings.append(
+            "No image has two labels, so there is nothing to imagine. See --label-separator."
+        )
+    return graph
+
+
+def _too_few(summary: Summary, options: ReadOptions) -> str:
+    if not summary.images_read:
+        return "It holds no images."
+    if not summary.labels_read:
+        return f"None of its {summary.images_read:,} images has a label, so no --min-labels would keep any."
+    return (
+        f"{summary.images_dropped:,} of {summary.images_read:,} images were dropped for having fewer than "
+        f"{options.min_labels} labels. A lower --min-labels keeps more."
+    )

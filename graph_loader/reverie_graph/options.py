@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
+
+from reverie_graph.errors import CorpusError
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,7 @@ class ReadOptions:
     encoding: str | None = None
     drop_labels: Collection[str] = ()
     merge_labels: Mapping[str, str] = field(default_factory=dict)  # from each synonym to the label kept
+    shared_ids: Literal["merge", "separate"] | None = None  # whether one id in two files is one image
 
     # Tables. A column is given by its name, or by its number from 1.
     header: bool | None = None
@@ -25,3 +29,19 @@ class ReadOptions:
     class_names: str | None = None  # the path of Open Images' class descriptions
     total_images: int | None = None  # behind a matrix of probabilities
     papers_filter: bool = False  # skip Peekaboom rounds that contain an "x"
+
+    def __post_init__(self) -> None:
+        if self.min_labels < 1:
+            raise CorpusError(f"--min-labels must be at least 1, not {self.min_labels}.")
+        if self.total_images is not None and not 1 <= self.total_images < 2**31:
+            raise CorpusError(f"--total-images must be from 1 to {2**31 - 1:,}, not {self.total_images}.")
+        if self.shared_ids not in (None, "merge", "separate"):
+            raise CorpusError(f"--shared-ids takes merge or separate, not {self.shared_ids!r}.")
+        if isinstance(self.drop_labels, str) or isinstance(self.label_columns, str):
+            raise CorpusError("drop_labels and label_columns each take a list, not one string.")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise CorpusError(
+                f"--encoding {self.encoding!r} is not known. Try windows-1252 or utf-16."
+            ) from None

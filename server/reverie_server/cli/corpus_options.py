@@ -17,9 +17,10 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="of text that is not Unicode, such as windows-1252")
     add("--drop-labels", metavar="FILE", help="labels to leave out, one a line")
     add("--merge-labels", metavar="FILE", help="synonyms; each line has the label to keep, then the others")
+    add("--shared-ids", choices=("merge", "separate"), help="whether one id in two files is one image")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a table's first row names columns")
     add("--id-column", metavar="COLUMN", help="the name or number of a table's image ids, or none")
-    add("--label-column", action="append", metavar="COLUMN", help="a column of labels; may repeat")
+    add("--label-column", action="append", metavar="COLUMN", help="a column of labels, or all; may repeat")
     add("--delimiter", metavar="CHAR", help="what stands between a table's cells (tab, space, or itself)")
     add("--label-separator", metavar="TEXT", help="what stands between the labels in a cell, or none")
     add("--sheet", metavar="NAME", help="the workbook's sheet to read")
@@ -30,12 +31,16 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
     """Return what the flags say."""
+    from reverie_graph.label_lists import read_labels_to_drop, read_labels_to_merge
     from reverie_graph.options import ReadOptions
 
     return ReadOptions(
         min_labels=args.min_labels,
         format=args.format,
         encoding=args.encoding,
+        drop_labels=read_labels_to_drop(args.drop_labels, args.encoding) if args.drop_labels else (),
+        merge_labels=read_labels_to_merge(args.merge_labels, args.encoding) if args.merge_labels else {},
+        shared_ids=args.shared_ids,
         header=args.header,
         id_column=args.id_column,
         label_columns=tuple(args.label_column or ()),

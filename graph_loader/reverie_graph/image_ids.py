@@ -1,0 +1,93 @@
+"""Which records speak of one image. Within a file its id decides; across files that takes more care."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+
+from reverie_graph.options import ReadOptions
+from reverie_graph.readers import IdScope
+from reverie_graph.summary import Summary
+from reverie_graph.vocabulary import BadValue, check_name
+
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
+
+
+class ImageIds(dict[str, int]):
+    """Looking up an id of the current file gives its image's number."""
+
+    def __init__(self, options: ReadOptions, summary: Summary) -> None:
+        self.names: list[str] = []  # by number
+        self._choice, self._summary = options.shared_ids, summary
+        self._files: list[Path] = []  # by number: where the image was first met
+        self._first: dict[str, int] = {}  # by id: its first image in any file
+        self._separated: set[int] = set()
+        self._scopes: dict[Path, IdScope] = {}
+        self.start_file(Path(), "file")
+
+    def start_file(self, path: Path, scope: IdScope) -> None:
+        self.clear()
+        self._file, self._scope = path, scope
+        self._scopes[path] = scope
+
+    def __missing__(self, spelling: str) -> int:
+        name = spelling.strip()
+        if not (name.isascii() and name.isprintable() and 0 < len(name) < 100 and "+" not in name):
+            name = _checked(name)
+        if name != spelling:
+            number = self[name]
+        else:
+            number = len(self.names)
+            first = self._first.setdefault(name, number)
+            if first != number and self._is_same_image(name, first):
+                number = first
+            else:
+                self.names.append(name)
+                self._files.append(self._file)
+        self[spelling] = number
+        return number
+
+    def _is_same_image(self, name: str, first: int) -> bool:
+        scopes, choice = {self._scope, self._scopes[self._files[first]]}, self._choice
+        if choice is None and scopes == {"global"}:
+            choice = "merge"
+        if choice is None and ("file" in scopes or name.isdecimal()):  # everyone counts from 1
+            choice = "separate"
+        if choice is None:
+            raise BadValue(
+                f"the image id {name!r} is also in {self._files[first]}. Say --shared-ids merge if the files "
+                "describe the same images, or --shared-ids separate if they do not."
+            )
+        if choice == "merge":
+            self._summary.counts["ids met again in another file, and taken as the same image"] += 1
+            return True
+        self._summary.counts["ids met again in another file, and kept as separate images (--shared-ids)"] += 1
+        self._separated |= {first, len(self.names)}
+        return False
+
+    def distinct_names(self) -> list[str]:
+        """Return the ids by number. Those that several images share gain their file's name."""
+        names = list(self.names)
+        if self._separated:
+            files = {file: file.resolve() for file in {self._files[number] for number in self._separated}}
+            root = os.path.commonpath(list(files.values()))
+            prefixes = {file: os.fsencode(real.relative_to(root).as_posix()) for file, real in files.items()}
+            taken = set(names)
+            for number in sorted(self._separated):
+                name = f"{prefixes[self._files[number]].decode(errors='replace')}:{names[number]}"
+                while name in taken:
+                    name += "'"
+                taken.add(name)
+                names[number] = name
+        return names
+
+
+def _checked(name: str) -> str:
+    if not name:
+        raise BadValue("has no image id. If ids are given once for several rows, fill them down.")
+    check_name("image id", name)
+    if _ROUNDED_NUMBER.fullmatch(name):
+        raise BadValue(
+            f"the image id {name!r} was rounded by a spreadsheet, so images may share it. Store ids as text."
+        )
+    return unicodedata.normalize("NFC", name.lstrip("\ufeff") or name)

@@ -1,0 +1,16 @@
+"""How much a corpus may ask of the loader. Each is well above real use; docs/data.md lists them."""
+
+MAX_LABELS_PER_IMAGE = 1000
+MAX_EDGES = 500_000_000
+MAX_LINE_CHARACTERS = 16 * 2**20
+MAX_DOCUMENT_BYTES = 64 * 2**20  # of a .pkb or XML file, which describes one image
+MAX_PICKLE_BYTES = 256 * 2**20
+MAX_JSON_DEPTH = 64
+
+UNPACKED_ALLOWANCE = 64 * 2**20
+UNPACKED_RATIO = 200
+
+
+def most_unpacked(packed_bytes: int) -> int:
+    """Return how many bytes these compressed bytes may stand for."""
+    return UNPACKED_ALLOWANCE + UNPACKED_RATIO * packed_bytes

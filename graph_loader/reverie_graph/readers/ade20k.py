@@ -1,0 +1,52 @@
+"""ADE20K's index_ade20k.mat. An image has the objects that are present as more than parts of others."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+import numpy as np
+from scipy.io import loadmat
+
+from reverie_graph.readers import Record
+from reverie_graph.readers.files import InputFile
+
+_HEADER_BYTES = 128
+_COMPRESSED = 15
+_UNNAMED = "-"
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    with file.seekable() as stream:
+        try:
+            unpacked = _declared_size(stream)
+        except (struct.error, zlib.error) as error:
+            raise file.error("is not a whole MATLAB 5 file.") from error
+        file.check_unpacked(unpacked)
+        try:
+            index = loadmat(stream, variable_names=["index"])["index"][0, 0]
+            images = [str(name[0]).removesuffix(".jpg") for name in index["filename"].ravel()]
+            names = [str(name[0]).partition(",")[0] for name in index["objectnames"].ravel()]
+            whole = index["objectPresence"] > index["objectIsPart"]
+        except Exception as error:  # scipy has no one type for a bad file
+            raise file.error(f"is not the ADE20K index ({type(error).__name__}: {error}).") from error
+    if whole.shape != (len(names), len(images)):
+        raise file.error("is not the ADE20K index: objectPresence is not objects by images.")
+    for image, present in zip(images, whole.T, strict=True):
+        yield 0, image, [names[at] for at in np.flatnonzero(present) if names[at] != _UNNAMED]
+
+
+def _declared_size(stream: IO[bytes]) -> int:
+    """Add up the sizes that the variables give for themselves, without unpacking them."""
+    total = 0
+    stream.seek(_HEADER_BYTES - 2)
+    tag = struct.Struct("<II" if stream.read(2) == b"IM" else ">II")
+    while start := stream.read(tag.size):
+        kind, size = tag.unpack(start)
+        end = stream.tell() + size
+        if kind == _COMPRESSED:
+            _, size = tag.unpack(zlib.decompressobj().decompress(stream.read(min(size, 4096)), tag.size))
+        total += size
+        stream.seek(end)
+    stream.seek(0)
+    return total

@@ -1,0 +1,34 @@
+"""COCO and LVIS. An image's labels are its annotations' categories; LVIS's negative lists are not read."""
+
+from collections.abc import Iterator
+
+from reverie_graph.readers import Record, json_stream
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.values import text_of
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    # The three lists come in any order, and the annotations are too many to hold, so each has its own pass.
+    file.unit, number = "category", 0
+    try:
+        names = {}
+        for number, category in enumerate(json_stream.items(file, "categories.item"), 1):  # noqa: B007
+            names[text_of(category["id"])] = (text_of(category["name"]),)
+        if not names:
+            raise file.error('has no "categories", so it is not COCO or LVIS object annotations.')
+
+        file.unit = "image"
+        for number, image in enumerate(json_stream.items(file, "images.item"), 1):
+            yield number, text_of(image["id"]), ()
+
+        file.unit = "annotation"
+        for number, annotation in enumerate(json_stream.items(file, "annotations.item"), 1):
+            image = text_of(annotation["image_id"])
+            for part in annotation.get("segments_info", [annotation]):  # the panoptic form groups them
+                if (category := text_of(part["category_id"])) not in names:
+                    raise file.error(f'category {category[:40]} is not among the "categories".', number)
+                yield number, image, names[category]
+    except KeyError as error:
+        raise file.error(f'has no "{error.args[0]}".', number) from error
+    except (TypeError, AttributeError) as error:
+        raise file.error(f"is not in COCO's form: {error}.", number) from error

@@ -1,0 +1,140 @@
+"""Which files the paths stand for, and the format of each."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from reverie_graph.errors import CorpusError
+from reverie_graph.options import ReadOptions
+from reverie_graph.readers import CHOICES, FORMATS, Format, format_named
+from reverie_graph.readers.files import InputFile, input_file
+from reverie_graph.readers.open_images import is_class_list
+from reverie_graph.summary import Summary
+
+DEMO = Path(__file__).parents[1] / "demo.tsv"
+
+_SOILIE_NAMES = ("image_names", "pkb_by_lbl", "pkb_matrix")
+_SUFFIXES = {suffix for kind in FORMATS.values() for suffix in kind.suffixes} - {"", ".p", ".txt"}
+
+_SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet", b"MATLAB ": "ade20k"}
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|\(dp\d+\r?\n|\(d[SV]|\}q[\x00\x01]|c(copy_reg|collections)\r?\n")
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+
+
+def find_files(
+    paths: Sequence[str | os.PathLike[str]], options: ReadOptions, summary: Summary
+) -> list[tuple[InputFile, Format]]:
+    """Return each file once, with its format."""
+    chosen = format_named(options.format) if options.format else None
+    found: dict[str, tuple[InputFile, Format]] = {}
+    for given in paths:
+        path = DEMO if given == "demo" else Path(given)
+        if path.is_dir():
+            entries = _from_folder(path, chosen, options, summary)
+        else:
+            file = input_file(path, options, summary)
+            entries = [(file, chosen or recognise(file))]
+        real, named = str(path.resolve()), len(str(path / "_")) - 2
+        for file, kind in entries:
+            # Cheaper than resolving every file of a large folder.
+            identity = os.path.normpath(f"{real}/{str(file.path)[named + 1 :]}")
+            if found.setdefault(identity, (file, kind))[0] is not file:
+                summary.counts["files named twice, and read once"] += 1
+    return list(found.values())
+
+
+def _from_folder(
+    folder: Path, chosen: Format | None, options: ReadOptions, summary: Summary
+) -> list[tuple[InputFile, Format]]:
+    files = [InputFile(path, size, options, summary) for path, size in _walk(folder, summary)]
+    if chosen:
+        entries = [(file, chosen) for file in files if file.suffix in chosen.suffixes]
+    else:
+        likely = [file for file in files if file.suffix in _SUFFIXES or file.name.startswith(_SOILIE_NAMES)]
+        likely = likely or [file for file in files if file.suffix == ".txt"]
+        entries = [(file, kind) for file in likely if (kind := _format_of(file))]
+        # Tables beside a data set's own files are its lists, splits and notes.
+        entries = [(file, kind) for file, kind in entries if not kind.is_table] or entries
+    if not entries:
+        raise CorpusError(f"{folder}: holds no file of {'that' if chosen else 'a known'} format. {CHOICES}.")
+    taken = {id(file) for file, _ in entries}
+    if skipped := [file for file in files if id(file) not in taken and not is_class_list(file.path)]:
+        summary.counts["other files in folders, skipped"] += len(skipped)
+        skipped.sort(key=lambda file: file.suffix not in _SUFFIXES)
+        names = ", ".join(file.path.name for file in skipped[:5])
+        summary.understood.append(f"{folder}: skipped {names}{', …' * (len(skipped) > 5)}")
+    return entries
+
+
+def _walk(folder: Path, summary: Summary) -> Iterator[tuple[Path, int]]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            if entry.name.startswith((".", "~$", "__MACOSX")):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from _walk(folder / entry.name, summary)
+            elif entry.is_file():
+                yield folder / entry.name, entry.stat().st_size
+            else:
+                summary.warnings.append(f"{entry.path} was skipped: it is not a file, or links to a folder.")
+    except OSError as error:
+        raise CorpusError(f"{error.filename}: cannot be read: {error.strerror}.") from error
+
+
+def recognise(file: InputFile) -> Format:
+    if (kind := _format_of(file)) is None:
+        raise file.error(f"the format is not recognised. {CHOICES}.")
+    return kind
+
+
+def _format_of(file: InputFile) -> Format | None:
+    name = "pkb" if file.suffix == ".pkb" else _name_by_content(file)
+    return FORMATS[name] if name else None
+
+
+def _name_by_content(file: InputFile) -> str | None:
+    head = file.head()
+    for signature, name in _SIGNATURES.items():
+        if head.startswith(signature) and (b"\0" in head or file.suffix in FORMATS[name].suffixes):
+            return name
+    if head.startswith(_OLD_EXCEL):
+        raise file.error("is an old .xls or a password-protected workbook. Save it as plain .xlsx or CSV.")
+    if _PICKLE.match(head) or file.suffix in (".pkl", ".pickle"):
+        return "pickle"
+    if is_class_list(file.path):
+        return "open-images"
+
+    text = file.decode(head, errors="replace").lstrip()
+    if "\0" in text[:1000] and not text[:20].replace("\t", "").partition("\n")[0].isprintable():
+        return None
+    if text.startswith("<") or file.suffix == ".xml":
+        root = re.search(r"<(\w+)", re.sub(r"<!--.*?(-->|$)", "", text, flags=re.DOTALL))
+        return "voc" if root is None or root[1].lower() == "annotation" else None
+    if re.match(r'\{\s*"|\[\s*["{[]', text) or file.suffix in FORMATS["jsonl"].suffixes:
+        return _json_format(text)
+    if text.startswith("(n)(("):
+        return "pkb"
+    if re.match(r"ImageID,.*\bLabelName\b", text):
+        return "open-images"
+    if re.match(r"[0-9a-f]{32}:", text) or (
+        file.name.startswith(_SOILIE_NAMES[0]) and re.match(r"[^\s,;:]+:", text)
+    ):
+        return "image-names"
+    return "csv"
+
+
+def _json_format(text: str) -> str:
+    from reverie_graph.readers.json_stream import first_keys
+    from reverie_graph.readers.tables.names import is_label_name
+
+    keys = first_keys(text)
+    if "acno" in keys:
+        return "tate"
+    if text.startswith("{") and keys & {"images", "annotations", "categories", "info", "licenses"}:
+        return "jsonl" if any(map(is_label_name, keys)) or text.count("\n{") else "coco"
+    if "objects" in keys and re.search(r'"(names|object_id|synsets)"\s*:', text):
+        return "visual-genome"
+    return "jsonl"

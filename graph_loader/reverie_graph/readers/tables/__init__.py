@@ -1,0 +1,52 @@
+"""People's own tables. Each kind of file gives rows; `layout` decides what they mean, once for all kinds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+# A line or row number, and the cells without the empty ones at the end. A cell is text, unless it is a
+# list or an object from JSON or Parquet.
+Row = tuple[int, list[Any]]
+
+_SAMPLE_ROWS = 3000
+_SAMPLE_CELLS = 300_000
+
+
+@dataclass
+class Table:
+    """The rows that are not empty. The layout is decided from the first few thousand."""
+
+    sample: list[Row]
+    rest: Iterator[Row]
+    has_header: bool | None = None  # where the kind of file says so
+    has_ids: bool | None = None  # what to expect of the first column when there is no header
+    by_commas: bool = False  # so a cell too many may be half of a label
+    nested: bool = False  # cells may be lists and objects
+
+    @classmethod
+    def of(cls, rows: Iterable[Row], **traits: Any) -> "Table":
+        rest = _trimmed(rows)
+        sample, cells = [], 0
+        for row in rest:
+            sample.append(row)
+            cells += len(row[1])
+            if len(sample) >= _SAMPLE_ROWS or cells >= _SAMPLE_CELLS:
+                break
+        return cls(sample, rest, **traits)
+
+    def rows_from(self, start: int) -> Iterator[Row]:
+        return chain(self.sample[start:], self.rest)
+
+
+def is_blank(cell: object) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def _trimmed(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        cells = row[1]
+        while cells and is_blank(cells[-1]):
+            cells.pop()
+        if cells:
+            yield row

@@ -1,0 +1,99 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from reverie_graph.readers import CHOICES, Record
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.tables import Row, Table, lists
+from reverie_graph.readers.tables.header import SEARCHED_ROWS, kinds_named
+from reverie_graph.readers.tables.layout import read_table
+
+_DELIMITERS = "\t,;|"
+_FIRST_DELIMITER = re.compile(r'\s*?(?:"(?:[^"]|"")*+"|[^\t,;|]*+) *([\t,;|])')
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_SOILIE_LINE = re.compile(r"[^\s,;:]+:[^/\\\t]*,[^\t]*")
+
+# Quotes that only a CSV writer would have put into a tab-separated line.
+_WRITERS_QUOTES = re.compile(r'^"|\t"[^"\t]*+(?:[,;\n]|""|"\t"[^"\t]*+"$)')
+
+
+def read(file: InputFile) -> Iterable[Record]:
+    top = [line for line in islice(file.lines(), 200) if line.strip()]
+    hint = _EXCEL_HINT.fullmatch(top[0]) if top else None
+    if file.options.delimiter:
+        delimiter = lists.character(file.options.delimiter)
+        if len(delimiter) != 1 or delimiter in '"\r\n':
+            raise file.error(f"--delimiter takes one character, or tab or space, not {delimiter!r}.")
+    elif (file.options.format or "").lower() == "tsv":
+        delimiter = "\t"
+    else:
+        delimiter = hint[1] if hint else _delimiter(file, top)
+
+    raw = delimiter == "\t" and not _has_writers_quotes(file)
+    rows = _split(file) if raw else _parsed(file, delimiter)
+    if hint:
+        rows = (row for row in rows if not _EXCEL_HINT.fullmatch(delimiter.join(row[1])))
+    # With tabs and no header it is Reverie's own form, whose ids may be any words.
+    table = Table.of(rows, has_ids=delimiter == "\t" or None, by_commas=delimiter == ",")
+    return read_table(file, table, "tab-separated" if delimiter == "\t" else f"separated by {delimiter!r}")
+
+
+def _delimiter(file: InputFile, lines: list[str]) -> str:
+    """Return what parts a header's names or, failing that, what follows the first cell of nearly every line."""
+    for line in lines[:SEARCHED_ROWS]:
+        for delimiter in "\t" if "\t" in line else _DELIMITERS:
+            if kinds_named(line[:10_000].split(delimiter), file.options) == 2:
+                return delimiter
+
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    if sum("\t" in line.strip() for line in lines) > len(lines) / 2:
+        return "\t"
+    if lines and all(_SOILIE_LINE.fullmatch(line) for line in lines) and file.options.format is None:
+        raise file.error("may be id:label,label lines or a table. Say --format image-names or --format csv.")
+    votes = Counter(found[1] for line in lines if (found := _FIRST_DELIMITER.match(line)))
+    if not votes:
+        if lines and not any(kinds_named([line], file.options) for line in lines[:SEARCHED_ROWS]):
+            raise file.error(
+                "has no header and no tab, comma, semicolon or bar between cells, so its format is not "
+                f"certain. For a table, name its --delimiter (such as space); otherwise, {CHOICES}."
+            )
+        return ","
+    delimiter, lines_for = votes.most_common(1)[0]
+    if votes.total() - lines_for > max(1, votes.total() / 20):  # one title may differ
+        raise file.error(f"its cells may be parted by {' or '.join(map(repr, votes))}. Name the --delimiter.")
+    return delimiter
+
+
+def _has_writers_quotes(file: InputFile) -> bool:
+    """Whether quotes in a tab-separated file enclose cells, as a spreadsheet's do, or are part of labels."""
+    with file.text() as text:
+        if not any('"' in chunk for chunk in iter(lambda: text.read(2**20), "")):
+            return False
+    if any('"' in line and _WRITERS_QUOTES.search(line) for line in file.lines()):
+        with suppress(csv.Error):
+            rows = csv.reader(file.lines(), delimiter="\t", strict=True)
+            return not any("\t" in cell and "\n" in cell for cells in rows for cell in cells)
+    return False
+
+
+def _split(file: InputFile) -> Iterator[Row]:
+    return ((number, line.rstrip().split("\t")) for number, line in enumerate(file.lines(), 1))
+
+
+def _parsed(file: InputFile, delimiter: str) -> Iterator[Row]:
+    lines = (line.rstrip(" \n") + "\n" for line in file.lines())  # a space after the last quote is harmless
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in rows:
+            yield number, cells
+            number = rows.line_num + 1
+    except csv.Error as error:
+        raise file.error(
+            f"a quote is not closed or doubled, or a cell is too long ({error}).", number
+        ) from error

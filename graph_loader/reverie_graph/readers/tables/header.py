@@ -1,0 +1,156 @@
+"""Which row names the columns, if any does, and where the data starts."""
+
+import re
+from typing import Any
+
+from reverie_graph.options import ReadOptions
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.tables import Row, Table, is_blank, names
+
+SEARCHED_ROWS = 30
+
+
+def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
+    """Return the columns' names or None, and the place in the sample of the first row of data."""
+    rows, options = table.sample, file.options
+    wanted = options.header if table.has_header is None else table.has_header
+    if table.has_header:
+        return rows[0][1], 1
+    start = next((at for at, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)
+    if wanted is False:
+        return None, start if options.id_column != "none" else 0
+    at = header_place(rows, options)
+    if at is None and wanted:
+        at = start
+    if at is not None:
+        return [cell.strip() if isinstance(cell, str) else "" for cell in rows[at][1]], at + 1
+    if options.id_column == "none":
+        start = 0
+    _check_not_a_header(file, rows[start:])
+    return None, start
+
+
+def header_place(rows: list[Row], options: ReadOptions) -> int | None:
+    """Return the place of a row that is certainly a header."""
+    top = [cells for _, cells in rows[:SEARCHED_ROWS]]
+    for at, cells in enumerate(top):
+        if kinds_named(cells, options) == 2 and _are_titles(top[:at], top[at:]):
+            return at
+    # With only one kind of column named, nothing but plain titles may stand above.
+    for at, cells in enumerate(top):
+        if not _is_title(cells):
+            if kinds_named(cells, options):
+                return at
+            break
+    lone = (
+        at for at, cells in enumerate(top) if kinds_named(cells, options) and _labels_alone(cells, options)
+    )
+    return next((at for at in lone if all(map(_is_title, top[:at]))), None)
+
+
+def kinds_named(cells: list[Any], options: ReadOptions) -> int:
+    """Return how many of the two kinds of column, ids and labels, the row names."""
+    texts = [cell for cell in cells if isinstance(cell, str) and cell.strip() and len(cell) < 200]
+    if not texts:
+        return 0
+    chosen_id = options.id_column and not options.id_column.isdigit() and options.id_column != "none"
+    has_id = any(
+        _is_chosen(text, [options.id_column or ""]) if chosen_id else names.is_id_name(text) for text in texts
+    )
+    has_labels = any(_names_labels(text, options) for text in texts)
+    first = texts[0]
+    first_is_name = (
+        names.is_detail_name(first)
+        or _names_labels(first, options)
+        or _is_chosen(first, [options.id_column or ""])
+    )
+    # "image", "id", "label" and "tag" are also labels, but an image's row starts with its id.
+    if names.looks_like_id(first) and not first_is_name:
+        return 0
+    if has_id and has_labels:
+        return 2
+    return int(first_is_name or (has_labels and any(map(names.is_label_name, texts))))
+
+
+def is_comment(cells: list[Any]) -> bool:
+    return isinstance(cells[0], str) and cells[0].startswith(("# ", "```"))
+
+
+def first_filled(cells: list[Any]) -> Any:
+    return next(cell for cell in cells if not is_blank(cell))
+
+
+def _is_chosen(text: str, chosen: Any) -> bool:
+    return any(names.key(text) == names.key(name) != "" for name in chosen if not name.isdigit())
+
+
+def _names_labels(text: str, options: ReadOptions) -> bool:
+    likely = names.label_stem(text, likely=True) is not None
+    return names.is_label_name(text) or likely or _is_chosen(text, options.label_columns)
+
+
+def _labels_alone(cells: list[Any], options: ReadOptions) -> bool:
+    return len(cells) == 1 and (names.is_label_name(cells[0]) or _is_chosen(cells[0], options.label_columns))
+
+
+def _is_title(cells: list[Any]) -> bool:
+    """Whether the row is one cell of words. A lone id is an image without labels."""
+    if is_comment(cells):
+        return True
+    only = cells[-1]
+    if not isinstance(only, str) or not all(map(is_blank, cells[:-1])):
+        return False
+    return " " in only.strip() or not names.looks_like_id(only)
+
+
+def _are_titles(above: list[list[Any]], table: list[list[Any]]) -> bool:
+    """Whether rows above a header are unlike the data below it."""
+    wordy = [first_filled(cells) for cells in above if not _is_title(cells) and len(cells) > 1]
+    below = [first_filled(cells) for cells in table[1:]]
+    if not wordy:
+        return True
+    has_ids = any(names.looks_like_id(cell) for cells in table[1:] for cell in cells)
+    return has_ids and (
+        {_shape(cell) for cell in wordy}.isdisjoint(map(_shape, below))
+        or not any(map(names.looks_like_id, below))
+    )
+
+
+def _shape(cell: object) -> str:
+    """Return "a_a_9" for ADE_train_0001."""
+    return re.sub(r"[^\W_]+", lambda run: "a" if run[0].isalpha() else "9", str(cell).strip())
+
+
+def _check_not_a_header(file: InputFile, rows: list[Row]) -> None:
+    """Refuse to take as an image a row that may be a header with names that are not known."""
+    if len(rows) < 2:
+        return
+    (number, first), others = rows[0], [cells for _, cells in rows[1:]]
+    for later, cells in rows[1:SEARCHED_ROWS]:
+        if kinds_named(cells, file.options) == 2 and names.is_id_name(str(first_filled(cells))):
+            raise file.error(
+                "looks like a header, but the rows above it look like images. Remove them, or say --no-header.",
+                later,
+            )
+    ids_below = sum(names.looks_like_id(first_filled(cells)) for cells in others) >= 0.9 * len(others)
+    unlike_ids = ids_below and (
+        not names.looks_like_id(first_filled(first)) or (is_blank(first[0]) and not is_blank(others[0][0]))
+    )
+    if unlike_ids or (_is_numbered(first) and not _is_numbered(others[0])):
+        shown = ", ".join(str(cell)[:30] for cell in first[:8])
+        raise file.error(
+            f"may be a header or an image: {shown}. If it is a header, name its columns with --id-column and "
+            "--label-column; if not, say --no-header.",
+            number,
+        )
+
+
+def _is_numbered(cells: list[Any]) -> bool:
+    """Whether these are a tool's default names: 0, 1, 2 or V1, V2, V3."""
+    stem = re.sub(r"[01]$", "", str(cells[0]))
+    counted = ([f"{stem}{start + at}" for at in range(len(cells))] for start in (0, 1))
+    return (
+        len(cells) > 1
+        and cells in counted
+        and (not stem or cells[0] == "0" or stem.isalpha() or stem[-1] in " _")
+    )

@@ -1,0 +1,78 @@
+"""JSON Lines, or one JSON array, of objects or of lists; or one object from image ids to labels."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from reverie_graph.readers import Record, json_stream
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.tables import Row, Table, names
+from reverie_graph.readers.tables.layout import read_table
+from reverie_graph.readers.values import text_of
+
+_SAMPLE_RECORDS = 1000
+_MAX_KEYS = 20_000
+
+
+def read(file: InputFile) -> Iterable[Record]:
+    records = _by_image(file) if _is_map_of_images(file) else json_stream.records(file)
+    sample = list(islice(records, _SAMPLE_RECORDS))
+    if sample and isinstance(sample[0][1], list):
+        table = Table.of(_lists(file, chain(sample, records)), has_header=False, has_ids=False, nested=True)
+    else:
+        table = Table.of(_objects(file, sample, records), has_header=True, nested=True)
+    return read_table(file, table, "JSON")
+
+
+def as_cell(value: object) -> Any:
+    return value if isinstance(value, str | list | dict) else text_of(value)
+
+
+def _is_map_of_images(file: InputFile) -> bool:
+    start = file.decode(file.head(), errors="replace").lstrip()
+    if not start.startswith("{") or json_stream.is_one_value_a_line(file):
+        return False
+    keys = json_stream.first_keys(start)
+    return bool(keys) and all(names.looks_like_id(key) and not names.is_label_name(key) for key in keys)
+
+
+def _by_image(file: InputFile) -> Iterator[tuple[int, Any]]:
+    file.unit = "record"
+    for number, (image, value) in enumerate(json_stream.items(file, "", pairs=True), 1):
+        yield number, (value if isinstance(value, dict) else {"labels": value}) | {"image_id": image}
+
+
+def _lists(file: InputFile, records: Iterable[tuple[int, Any]]) -> Iterator[Row]:
+    for number, record in records:
+        if not isinstance(record, list):
+            raise file.error("is not a list, as the records before it are.", number)
+        yield number, [as_cell(value) for value in record]
+
+
+def _objects(
+    file: InputFile, sample: list[tuple[int, Any]], rest: Iterator[tuple[int, Any]]
+) -> Iterator[Row]:
+    # Records may spell one key in several ways.
+    spellings = {
+        names.key(name) or name: name
+        for _, record in reversed(sample)
+        if isinstance(record, dict)
+        for name in record
+    }
+    if len(spellings) > _MAX_KEYS:
+        raise file.error(f"its records have more than {_MAX_KEYS:,} different keys.")
+    order = sorted(spellings, key=lambda key: not names.is_id_name(key))
+    places = {key: at for at, key in enumerate(order)}
+    yield 0, [spellings[key] for key in order]
+    for number, record in chain(sample, rest):
+        if not isinstance(record, dict):
+            raise file.error('is not an object such as {"id": "a", "labels": ["cat", "sofa"]}.', number)
+        cells: list[Any] = [""] * len(places)
+        for name, value in record.items():
+            if (at := places.get(names.key(name) or name)) is not None:
+                cells[at] = as_cell(value)
+            elif names.is_label_name(name) or value is True:
+                raise file.error(
+                    f"has a key, {name[:40]!r}, that may hold labels, unlike the first records.", number
+                )
+        yield number, cells

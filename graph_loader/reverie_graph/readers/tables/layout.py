@@ -1,0 +1,186 @@
+"""From a table's rows to images and labels."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
+from typing import Any
+
+from reverie_graph.readers import Record, open_images
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.tables import Row, Table, is_blank, lists, names
+from reverie_graph.readers.tables.columns import (
+    ABSENT,
+    PRESENT,
+    Columns,
+    Rows,
+    cell_at,
+    named_columns,
+    unnamed_columns,
+)
+from reverie_graph.readers.tables.header import find_header, is_comment
+from reverie_graph.readers.values import text_of
+
+LabelsOf = Callable[[list[Any]], list[str]]
+
+
+def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
+    """Decide the layout from the sample, say what was decided, and return the records."""
+    if not table.sample:
+        file.explain("empty")
+        return ()
+    header, start = find_header(file, table)
+    rows = [cells for _, cells in table.sample[start:] if not is_comment(cells) and cells != header]
+    if not rows:
+        file.explain("a header, and no rows")
+        return ()
+    columns = (
+        unnamed_columns(file, rows, table.has_ids) if header is None else named_columns(file, header, rows)
+    )
+    labels_of, cells_hold = _label_reader(file, header, columns, rows, table.nested)
+    if header is not None:
+        labels_of = _within_header(header, columns, rows, labels_of, table.by_commas)
+        labels_of = _without_negatives(file, header, columns, labels_of)
+
+    file.count("title rows above tables, skipped", start - (header is not None))
+    heading = "no header" if header is None else f"header on {file.unit} {table.sample[start - 1][0]}"
+    parts = [kind, *([] if table.has_header else [heading]), *_describe(header, columns, cells_hold)]
+    file.explain("; ".join(parts))
+
+    records = _records(file, table.rows_from(start), header, columns.id, labels_of)
+    has_machine_ids = any(
+        open_images.is_machine_id(str(cell_at(cells, columns.labels[0]))) for cells in rows[:50]
+    )
+    return open_images.with_names(file, records) if has_machine_ids else records
+
+
+def _records(
+    file: InputFile, rows: Iterator[Row], header: list[str] | None, id_at: int | None, labels_of: LabelsOf
+) -> Iterator[Record]:
+    number = 0
+    try:
+        for number, cells in rows:
+            if cells == header or is_comment(cells):
+                file.count("comments and repeated headers, skipped")
+            else:
+                yield (
+                    number,
+                    str(number) if id_at is None else text_of(cell_at(cells, id_at)),
+                    labels_of(cells),
+                )
+    except (TypeError, csv.Error) as error:
+        raise file.error(f"{error}.", number) from error
+
+
+def _label_reader(
+    file: InputFile, header: list[str] | None, columns: Columns, rows: Rows, nested: bool
+) -> tuple[LabelsOf, str]:
+    places, last = columns.labels, columns.labels[-1]
+    if columns.one_hot and header:
+        return _one_hot(header, places), "yes or no for each column's label"
+
+    splitter, cells_hold = None, "one label a cell"
+    spills = columns.open_ended and any(len(cells) > last + 1 for cells in rows)
+    if separator := file.options.label_separator:
+        if separator != "none":
+            separator = lists.character(separator)
+            splitter, cells_hold = lists.split_by(separator), f"several labels a cell, split at {separator!r}"
+    elif len(places) == 1 and not spills:
+        ids = {str(cell_at(cells, columns.id)) for cells in rows} if columns.id is not None else rows
+        splitter, cells_hold = lists.choose_splitter(
+            file,
+            [cell_at(cells, last) for cells in rows],
+            plural=header is not None and names.is_plural(header[last]),
+            ids_repeat=len(ids) < 0.9 * len(rows),
+        )
+
+    def scattered(cells: list[Any]) -> list[Any]:
+        return [cell_at(cells, at) for at in places] + (cells[last + 1 :] if columns.open_ended else [])
+
+    to_the_end = columns.open_ended and len(places) == last + 1 - places[0]
+    pick: LabelsOf = itemgetter(slice(places[0], None)) if to_the_end else scattered
+    if splitter is None and not nested:
+        return pick, cells_hold
+    split = splitter or lists.labels_in
+    return lambda cells: [label for cell in pick(cells) for label in split(cell)], cells_hold
+
+
+def _one_hot(header: list[str], places: list[int]) -> LabelsOf:
+    def labels_of(cells: list[Any]) -> list[str]:
+        labels = []
+        for at in places:
+            if at < len(cells) and (flag := str(cells[at]).strip().lower()) not in ABSENT:
+                if flag not in PRESENT:
+                    raise TypeError(
+                        f"column {header[at]!r} holds {flag[:40]!r}, where other rows have yes or no"
+                    )
+                labels.append(header[at])
+        return labels
+
+    return labels_of
+
+
+def _within_header(
+    header: list[str], columns: Columns, rows: Rows, labels_of: LabelsOf, by_commas: bool
+) -> LabelsOf:
+    """Refuse cells past the header's end, unless they can only be more labels."""
+    width = len(header)
+    many = names.is_plural(header[-1]) or len(columns.labels) > 1 or not by_commas
+    many = many or sum(len(cells) > width + 1 for cells in rows) > len(rows) / 2
+    # R writes row numbers, and no name for them.
+    row_names = len(rows) > 1 and all(
+        len(cells) == width + 1 and cells[0] == str(n) and names.looks_like_id(cells[1])
+        for n, cells in enumerate(rows, 1)
+    )
+    if columns.open_ended and many and not row_names:
+        return labels_of
+
+    def checked(cells: list[Any]) -> list[str]:
+        if len(cells) > width:
+            raise TypeError(
+                f"has {len(cells)} cells under a header of {width}. Put quotes round a cell that holds the "
+                "separator, or name every column"
+            )
+        return labels_of(cells)
+
+    return checked
+
+
+def _without_negatives(file: InputFile, header: list[str], columns: Columns, labels_of: LabelsOf) -> LabelsOf:
+    """A confidence of 0 says that the label is not in the image, as in Open Images."""
+    keys = [names.key(name) for name in header]
+    if "confidence" not in keys or len(columns.labels) > 1 or keys.index("confidence") in columns.labels:
+        return labels_of
+    at = keys.index("confidence")
+    is_zero = re.compile(r"\s*(0([.,]0*)?|-1|false)\s*", re.IGNORECASE).fullmatch
+
+    def positive(cells: list[Any]) -> list[str]:
+        confidence = cell_at(cells, at)
+        if confidence != "1" and is_zero(str(confidence)):
+            file.count("negative labels (confidence 0), skipped")
+            return []
+        return labels_of(cells)
+
+    return positive
+
+
+def _describe(header: list[str] | None, columns: Columns, cells_hold: str) -> Iterator[str]:
+    def named(places: list[int]) -> str:
+        shown = [
+            repr(header[at][:40]) if header and not is_blank(header[at]) else f"column {at + 1}"
+            for at in places
+        ]
+        return (
+            ", ".join(shown)
+            if len(shown) <= 6
+            else f"{', '.join(shown[:3])} … {shown[-1]} ({len(shown)} columns)"
+        )
+
+    yield "each row is an image" if columns.id is None else f"ids in {named([columns.id])}"
+    if header is None and columns.open_ended:
+        yield f"labels in every {'other ' * (columns.id is not None)}column, {cells_hold}"
+    else:
+        yield f"labels in {named(columns.labels)}, {cells_hold}"
+    used = {columns.id, *columns.labels}
+    if ignored := [at for at, name in enumerate(header or ()) if name and at not in used]:
+        yield f"ignored {named(ignored)}"

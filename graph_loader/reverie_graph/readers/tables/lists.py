@@ -1,0 +1,128 @@
+"""Several labels in one cell."""
+
+import ast
+import csv
+import json
+import re
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.tables import names
+from reverie_graph.readers.values import text_of
+
+Splitter = Callable[[Any], list[str]]
+
+_SEPARATORS = "\n\t|;,"  # the less likely inside a label, the earlier
+_SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "newline": "\n"}
+_QUOTED = r"""u?'(?:[^'\\]|\\.)*+'|u?"(?:[^"\\]|\\.)*+\""""
+_QUOTED_LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_QUOTED})\s*+,?\s*+)*+[\])}}]")
+
+
+def character(option: str) -> str:
+    """Return a separator that may have been given by its name."""
+    return _SPELT.get(option.lower(), option)
+
+
+def labels_in(cell: Any) -> list[str]:
+    """Return the labels of a cell that is one label, or a true list. Raise TypeError for other things."""
+    return [_label(item) for item in cell] if isinstance(cell, list) else [_label(cell)]
+
+
+def _label(item: Any) -> str:
+    if isinstance(item, dict):
+        named = [name for name in item if names.is_label_name(name) or names.key(name) == "name"]
+        if len(named) == 1:
+            return text_of(item[named[0]])
+    return text_of(item)
+
+
+def split_by(separator: str) -> Splitter:
+    def split(cell: Any) -> list[str]:
+        if not isinstance(cell, str):
+            return labels_in(cell)
+        if separator == "," and re.search(r'(^|,)\s*"[^"]*,[^"]*"', cell):
+            return next(csv.reader([cell.replace("\n", " ")], skipinitialspace=True))
+        return cell.split(separator)
+
+    return split
+
+
+def _split_bracketed(cell: Any) -> list[str]:
+    """Read a list as JSON, Python, numpy or PostgreSQL writes it."""
+    if not isinstance(cell, str) or not _is_bracketed(cell := cell.strip()):
+        return labels_in(cell)
+    try:
+        return labels_in(json.loads(cell))
+    except (ValueError, RecursionError, TypeError):
+        if not _QUOTED_LIST.fullmatch(cell):
+            if "..." in cell or re.search(r"[\[{]|^.\s*'", cell[1:-1]) or cell[1:].lstrip().startswith("'"):
+                raise TypeError(f"the list {cell[:60]!r} cannot be read") from None
+            return split_by("," if "," in cell or not re.fullmatch(r"[\d\s]*", cell[1:-1]) else " ")(
+                cell[1:-1]
+            )
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about unknown escapes
+            return [ast.literal_eval(quoted) for quoted in re.findall(_QUOTED, cell)]
+    except (SyntaxError, ValueError):
+        raise TypeError(f"the list {cell[:60]!r} cannot be read") from None
+
+
+def _is_bracketed(cell: str) -> bool:
+    return cell[:1] + cell[-1:] in ("[]", "{}") or (
+        cell.startswith("(") and bool(_QUOTED_LIST.fullmatch(cell))
+    )
+
+
+def choose_splitter(
+    file: InputFile, cells: list[Any], *, plural: bool, ids_repeat: bool
+) -> tuple[Splitter | None, str]:
+    """Decide whether the one column of labels holds lists. Return how to split a cell, and that in words."""
+    texts = [cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()]
+    if texts and sum(map(_is_bracketed, texts)) > len(texts) / 2:
+        return _split_bracketed, "a bracketed list in each cell"
+    if any(isinstance(cell, list) for cell in cells) and not texts:
+        return _unsplit if plural and not ids_repeat else None, "a list in each cell"
+
+    divided = [text for text in texts if any(mark in text for mark in _SEPARATORS)]
+    mostly_divided = len(divided) > len(texts) / 2
+    if ids_repeat and not plural:
+        # One (image, label) pair a row, where "boat, fishing" is one label.
+        if sum(any(mark in text for mark in "|;") for text in divided) > len(texts) / 2:
+            raise _unclear(file, divided[0])
+        return None, "one label a cell"
+    if not divided:
+        spaced = [text for text in texts if " " in text]
+        if not ids_repeat and len(spaced) > len(texts) / 2 and (plural or len(texts) > 2):
+            raise _unclear(file, spaced[0])
+        return _unsplit if plural else None, "one label a cell"
+    if not mostly_divided and not plural:
+        return None, "one label a cell"
+    if not mostly_divided and ids_repeat:
+        raise _unclear(file, divided[0])
+
+    for mark in _SEPARATORS:
+        holding = [text for text in divided if mark in text]
+        if len(holding) >= 0.75 * len(divided):
+            return split_by(mark), f"several labels a cell, split at {mark!r}"
+        if len(holding) > 0.02 * len(divided):
+            raise _unclear(file, holding[0])
+    raise _unclear(file, divided[0])
+
+
+def _unsplit(cell: Any) -> list[str]:
+    """Keep a cell whole, unless it turns out to be the kind of list that the first rows never showed."""
+    if isinstance(cell, str) and any(mark in cell.strip() for mark in _SEPARATORS):
+        raise TypeError(_UNCLEAR.format(cell[:60]))
+    return labels_in(cell)
+
+
+_UNCLEAR = (
+    "{!r} may be one label or several. Say what stands between labels with --label-separator "
+    "(such as , or ; or space), or --label-separator none to keep cells whole"
+)
+
+
+def _unclear(file: InputFile, cell: str) -> Exception:
+    return file.error(_UNCLEAR.format(cell[:60]) + ".")

@@ -1,0 +1,59 @@
+"""Parquet tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from reverie_graph.readers import Record
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.tables import Row, Table, names
+from reverie_graph.readers.tables.json_rows import as_cell
+from reverie_graph.readers.tables.layout import read_table
+
+_BATCH_BYTES = 2**29
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    file.unit = "row"
+    with file.seekable() as stream:
+        try:
+            rows = _rows(file, parquet.ParquetFile(stream))
+            yield from read_table(file, Table.of(rows, has_header=True, nested=True), "Parquet")
+        except (pa.ArrowException, ValueError, OverflowError) as error:
+            raise file.error(f"is not a sound Parquet file ({str(error)[:200]}).") from error
+
+
+def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
+    header = [field.name for field in stored.schema_arrow if _is_worth_reading(file, field)]
+    groups = (stored.metadata.row_group(at) for at in range(stored.num_row_groups))
+    chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+    chunks = [chunk for chunk in chunks if chunk.path_in_schema.startswith(tuple(header))]
+    # A run of equal values takes a few bytes, however long it is.
+    file.check_unpacked(sum(max(chunk.total_uncompressed_size, chunk.num_values) for chunk in chunks))
+    # And one huge value, stored once, may be in every row.
+    largest = max((chunk.total_uncompressed_size for chunk in chunks), default=0)
+    batch_rows = min(max(_BATCH_BYTES // (largest + 1), 8), 4096)
+
+    yield 0, header
+    number = unpacked = 0
+    for batch in stored.iter_batches(batch_rows, columns=header):
+        unpacked += batch.nbytes // 8  # in memory, even a 0 takes eight bytes
+        file.check_unpacked(unpacked)
+        for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+            number += 1
+            yield number, [as_cell(value) for value in values]
+
+
+def _is_worth_reading(file: InputFile, field: Any) -> bool:
+    """Pictures and embeddings can be most of a file, and are never labels."""
+    chosen = map(names.key, [*file.options.label_columns, file.options.id_column or ""])
+    if names.key(field.name) in chosen or names.is_label_name(field.name):
+        return True
+    kind = getattr(field.type, "value_type", field.type)
+    is_vector = pa.types.is_nested(field.type) and pa.types.is_floating(kind)
+    is_bytes = (pa.types.is_binary(kind) or pa.types.is_large_binary(kind)) and not names.key(
+        field.name
+    ).endswith("id")
+    return not (is_vector or is_bytes or pa.types.is_struct(field.type))

@@ -1,0 +1,77 @@
+"""Excel workbooks."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+import openpyxl
+
+from reverie_graph.errors import CorpusError
+from reverie_graph.readers import Record
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.tables import Row, Table, names
+from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_place, kinds_named
+from reverie_graph.readers.tables.layout import read_table
+from reverie_graph.readers.values import text_of
+
+_EXCEL_ROWS = 1_048_576
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    file.unit = "row"
+    with file.seekable() as stream:
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                file.check_unpacked(sum(part.file_size for part in archive.infolist()))
+                if "[Content_Types].xml" not in archive.namelist():
+                    raise file.error(
+                        "is a zip archive, but not an .xlsx workbook. Unpack it, or save it as one."
+                    )
+            with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+                book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+        except CorpusError:
+            raise
+        except Exception as error:  # openpyxl has no one type for a bad file
+            raise _damaged(file, error) from error
+        tables = {sheet.title: Table.of(_rows(file, sheet)) for sheet in book.worksheets}
+        title = _choose_sheet(file, tables)
+        others = f" of {len(tables)}" * (len(tables) > 1)
+        yield from read_table(file, tables[title], f"sheet {title!r}{others}")
+
+
+def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
+    try:
+        sheet.reset_dimensions()  # some writers state them wrongly, and rows would be lost
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > _EXCEL_ROWS:
+                raise ValueError("it has more rows than Excel allows")
+            yield number, [text_of(value) for value in values]
+    except Exception as error:
+        raise _damaged(file, error) from error
+
+
+def _damaged(file: InputFile, error: Exception) -> CorpusError:
+    cause = error.__cause__ or error
+    return file.error(f"is not a sound .xlsx workbook ({type(cause).__name__}: {str(cause)[:200]}).")
+
+
+def _choose_sheet(file: InputFile, tables: dict[str, Table]) -> str:
+    def has_full_header(table: Table) -> bool:
+        return any(kinds_named(cells, file.options) == 2 for _, cells in table.sample[:SEARCHED_ROWS])
+
+    def may_be_data(table: Table) -> bool:
+        wide = any(len(cells) > 1 for _, cells in table.sample)
+        return wide or header_place(table.sample, file.options) is not None
+
+    if wanted := file.options.sheet:
+        found = [title for title in tables if title == wanted]
+        found = found or [title for title in tables if names.key(title) == names.key(wanted)]
+        problem = f"has no sheet {wanted!r}"
+    else:
+        found = [title for title, table in tables.items() if has_full_header(table)]
+        found = found or [title for title, table in tables.items() if may_be_data(table)] or list(tables)[:1]
+        problem = "more than one sheet may hold the images"
+    if len(found) != 1:
+        raise file.error(f"{problem}. Choose with --sheet: {', '.join(map(repr, found or tables))}.")
+    return found[0]

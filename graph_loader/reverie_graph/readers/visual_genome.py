@@ -1,0 +1,20 @@
+"""Visual Genome's objects.json. An image's labels are all the names of its objects."""
+
+from collections.abc import Iterator
+
+from reverie_graph.readers import Record, json_stream
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.values import text_of
+
+
+def read(file: InputFile) -> Iterator[Record]:
+    for number, image in json_stream.records(file):
+        try:
+            labels = []
+            for thing in image["objects"]:
+                names = thing["names"] if "names" in thing else thing["name"]
+                labels += map(text_of, names if isinstance(names, list) else [names])
+            image_id = text_of(image["image_id"] if "image_id" in image else image["id"])
+        except (KeyError, TypeError) as error:
+            raise file.error('is not an "image_id" with "objects" that have "names".', number) from error
+        yield number, image_id, labels

@@ -1,0 +1,67 @@
+"""From labels as files spell them to numbers, with the user's stop words and synonyms applied."""
+
+import re
+
+from reverie_graph.errors import CorpusError
+from reverie_graph.labels import MAX_NAME_BYTES, normalise
+from reverie_graph.options import ReadOptions
+from reverie_graph.readers.files import NOT_UNICODE, is_text
+
+NO_LABEL = -1
+
+_SPREADSHEET_ERROR = re.compile(r"#(n/a|name\?|ref!|value!|div/0!|num!|null!|spill!)")
+
+
+class BadValue(Exception):
+    """A label or id that cannot be used. Whoever catches it knows the file and line."""
+
+
+def check_name(kind: str, name: str) -> None:
+    """Refuse a label or id that Neo4j could not hold, or that shows a file was not read as it was written."""
+    if not is_text(name):
+        raise BadValue(f"the {kind} {name[:40].encode(errors='replace').decode()!r} {NOT_UNICODE}")
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise BadValue(f"the {kind} {name[:40]!r}… is longer than the limit of {MAX_NAME_BYTES:,} bytes.")
+    if "\0" in name:
+        raise BadValue(f"the {kind} {name[:40]!r} holds a NUL character. Remove it, or check the --encoding.")
+
+
+class Vocabulary(dict[str, int]):
+    """Looking up a spelling gives its label's number, or NO_LABEL. Each spelling is checked only once."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.numbers: dict[str, int] = {}  # by label, in order of arrival
+        self.dropped: set[str] = set()
+        self.merged: set[str] = set()
+        self.to_drop = {normalise(label) for label in options.drop_labels}
+        self.to_merge = _followed({normalise(a): normalise(b) for a, b in options.merge_labels.items()})
+
+    def __missing__(self, spelling: str) -> int:
+        label = normalise(spelling)
+        if label in self.to_merge and label not in self.to_drop:
+            self.merged.add(label)
+            label = self.to_merge[label]
+        if label in self.to_drop:
+            self.dropped.add(label)
+            label = ""
+        check_name("label", label)
+        if _SPREADSHEET_ERROR.fullmatch(label):
+            raise BadValue(
+                f"{spelling!r} is a spreadsheet's error, not a label. Mend it, or use --drop-labels."
+            )
+        number = self[spelling] = self.numbers.setdefault(label, len(self.numbers)) if label else NO_LABEL
+        return number
+
+
+def _followed(synonyms: dict[str, str]) -> dict[str, str]:
+    """Send each synonym to the end of its chain."""
+    synonyms = {synonym: label for synonym, label in synonyms.items() if synonym != label}
+    for synonym, label in synonyms.items():
+        seen = {synonym}
+        while label in synonyms:
+            if label in seen:
+                raise CorpusError(f"The labels to merge go round in a circle, through {label!r}.")
+            seen.add(label)
+            label = synonyms[label]
+        synonyms[synonym] = label
+    return synonyms
