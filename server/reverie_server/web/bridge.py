@@ -1,0 +1,77 @@
+"""The service's calls, from JSON to JSON."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from google.protobuf import json_format
+
+from reverie import errors
+from reverie.errors import InvalidArgument, ResourceExhausted, ReverieError
+from reverie.text import printable
+from reverie_protos.v1 import reverie_pb2 as pb
+from reverie_server import metrics
+from reverie_server.logs import log
+from reverie_server.pacing import Call, SlowLane
+from reverie_server.rpc.handlers import DESCRIPTOR
+from reverie_server.service import Service
+from reverie_server.web.replies import as_json, trimmed_trace
+
+MAX_CALLS = 16
+DEADLINE_SECONDS = 30
+
+# The other streams are for bulk, which is gRPC's job.
+METHODS = {
+    method.name: getattr(pb, method.input_type.name)
+    for method in DESCRIPTOR.methods
+    if not method.server_streaming or method.name == "Trace"
+}
+_HTTP_STATUS = {
+    "INVALID_ARGUMENT": 400,
+    "FAILED_PRECONDITION": 400,
+    "NOT_FOUND": 404,
+    "RESOURCE_EXHAUSTED": 429,
+    "CANCELLED": 499,
+    "UNAVAILABLE": 503,
+    "DEADLINE_EXCEEDED": 504,
+}
+
+
+class Bridge:
+    """Runs the page's calls under the same pacing as gRPC's."""
+
+    def __init__(self, service: Service, lane: SlowLane) -> None:
+        self._service, self._lane = service, lane
+        self._places = threading.BoundedSemaphore(MAX_CALLS)
+
+    def answer(self, method: str, body: bytes, is_active: Callable[[], bool]) -> tuple[int, dict[str, Any]]:
+        """Return the HTTP status, and the response or an Error."""
+        try:
+            with metrics.CALLS_IN_FLIGHT.track_inprogress(), metrics.CALL_SECONDS.labels(method).time():
+                reply = self._call(method, body, is_active)
+        except Exception as error:
+            if not isinstance(error, ReverieError):
+                log.exception("call_failed", method=method)
+                error = ReverieError("The server failed. Its log says why.")  # the text could hold anything
+            metrics.CALLS.labels(method, error.code).inc()
+            return _HTTP_STATUS.get(error.code, 500), as_json(errors.to_message(error))
+        metrics.CALLS.labels(method, "OK").inc()
+        return 200, reply
+
+    def _call(self, method: str, body: bytes, is_active: Callable[[], bool]) -> dict[str, Any]:
+        if not self._places.acquire(blocking=False):
+            raise ResourceExhausted("Too many calls are under way. Try again later.")
+        call = Call(DEADLINE_SECONDS, is_active, self._lane)
+        try:
+            response = getattr(self._service, method)(_parsed(method, body), call)
+            return trimmed_trace(response) if method == "Trace" else as_json(response)
+        finally:
+            call.finish()
+            self._places.release()
+
+
+def _parsed(method: str, body: bytes) -> Any:
+    try:
+        return json_format.Parse(body, METHODS[method]())
+    except (json_format.ParseError, ValueError, TypeError) as error:
+        raise InvalidArgument(f"Bad request: {printable(str(error).splitlines()[0][:200])}") from None

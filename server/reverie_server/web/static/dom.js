@@ -1,0 +1,38 @@
+// Making elements. Text goes in as text nodes only, so no label can become markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export const html = (tag, ...rest) => filled(document.createElement(tag), ...rest);
+
+export const svg = (tag, ...rest) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+
+/** `on…` adds a listener and `--…` sets a CSS variable. False, null and undefined are left out. */
+function filled(element, attributes = {}, ...children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (!present(value)) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value);
+  }
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(present));
+  return element;
+}
+
+const present = (value) => value !== false && value !== null && value !== undefined;
+
+/** Show a value, unless it is the one already shown: an answer that arrives must not undo typing. */
+export function setValue(input, value) {
+  if (input.dataset.shown !== value) input.value = input.dataset.shown = value;
+}
+
+/** Pass on each finished, valid edit. */
+export function onEdit(input, use) {
+  input.addEventListener("change", () => {
+    if (!input.reportValidity()) return;
+    use(input.type === "number" && input.value ? String(input.valueAsNumber) : input.value);
+  });
+}

@@ -1,0 +1,27 @@
+// Labels and figures as people read them.
+
+import { html } from "./dom.js";
+
+// Controls, line separators and direction overrides.
+const UNPRINTABLE = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
+
+/** Spell out the characters that would be obeyed rather than shown, as Python and Cypher both write them. */
+export const printable = (text) =>
+  text.replace(UNPRINTABLE, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+export const label = (name, kind = "") => html("bdi", { class: `label ${kind}` }, printable(name));
+
+export const count = (number, noun) => `${Number(number).toLocaleString("en")} ${noun}${number == 1 ? "" : "s"}`;
+
+/** Only a true 0 or 1 reads as one, because they mean never and always. */
+export function probability(p) {
+  if (p === 0 || p === 1) return String(p);
+  if (p < 0.005) return "<.01";
+  return p >= 0.995 ? ">.99" : p.toFixed(2).slice(1);
+}
+
+export const figure = (number) => (Number.isInteger(number) ? String(number) : Number(number).toFixed(3));
+
+export const words = (name) => name.replaceAll("_", " ");
+
+export const meter = (share) => html("span", { class: "meter", "--share": share });
