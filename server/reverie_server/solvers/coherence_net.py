@@ -149,9 +149,8 @@ def _without_repeats(candidate: Indices, fitness: _Fitness, priorities: Floats) 
 
 
 @kernel
-def _link(fitness: _Fitness, first: int, second: int) -> float:
-    """Return what two different places add: 2 if they co-occur, and their share of the coherence."""
-    a, b = fitness.members[first], fitness.members[second]
+def _link(fitness: _Fitness, a: int, b: int) -> float:
+    """Return what two labels of the graph add: 2 if they co-occur, and their share of the coherence."""
     both = shared_images(fitness.rows, a, b)
     if both == 0:
         return 0.0
@@ -163,7 +162,7 @@ def _link(fitness: _Fitness, first: int, second: int) -> float:
 @kernel
 def _add_links(fitness: _Fitness, place: int, totals: Floats) -> None:
     for other in range(len(totals)):
-        totals[other] += _link(fitness, place, other)
+        totals[other] += _link(fitness, fitness.members[place], fitness.members[other])
 
 
 @kernel
@@ -203,7 +202,7 @@ def _score(tiers: _Tiers, fitness: _Fitness, scores: Floats, best: Indices, best
             number = 2 * number + tiers.bits[tiers.labels[node, digit]]
         labels[node] = tiers.shuffled_pool[number % len(tiers.shuffled_pool)]
 
-    table, scene = fitness.table, np.empty(len(best), np.int32)
+    table, members, scene = fitness.table, fitness.members, np.empty(len(best), np.int32)
     for candidate in range(len(scores)):
         score = fitness.among_cues
         for slot in range(len(scene)):
@@ -213,7 +212,9 @@ def _score(tiers: _Tiers, fitness: _Fitness, scores: Floats, best: Indices, best
                 other = scene[earlier]
                 link = table[place, other] if len(table) else np.nan
                 if np.isnan(link):
-                    link = fitness.repeat if place == other else _link(fitness, place, other)
+                    link = (
+                        fitness.repeat if place == other else _link(fitness, members[place], members[other])
+                    )
                     if len(table):
                         table[place, other] = table[other, place] = link
                 score += link
@@ -247,7 +248,7 @@ def _keep_diverse(candidates: Indices, pair_nodes: int, least: float, rng: np.ra
     while slots < 4 * count:
         slots *= 2
     seen = np.full(slots, -1, np.int32)
-    repeats, repeated = np.empty(count, np.int32), 0
+    repeats, repeated = np.empty(count, np.int64), 0
     for node in range(count):
         repeats[repeated] = node
         repeated += not _add_if_new(seen, candidates, node)
