@@ -1,0 +1,43 @@
+"""One HTML file, with no script and nothing to fetch."""
+
+from base64 import b64encode
+
+import jinja2
+
+from reverie.text import printable
+from reverie_server.evaluation import plots, results
+from reverie_server.evaluation.experiment import PRESETS, written
+from reverie_server.evaluation.rounds import BLOCKS, MIN_OTHER_IMAGES
+
+_COMPARISONS_IN_FULL = 30  # the rest keep their row in the table, and their figures in summary.json
+
+
+def render(found: results.Results) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    words = "bounds", "counted", "gap", "heading", "milliseconds", "p_value", "percent"
+    environment.filters |= {name: getattr(results, name) for name in words}
+    environment.filters |= {"written": written, "image": _image, "number": _number}
+    preset = found.experiment.preset
+    return environment.get_template("report.html.jinja").render(
+        vars(found),
+        title=PRESETS[preset].title if preset else "Reverie evaluation",
+        plots=plots,
+        in_full=_COMPARISONS_IN_FULL,
+        blocks=BLOCKS,
+        min_other_images=MIN_OTHER_IMAGES,
+    )
+
+
+def _image(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.1f}".removesuffix(".0")

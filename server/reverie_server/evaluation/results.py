@@ -1,0 +1,108 @@
+"""An experiment's results, and the words that the terminal and the report share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reverie_graph.corpus import read_corpus
+from reverie_graph.graph import LabelGraph
+from reverie_graph.source import Load
+from reverie_server.evaluation.experiment import Experiment, departures
+from reverie_server.evaluation.rounds import MIN_OTHER_IMAGES, images_of
+from reverie_server.evaluation.summary import Comparison, ScoreSummary, Share
+
+_TITLES = {
+    "coherent": "The papers' score",
+    "held-out-random": "Held out at random",
+    "held-out-blocks": "Held out by blocks",
+}
+
+
+@dataclass(frozen=True)
+class Results:
+    """What summary.json holds."""
+
+    graph: Load
+    experiment: Experiment
+    versions: dict[str, str]
+    notes: list[str]
+    scores: list[ScoreSummary]
+    format: int = 1  # later releases add fields, and change none
+
+
+def caveats(graph: LabelGraph, experiment: Experiment, scores: Sequence[ScoreSummary]) -> list[str]:
+    """Return what a reader must know before quoting a figure."""
+    notes = []
+    if _is_demo(graph):
+        notes.append("The demo graph is model-labelled: its scores mean nothing. Evaluate a real corpus.")
+    if scores[0].cues < len(graph.labels):
+        notes.append(f"Sampled: {scores[0].cues:,} of {len(graph.labels):,} labels were cues.")
+    if changed := departures(experiment):
+        notes.append(f"This differs from the paper's protocol in: {', '.join(changed).replace('_', ' ')}.")
+    if experiment.below_threshold_fails:
+        notes.append("A scene below its solver's threshold counts as a failure.")
+    if experiment.sweep and experiment.sweep.name != "size" and scores[0].comparisons:
+        notes.append("Solvers are compared at their best values by the papers' score, which flatters it.")
+    splits = {score.name: len(score.cues_by_run) for score in scores}
+    for kind in dict.fromkeys(experiment.held_out):
+        if empty := experiment.splits - splits.get(f"held-out-{kind}", 0):
+            title, asked = _TITLES[f"held-out-{kind}"], counted(experiment.splits, "split")
+            notes.append(
+                f"{title}: {empty} of {asked} had no cue, "
+                f"which must be in the first half and on {MIN_OTHER_IMAGES} images of the other."
+            )
+    return notes
+
+
+def _is_demo(graph: LabelGraph) -> bool:
+    """Go by the images, which survive another name, other read options and a mix with other files."""
+    demo = read_corpus(["demo"]).graph
+    ids = set(images_of(demo).ids)
+    return len(_labelled(demo, ids) & _labelled(graph, ids)) > len(ids) / 2
+
+
+def _labelled(graph: LabelGraph, ids: set[str]) -> set[tuple[str, str]]:
+    images = images_of(graph)
+    rows = [row for row, id in enumerate(images.ids) if id in ids]
+    held = zip(*images.has_label[rows].nonzero(), strict=True)
+    return {(images.ids[rows[at]], graph.labels[label]) for at, label in held}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def heading(score: ScoreSummary) -> str:
+    runs, each = len(score.cues_by_run), score.totals[0].coherent.cues
+    if score.held_out:
+        extent = f"{counted(runs, 'split')} of {'about ' * (runs > 1)}{counted(each, 'cue')}"
+    else:
+        extent = f"{counted(score.cues, 'cue')}, {counted(runs, 'run')}"
+    return f"{_TITLES[score.name]}: {extent}"
+
+
+def percent(share: Share | float | None) -> str:
+    if share is None:
+        return "–"
+    return f"{100 * (share.share if isinstance(share, Share) else share):.1f}"
+
+
+def bounds(share: Share) -> str:
+    return " to ".join(map(percent, share.interval))
+
+
+def gap(comparison: Comparison) -> str:
+    """Return the difference in points, with its interval."""
+    points = f"{100 * comparison.difference:+.1f} points"
+    if not comparison.differing_cues:
+        return "0 (no cue differs)"
+    if comparison.interval is None:
+        return points
+    return f"{points} ({100 * comparison.interval[0]:+.1f} to {100 * comparison.interval[1]:+.1f})"
+
+
+def p_value(p: float, exact: bool = False) -> str:
+    return "exact " * exact + ("p < 0.001" if p < 0.001 else f"p = {p:.3f}")
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.3f}"

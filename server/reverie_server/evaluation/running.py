@@ -1,0 +1,104 @@
+"""An experiment, from a graph to a folder of results."""
+
+import dataclasses
+import json
+import platform
+from collections.abc import Iterator, Sequence
+from importlib.metadata import entry_points, version
+from pathlib import Path
+from typing import NoReturn, TextIO
+
+from tqdm import tqdm
+
+from reverie import __version__
+from reverie.errors import InvalidArgument
+from reverie_graph.graph import LabelGraph
+from reverie_graph.source import Load
+from reverie_server.evaluation import parallel, tables
+from reverie_server.evaluation.experiment import Experiment
+from reverie_server.evaluation.folder import REPORT, SUMMARY, drafting
+from reverie_server.evaluation.outcomes import Score
+from reverie_server.evaluation.report import render
+from reverie_server.evaluation.results import Results, caveats
+from reverie_server.evaluation.rounds import Round, plan_rounds
+from reverie_server.evaluation.summary import summarise
+from reverie_server.evaluation.worker import Task, pack
+from reverie_server.solvers.registry import ENTRY_POINT_GROUP
+
+MAX_SCENES = 10**9
+_SCENES_A_TASK = 200
+_LIBRARIES = "numpy", "numba", "scipy", "statsmodels", "joblib"
+
+
+def evaluate(
+    graph: LabelGraph,
+    load: Load,
+    experiment: Experiment,
+    folder: Path,
+    *,
+    overwrite: bool = False,
+    workers: int | None = None,
+    dask: str | None = None,
+    progress: TextIO | None = None,
+) -> Results:
+    """Run the experiment, and write its results. The options after `folder` never change a score."""
+    rounds = plan_rounds(graph, experiment)
+    scenes = len(experiment.settings) * sum(len(round.cues) * len(round.seeds) for round in rounds)
+    if scenes > MAX_SCENES:
+        raise InvalidArgument(f"That is {scenes:,} scenes, and the limit is {MAX_SCENES:,}. Use --sample.")
+    names = dict.fromkeys(round.score for round in rounds)
+    scores = {name: Score([round for round in rounds if round.score == name], experiment) for name in names}
+    parcel_id, parcel = pack(graph, rounds)
+    with drafting(folder, overwrite) as draft:
+        with (
+            tables.scene_table(draft, graph, experiment) as table,
+            parallel.running(parcel, _tasks(parcel_id, rounds, experiment), workers, dask) as finished,
+            _progress_bar(scenes, progress) as bar,
+        ):
+            for done, task in zip(finished, _tasks(parcel_id, rounds, experiment), strict=True):
+                round = rounds[task.round]
+                scores[round.score].record(round, task.setting.name, task.cues, done)
+                table.write(round, task.setting, task.cues, done)
+                bar.update(len(done.labels))
+        tables.write_cues(draft, graph, experiment, list(scores.values()))
+        for round in rounds:
+            tables.write_first_half(draft, graph, round)
+        summaries = summarise(list(scores.values()), experiment, graph)
+        notes = caveats(graph, experiment, summaries)
+        results = Results(load, experiment, _versions(experiment), notes, summaries)
+        text = json.dumps(dataclasses.asdict(results), indent=1, allow_nan=False)
+        (draft / SUMMARY).write_text(text + "\n", "utf-8")
+        (draft / REPORT).write_text(render(results), "utf-8", "backslashreplace")
+    return results
+
+
+def _tasks(parcel_id: str, rounds: Sequence[Round], experiment: Experiment) -> Iterator[Task]:
+    """Cut the work up in one way, whoever runs it. Solvers take turns, so the time left can be estimated."""
+    for number, round in enumerate(rounds):
+        step = max(1, _SCENES_A_TASK // len(round.seeds))
+        for start in range(0, len(round.cues), step):
+            for setting in experiment.settings:
+                yield Task(parcel_id, number, setting, round.cues[start : start + step], round.seeds)
+
+
+def _progress_bar(scenes: int, stream: TextIO | None) -> "tqdm[NoReturn]":
+    seconds = 0.1 if stream and stream.isatty() else 30  # a log keeps every update
+    return tqdm(
+        total=scenes,
+        file=stream,
+        disable=stream is None,
+        mininterval=seconds,
+        maxinterval=30,
+        unit=" scenes",
+        smoothing=0,
+        leave=False,
+    )
+
+
+def _versions(experiment: Experiment) -> dict[str, str]:
+    versions = {"reverie": __version__, "python": platform.python_version()}
+    versions |= {name: version(name) for name in _LIBRARIES}
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        if entry.dist and any(choice.solver == entry.name for choice in experiment.solvers):
+            versions[entry.dist.name] = entry.dist.version
+    return versions

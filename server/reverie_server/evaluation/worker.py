@@ -1,0 +1,150 @@
+"""What a worker does: imagine scenes by the service's own path, and check them against images."""
+
+import pickle
+import threading
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba.core import event
+from numpy.typing import NDArray
+
+from reverie import __version__
+from reverie.errors import FailedPrecondition, ReverieError
+from reverie.text import quoted
+from reverie_graph.graph import LabelGraph
+from reverie_graph.source import MemorySource
+from reverie_server import searching
+from reverie_server.catalogue import Catalogue
+from reverie_server.evaluation.experiment import Setting
+from reverie_server.evaluation.holding import ImageIndex
+from reverie_server.evaluation.rounds import Halves, Round, graph_from, images_of
+from reverie_server.row_cache import EDGE_BYTES
+from reverie_server.rows import Counts, Floats, Indices
+from reverie_server.solvers.base import Solver
+from reverie_server.solvers.registry import make_solver
+
+NOT_APPLICABLE = -1
+Parcel = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Some of a round's cues, for one setting and all of the round's seeds."""
+
+    parcel_id: str
+    round: int
+    setting: Setting
+    cues: Indices
+    seeds: range
+    release: str = __version__
+
+
+@dataclass(frozen=True, eq=False)
+class Scenes:
+    """A task's scenes: each cue's runs in turn. Labels have the whole graph's indices."""
+
+    labels: Indices  # a row a scene, the cue first, padded with -1 if short
+    coherence: Floats
+    proven_images: Counts
+    threshold_met: Counts  # these three may be NOT_APPLICABLE
+    converged: Counts
+    iterations: Counts
+    seconds: Floats
+    images: Counts  # that hold the scene, among those that may confirm it
+    first_half_images: Counts | None
+
+
+def pack(graph: LabelGraph, rounds: Sequence[Round]) -> tuple[str, Parcel]:
+    """Return all that tasks share, and its id. As an array, it reaches a worker once, not with each task."""
+    contents = graph, [round.halves for round in rounds]
+    return uuid.uuid4().hex, np.frombuffer(pickle.dumps(contents), np.uint8)
+
+
+class _Bench:
+    """One round's graph, ready to search, and its images, ready to check."""
+
+    def __init__(self, whole: LabelGraph, halves: Halves | None) -> None:
+        has_label = images_of(whole).has_label
+        self.confirming = ImageIndex(has_label[halves.other] if halves else has_label)
+        self.first_half = ImageIndex(has_label[halves.first]) if halves else None
+        every = np.arange(len(whole.labels), dtype=np.int32)
+        counted, self.in_whole = graph_from(whole, halves.first) if halves else (whole, every)
+        catalogue = Catalogue(MemorySource({"graph": counted}), cache_bytes=counted.edges * EDGE_BYTES)
+        self.graph = catalogue.graph()
+        catalogue.read_all(self.graph)
+        self.warmed: set[str] = set()
+
+
+class _Compilations(event.Listener):  # type: ignore[misc]
+    """Counts the times that numba compiles, or reads compiled code from disk."""
+
+    count = 0
+
+    def on_start(self, _: Any) -> None:
+        self.count += 1
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+_compilations = _Compilations()
+event.register("numba:compiler_lock", _compilations)
+_benches: dict[tuple[str, int], _Bench] = {}
+_benches_lock = threading.Lock()  # a Dask worker runs tasks on several threads
+
+
+def _bench(parcel: Parcel, task: Task) -> _Bench:
+    key = task.parcel_id, task.round
+    with _benches_lock:
+        if key not in _benches:
+            # Tasks come round by round, so only the latest round can still be wanted.
+            for old in list(_benches)[:-1]:
+                del _benches[old]
+            graph, halves = pickle.loads(parcel.data)  # from `pack`, never from a user's file
+            _benches[key] = _Bench(graph, halves[task.round])
+        return _benches[key]
+
+
+def run_task(parcel: Parcel, task: Task) -> Scenes:
+    if task.release != __version__:
+        raise FailedPrecondition(f"A worker has Reverie {__version__}, and this is {task.release}.")
+    bench, setting = _bench(parcel, task), task.setting
+    solver = make_solver(setting.solver, setting.parameters)
+    labels = np.full((len(task.cues) * len(task.seeds), setting.size), -1, np.int32)
+    facts: list[tuple[float, ...]] = []
+    for cue in np.searchsorted(bench.in_whole, task.cues).tolist():
+        for seed in task.seeds:
+            compilations = _compilations.count
+            scene, fact = _imagine(bench, setting, solver, cue, seed)
+            if compilations != _compilations.count or setting.name not in bench.warmed:
+                bench.warmed.add(setting.name)
+                scene, fact = _imagine(bench, setting, solver, cue, seed)  # the same, without one-off costs
+            labels[len(facts), : len(scene)] = bench.in_whole[scene]
+            facts.append(fact)
+    coherence, seconds, *whole_numbers = np.array(facts).T
+    proven, met, converged, iterations = np.array(whole_numbers, np.int32)
+    first_half = bench.first_half.holding(labels) if bench.first_half else None
+    images = bench.confirming.holding(labels)
+    return Scenes(labels, coherence, proven, met, converged, iterations, seconds, images, first_half)
+
+
+def _imagine(
+    bench: _Bench, setting: Setting, solver: Solver, cue: int, seed: int
+) -> tuple[list[int], tuple[float, ...]]:
+    name = bench.graph.labels[cue]
+    started = time.thread_time()
+    neighbourhood = bench.graph.neighbourhood([cue], setting.size)
+    try:
+        step = searching.answer(neighbourhood, solver, setting.size, searching.generator(seed, [name]))
+    except Exception as error:  # other packages' solvers run here too
+        where = f"{setting.name} failed on the cue {quoted(name)} with seed {seed}"
+        raise ReverieError(f"{where}: {type(error).__name__}: {error}") from error
+    seconds = time.thread_time() - started
+    coherence, proven = searching.judge(neighbourhood, step.imagined)
+    outcome = step.threshold_met, step.converged, step.iteration
+    fact = coherence, seconds, proven, *(NOT_APPLICABLE if value is None else value for value in outcome)
+    return [cue, *neighbourhood.members[step.imagined].tolist()], fact
