@@ -25,7 +25,10 @@ RETURN graph.claim AS claim, graph.load AS load
 """
 _CREATE_GRAPH = "MERGE (:ReverieGraph {name: $graph})"
 _CLAIM = "MATCH (graph:ReverieGraph {name: $graph}) SET graph.claim = $claim"
-_LOADS = "MATCH (load:ReverieLoad {graph: $graph}) RETURN load.id, load.format"
+_LOADS = """
+MATCH (load:ReverieLoad {graph: $graph})
+RETURN load.id AS id, load.format AS format, load.labels AS labels
+"""
 _CREATE_LOAD = "CREATE (load:ReverieLoad) SET load = $properties, load.loaded_at = datetime()"
 _POINT = "MATCH (graph:ReverieGraph {name: $graph}) SET graph.load = $load"
 _ROWS_OF_LOAD = """
@@ -47,6 +50,7 @@ class Claim:
     graph: str
     id: str  # also the id of the load that it writes
     current: str | None  # the load that it will replace
+    current_labels: int
     debris: list[str]  # what earlier loads left behind
 
     @classmethod
@@ -58,14 +62,16 @@ class Claim:
             if load:
                 tx.run(_CREATE_GRAPH, graph=graph)
             state = tx.run(_LOCK, graph=graph).single()
-            current = state["load"] if state else None
-            formats: dict[Any, int] = dict(map(tuple, tx.run(_LOADS, graph=graph)))
-            check_format(graph, formats.get(current, FORMAT))
+            if state is None:
+                return cls(connection, graph, id, None, 0, [])
+            others = {other["id"]: other for other in tx.run(_LOADS, graph=graph)}
+            current = others.pop(state["load"], {"format": FORMAT, "labels": 0})
+            check_format(graph, current["format"])
             tx.run(_CLAIM, graph=graph, claim=id)
             if load:
                 tx.run(_CREATE_LOAD, properties=dict(load))
-            debris = [other for other, format in formats.items() if other != current and format <= FORMAT]
-            return cls(connection, graph, id, current, debris)
+            debris = [other["id"] for other in others.values() if other["format"] <= FORMAT]
+            return cls(connection, graph, id, state["load"], current["labels"], debris)
 
         # Long enough to outwait a frozen holder of the lock.
         return connection.write(work, 2 * TRANSACTION_SECONDS)
@@ -91,11 +97,8 @@ class Claim:
             check_count("labels", marked, labels)
             tx.run(_POINT, graph=self.graph, load=load)
 
-        old_labels = self.write(
-            lambda tx: tx.run(_ROWS_OF_LOAD + "RETURN count(*)", load=self.current).value()
-        )
         try:
-            self.write(work, TRANSACTION_SECONDS + SWITCH_SECONDS_A_LABEL * (labels + old_labels[0]))
+            self.write(work, TRANSACTION_SECONDS + SWITCH_SECONDS_A_LABEL * (labels + self.current_labels))
         except CommitUnknown as lost:
             if self._settled_pointer(lost) != [load]:
                 raise StoreUnavailable(f"{lost} Graph {self.graph!r} was not changed.") from lost

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import neo4j
 from neo4j.exceptions import (
@@ -47,6 +48,13 @@ class CommitUnknown(StoreUnavailable):
     """The reply to a commit was lost, so it may or may not have happened."""
 
 
+def _check_uri(uri: str) -> None:
+    """Raise ValueError for what the driver would accept now, only to fail obscurely later."""
+    parts = urlsplit(uri)
+    if parts.scheme.partition("+")[0] not in ("bolt", "neo4j") or not parts.hostname or parts.port == 0:
+        raise ValueError
+
+
 class Connection:
     """A thread-safe pool. It connects on first use, and again by itself after Neo4j was away."""
 
@@ -54,6 +62,7 @@ class Connection:
         self._settings = settings
         self._next_login = 0.0
         try:
+            _check_uri(settings.uri)
             self._driver = neo4j.GraphDatabase.driver(
                 settings.uri,
                 auth=(settings.username, settings.password),
@@ -87,7 +96,7 @@ class Connection:
                 yield session
         except Neo4jError as error:
             raise self._from_server(error) from error
-        except (GqlError, UnicodeError) as error:
+        except (GqlError, ValueError, OSError) as error:  # the last two: bad text, names or sockets
             raise self._from_driver(error) from error
 
     def read(
@@ -133,7 +142,9 @@ class Connection:
         if isinstance(error, IncompleteCommit):
             return CommitUnknown(f"Neo4j stopped answering during a write to {where}.")
         cause = str(error).strip().rpartition("\n")[2]
-        if isinstance(error, ServiceUnavailable | SessionExpired | ConnectionAcquisitionTimeoutError):
+        if isinstance(
+            error, ServiceUnavailable | SessionExpired | ConnectionAcquisitionTimeoutError | OSError
+        ):
             return StoreUnavailable(f"Neo4j does not answer for {where}: {cause}")
         return StoreError(f"Cannot use {where}: {cause}")
 

@@ -3,7 +3,9 @@
 from typing import Any
 
 from reverie_graph.store.claim import Claim
-from reverie_graph.store.writing import NODES_A_BATCH, RELATIONSHIPS_A_BATCH, Progress
+from reverie_graph.store.writing import RELATIONSHIPS_A_BATCH, Progress
+
+_NODES_A_STEP = 2000
 
 # Images go first, as they point at rows.
 _OWN_RELATIONSHIPS = {"ReverieImage": "HAS_LABEL", "ReverieRow": "CO_OCCURS"}
@@ -46,16 +48,15 @@ def delete_load(claim: Claim, load: str, phase: str, progress: Progress) -> None
     for kind, type in _OWN_RELATIONSHIPS.items():
         [last] = run(_LAST_INDEX.format(kind=kind), first=0, end=2**62)
         for query in _DELETE_RELATIONSHIPS, _DELETE_NODES:
-            steps += [(query.format(kind=kind, type=type), first) for first in range(0, last + 1, _RANGE)]
+            steps += [
+                (query.format(kind=kind, type=type), first) for first in range(0, last + 1, _NODES_A_STEP)
+            ]
     for done, (query, first) in enumerate(steps):
         progress(phase, done, len(steps))
-        while run(query, first=first, end=first + _RANGE, limit=RELATIONSHIPS_A_BATCH) == [
+        while run(query, first=first, end=first + _NODES_A_STEP, limit=RELATIONSHIPS_A_BATCH) == [
             RELATIONSHIPS_A_BATCH
         ]:
             pass
     run(_DELETE_LOAD.format(kind="ReverieLoad"))
     run(_DELETE_UNLINKED)
     progress(phase, len(steps), len(steps))
-
-
-_RANGE = NODES_A_BATCH // 5

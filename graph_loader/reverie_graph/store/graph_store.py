@@ -90,7 +90,7 @@ class GraphStore:
         # A file's name may hold bytes that are not text.
         source = source.encode(errors="replace").decode()
         load = Load.of(graph, id=new_id(), name=name, source=source, format=FORMAT)
-        properties = asdict(load) | {"options": json.dumps(dict(options or {}), sort_keys=True)}
+        properties = asdict(load) | {"options": json.dumps(dict(options or {}), sort_keys=True, default=str)}
 
         create_constraints(self._connection)
         claim = Claim.take(self._connection, name, properties)

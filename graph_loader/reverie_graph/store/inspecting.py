@@ -13,7 +13,6 @@ from neo4j.time import Date, DateTime, Duration, Time
 from reverie_graph.errors import StoreError
 from reverie_graph.store.connection import Connection, Refused
 
-
 _READ_ONLY = "Only queries that read are run here. Graphs change through `reverie load` and `reverie drop`."
 _LOOKS_ONLY = re.compile(r"dbms\.(components|info|list|show|queryJmx)|db\.info")
 
@@ -21,6 +20,8 @@ _LOOKS_ONLY = re.compile(r"dbms\.(components|info|list|show|queryJmx)|db\.info")
 def run_read_only(
     connection: Connection, cypher: str, parameters: Mapping[str, Any]
 ) -> tuple[list[str], list[list[Any]]]:
+    if not cypher.strip():
+        raise StoreError("The query is empty.")
     try:
         _refuse_administration(connection, cypher, parameters)
         # A session that only reads refuses changes to data, schema and users.
@@ -31,7 +32,7 @@ def run_read_only(
         if refusal.code.endswith("AccessMode"):
             raise StoreError(_READ_ONLY) from refusal
         raise
-    except (OverflowError, TypeError, ValueError) as error:
+    except (OverflowError, TypeError) as error:
         raise StoreError(f"A value cannot pass between Python and Cypher: {error}") from error
 
 

@@ -15,7 +15,7 @@ Progress = Callable[[str, int, int], None]
 """Called with a phase's name, how much of it is done, and its total."""
 
 NODES_A_BATCH = 10_000
-RELATIONSHIPS_A_BATCH = 40_000
+RELATIONSHIPS_A_BATCH = 10_000  # larger batches cost Neo4j more in garbage collection than they save
 
 _LABELS = """
 UNWIND range(0, size($names) - 1) AS i

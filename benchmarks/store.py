@@ -1,0 +1,183 @@
+"""Loading a graph into Neo4j and retrieving neighbourhoods from it, beside plain uses of the driver.
+
+Measure Tate before a larger corpus in the same process, and the larger one is also compared with it.
+"""
+
+import multiprocessing
+import resource
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
+
+import neo4j
+import numpy as np
+
+from benchmarks.harness import Figure, seconds
+from reverie_graph.corpus import count_label_sets, read_corpus
+from reverie_graph.store.graph_store import GraphStore
+from reverie_server.catalogue import Catalogue
+from tests.private_neo4j import private_neo4j
+
+NEO4J = True
+
+LARGE_CORPUS_EDGES = 2_000_000  # beyond this, a record for each edge of every cue takes too long
+LARGE_POOL = 500
+BASELINE_BATCH = 20_000
+
+EACH_EDGE = """
+MATCH (cue:ReverieLabel {graph: $graph, name: $cue})
+WITH [cue] + [(cue)-[:CO_OCCURS]->(label) | label] AS members
+UNWIND members AS a
+MATCH (a)-[edge:CO_OCCURS]->(b) WHERE b IN members
+RETURN a.name, b.name, edge.p
+"""
+
+_tate = {}
+
+
+def measure(bench):
+    yield from retrieval(bench)
+    yield from loading(bench)
+
+
+def retrieval(bench):
+    """The server has read the graph's names, as it does once for each load, and holds no rows."""
+    rng = np.random.default_rng(0)
+    graph = bench.graph
+    pools = np.diff(graph.pair_images.indptr)
+    large_corpus = graph.edges > LARGE_CORPUS_EDGES
+    cues = rng.choice(len(pools), min(1000, len(pools)), replace=False)
+    large = rng.permutation(np.flatnonzero(pools + 1 >= LARGE_POOL))[: 3 if large_corpus else 10]
+
+    with (
+        _driver(bench.neo4j) as driver,
+        driver.session(database=bench.neo4j.database, fetch_size=-1) as session,
+    ):
+
+        def each_edge(cue):
+            return sum(1 for _ in session.run(EACH_EDGE, graph=bench.name, cue=graph.labels[cue]))
+
+        def baseline(cues):
+            return sum(seconds(each_edge, cue) for cue in cues)
+
+        # Both sides start with compiled queries and Neo4j's page cache filled.
+        for _ in range(2):
+            _retrieve(bench, cues)
+        for cue in cues[pools[cues] < LARGE_POOL][:50]:
+            members = np.append(graph.pair_images[[cue]].indices, cue)
+            assert each_edge(cue) == graph.pair_images[members][:, members].nnz
+
+        path, sample = f"retrieve {len(cues):,} cues' neighbourhoods, from an empty cache", cues
+        if large_corpus:
+            sample = cues[np.argsort(pools[cues], kind="stable")][5::10]
+            path += " (baseline scaled from every tenth cue, by pool size)"
+        yield Figure(
+            path, _retrieve(bench, cues), baseline(sample) * len(cues) / len(sample), times_faster=25
+        )
+
+        if len(large):
+            ours = sum(_retrieve(bench, [cue]) for cue in large)
+            path = (
+                f"retrieve one neighbourhood of {LARGE_POOL}+ labels, empty cache (mean of {len(large)} cues)"
+            )
+            yield Figure(path, ours / len(large), baseline(large) / len(large), times_faster=5)
+
+
+def _retrieve(bench, cues):
+    catalogue = Catalogue(GraphStore(bench.neo4j), warm=False)
+    try:
+        graph = catalogue.graph(bench.name)
+        return sum(
+            seconds(lambda name: graph.neighbourhood(graph.find([name])), graph.labels[c]) for c in cues
+        )
+    finally:
+        catalogue.close()
+
+
+def loading(bench):
+    """Both sides write to a Neo4j of their own, which is quicker to throw away than to empty.
+
+    Ours runs from the file to the published graph, without the pause that then lets servers notice it. The
+    baseline counts only the driver's calls: not reading, counting, or building their parameters.
+    """
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as home, private_neo4j(home) as server:
+        _warm_up(server.settings)
+        # A fork of a small process, so that the peak memory is the loader's own.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as loader:
+            ours, megabytes = loader.submit(_load, server.settings, bench.path).result()
+        baseline = _write_by_name(server.settings, bench.graph, "Baseline")
+    yield Figure("load, from file to published", ours, baseline, times_faster=1.5)
+    yield Figure("load, the loader's peak memory", megabytes, unit="MB")
+    if bench.name.lower() == "tate":
+        _tate.update(seconds=ours, megabytes=megabytes)
+    elif _tate and bench.graph.edges > LARGE_CORPUS_EDGES:
+        yield Figure("load, against Tate", ours, _tate["seconds"], within=12)
+        yield Figure(
+            "the loader's peak memory, against Tate", megabytes, _tate["megabytes"], within=12, unit="MB"
+        )
+
+
+def _load(settings, path):
+    def load():
+        corpus = read_corpus([path])
+        with GraphStore(settings, change_served_seconds=0) as store:
+            store.publish("measured", corpus.graph, source=corpus.source)
+
+    taken = seconds(load)
+    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e3
+    )
+
+
+def _warm_up(settings):
+    """Let Java compile both sides' paths, as it has in any Neo4j that has been at work."""
+    rng = np.random.default_rng(0)
+    graph = count_label_sets(map(str, labels) for labels in rng.zipf(1.3, (5000, 12)) % 2000).graph
+    with GraphStore(settings, change_served_seconds=0) as store:
+        for round in range(3):
+            store.publish(f"warm {round}", graph, source="generated")
+            _write_by_name(settings, graph, f"Warm{round}")
+
+
+def _write_by_name(settings, graph, prefix):
+    label, image = f"{prefix}Label", f"{prefix}Image"
+    names, counts = graph.labels, graph.label_images.tolist()
+    writes = {
+        f"CREATE (:{label} {{name: row.name, images: row.images}})": (
+            {"name": name, "images": count} for name, count in zip(names, counts, strict=True)
+        ),
+        f"""MATCH (a:{label} {{name: row.a}}) MATCH (b:{label} {{name: row.b}})
+        CREATE (a)-[:CO_OCCURS {{p: row.p, images: row.images}}]->(b)""": (
+            {"a": names[a], "b": names[b], "p": shared / counts[a], "images": shared}
+            for a, b, shared in _entries(graph.pair_images)
+        ),
+        f"CREATE (:{image} {{id: row.id}})": ({"id": id} for id in graph.images.ids),
+        f"MATCH (a:{image} {{id: row.a}}) MATCH (b:{label} {{name: row.b}}) CREATE (a)-[:HAS_LABEL]->(b)": (
+            {"a": graph.images.ids[a], "b": names[b]} for a, b, _ in _entries(graph.images.has_label)
+        ),
+    }
+    with _driver(settings) as driver, driver.session(database=settings.database) as session:
+        session.run(f"CREATE CONSTRAINT FOR (n:{label}) REQUIRE n.name IS UNIQUE").consume()
+        session.run(f"CREATE CONSTRAINT FOR (n:{image}) REQUIRE n.id IS UNIQUE").consume()
+
+        def write(query, batch):
+            session.run(f"UNWIND $rows AS row {query}", rows=batch).consume()
+
+        taken = 0.0
+        for query, rows in writes.items():
+            while batch := list(islice(rows, BASELINE_BATCH)):
+                taken += seconds(write, query, batch)
+        return taken
+
+
+def _entries(matrix):
+    for row in range(matrix.shape[0]):
+        part = slice(matrix.indptr[row], matrix.indptr[row + 1])
+        for column, value in zip(matrix.indices[part].tolist(), matrix.data[part].tolist(), strict=True):
+            yield row, column, value
+
+
+def _driver(settings):
+    login = settings.username, settings.password
+    return neo4j.GraphDatabase.driver(settings.uri, auth=login, notifications_min_severity="OFF")

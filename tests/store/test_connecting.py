@@ -1,0 +1,99 @@
+import subprocess
+import sys
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from reverie_graph.errors import StoreError, StoreUnavailable
+from reverie_graph.store.graph_store import GraphStore
+from reverie_graph.store.settings import Neo4jSettings
+from tests.private_neo4j import free_port
+from tests.store.tools import Relay, random_graph
+
+
+def test_settings_come_from_the_environment(monkeypatch):
+    assert Neo4jSettings.from_environment() is None
+    monkeypatch.setenv("NEO4J_URI", "bolt://127.0.0.1:1")
+    monkeypatch.setenv("NEO4J_PASSWORD", " secret ")
+    monkeypatch.setenv("NEO4J_DATABASE", "")
+    assert Neo4jSettings.from_environment() == Neo4jSettings(
+        "bolt://127.0.0.1:1", "neo4j", " secret ", "neo4j"
+    )
+
+
+def test_settings_import_nothing_heavy():
+    check = "import sys, reverie_graph.store.settings; assert not {'neo4j', 'numpy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.parametrize(
+    "uri",
+    [
+        "127.0.0.1:1",
+        "http://127.0.0.1:1",
+        "bolt://127.0.0.1:port",
+        "bolt://[::1",
+        "bolt://neo4j:secret@127.0.0.1:1",
+        "neo4j:secret@127.0.0.1:1",
+        "bolt://127.0.0.1:1?password=secret",
+    ],
+)
+def test_a_bad_uri_is_explained_without_secrets(uri):
+    settings = Neo4jSettings(uri, password="secret")
+    with pytest.raises(StoreError, match="NEO4J_URI should") as caught, GraphStore(settings) as store:
+        store.current_loads()
+    assert "secret" not in f"{caught.value} {settings!r} {settings.describe()}"
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_every_call_fails_soon_when_nothing_listens(scheme):
+    started = time.monotonic()
+    with GraphStore(Neo4jSettings(f"{scheme}://127.0.0.1:{free_port()}")) as store:
+        for call in (
+            store.current_loads,
+            lambda: store.query("RETURN 1"),
+            lambda: store.publish("g", random_graph(1), source="test"),
+            lambda: store.drop("g"),
+        ):
+            with pytest.raises(StoreUnavailable, match=r"127\.0\.0\.1"):
+                call()
+    assert time.monotonic() - started < 10
+
+
+def test_polling_with_a_wrong_password_does_not_lock_others_out(neo4j):
+    with GraphStore(replace(neo4j.settings, password="wrong secret")) as store:
+        for _ in range(5):
+            with pytest.raises(StoreError, match="NEO4J_PASSWORD") as caught:
+                store.current_loads()
+            assert not isinstance(caught.value, StoreUnavailable)
+            assert "secret" not in str(caught.value)
+    with GraphStore(neo4j.settings) as store:
+        assert store.query("RETURN 1 AS one") == (["one"], [[1]])
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_a_missing_database_is_named(neo4j, scheme):
+    settings = replace(neo4j.settings, uri=neo4j.settings.uri.replace("bolt", scheme), database="absent")
+    with GraphStore(settings) as store, pytest.raises(StoreError, match=r"'absent'.*NEO4J_DATABASE"):
+        store.current_loads()
+
+
+def test_the_browsers_port_is_recognised(neo4j):
+    settings = replace(neo4j.settings, uri=f"bolt://127.0.0.1:{neo4j.browser_port}")
+    with GraphStore(settings) as store, pytest.raises(StoreError, match="HTTP"):
+        store.current_loads()
+
+
+def test_rows_take_one_round_trip(neo4j, store, name):
+    load = store.publish(name, random_graph(1, 600), source="test")
+    sends = []
+    with closing(Relay(neo4j)) as relay, GraphStore(relay.settings) as relayed:
+        # The first call connects, and one after a pause checks its connection.
+        for _ in range(4):
+            relay.sends = 0
+            relayed.read_rows(load, np.arange(load.labels, dtype=np.int32))
+            sends.append(relay.sends)
+    assert min(sends) == 1
