@@ -53,11 +53,11 @@ def wait_for(condition, seconds=90):
 
 @pytest.fixture(scope="module")
 def backup(tmp_path_factory):
-    """Made as docs/neo4j.md says: stop, then copy the folder."""
+    """Made as docs/neo4j.md says: stop, then copy the home."""
     folder = tmp_path_factory.mktemp("backup")
     with private_neo4j(folder / "home") as server:
         run(server, "CREATE (:Keepsake {name: 'locket'})")
-    shutil.copytree(folder / "home" / "neo4j", folder / "copy")
+    shutil.copytree(folder / "home", folder / "copy")
     shutil.rmtree(folder / "home")
     return folder / "copy"
 
@@ -72,7 +72,7 @@ def fresh(tmp_path):
 
 @pytest.fixture
 def used(fresh, backup):
-    shutil.copytree(backup, fresh.home / "neo4j")
+    shutil.copytree(backup, fresh.home)
     return fresh
 
 
@@ -97,7 +97,7 @@ def test_a_backup_is_restored_elsewhere_and_the_server_stops_cleanly(used, backu
     with used:
         assert used.running
         assert keepsakes(used) == ["locket"]
-        assert used.settings.password == (backup / "password").read_text().strip()
+        assert used.settings.password == (backup / "neo4j" / "password").read_text().strip()
     assert not used.running
     if os.name == "posix":
         assert used.password_file.stat().st_mode & 0o777 == 0o600
