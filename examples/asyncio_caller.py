@@ -1,0 +1,31 @@
+"""Imagine several scenes at once, without blocking the event loop.
+
+python examples/asyncio_caller.py [CUE...]
+"""
+
+import asyncio
+import sys
+
+from reverie import Client, NotFound, ReverieError
+
+
+async def describe(client: Client, cue: str) -> str:
+    try:
+        # One Client serves any number of threads, and each call has a deadline.
+        scene = await asyncio.to_thread(client.imagine, cue, graph="demo", seed=1)
+    except NotFound as error:
+        return f"{cue}: {error}"
+    return f"{cue}: {', '.join(scene.imagined)}"
+
+
+async def main(cues: list[str]) -> None:
+    with Client(timeout=10) as client:
+        for line in await asyncio.gather(*(describe(client, cue) for cue in cues)):
+            print(line)
+
+
+if __name__ == "__main__":
+    try:
+        asyncio.run(main(sys.argv[1:] or ["mouse", "bow", "keybord", "bank"]))
+    except ReverieError as error:
+        sys.exit(str(error))
