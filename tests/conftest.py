@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.corpora import demo_graph
+from tests.corpora import demo_graph, real_graph
 from tests.private_neo4j import private_neo4j
 from tests.servers import publish, serve
 
@@ -33,3 +33,9 @@ def service(neo4j, tmp_path_factory):
     publish(neo4j.settings, "demo", demo_graph())
     with serve(neo4j.settings, tmp_path_factory.mktemp("service")) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def real_loads(neo4j):
+    """The real corpora, in that Neo4j as "ade20k" and "tate"."""
+    return {name: publish(neo4j.settings, name, real_graph(name)) for name in ("ade20k", "tate")}

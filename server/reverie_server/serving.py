@@ -49,7 +49,9 @@ def serving(engine: Engine, listening: Listening) -> Iterator[tuple[str, str]]:
         rpc = RpcServer(service, listening.access, listening.port, listening.max_calls)
         url = ""
         if listening.web_port is not None:
-            web = WebServer(service, rpc.lane, listening.web_host, listening.web_port, listening.access.token)
+            web = WebServer(
+                service, rpc.lane, listening.web_host, listening.web_port, listening.access.token, rpc.address
+            )
             web.start()
             stack.callback(web.stop)
             url = web.url

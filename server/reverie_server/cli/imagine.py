@@ -1,4 +1,5 @@
 import argparse
+import json
 import sys
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         with open_api(args) as api:
             _show(api.imagine(args.cues, **scene_options(args)), args)
         return 0
-    cues, failures = _read_cues(args.each), 0
+    cues, failures = _read_cues(args.each, args.encoding), 0
     with open_api(args) as api:
         for cue, result in zip(cues, api.imagine_each(cues, **scene_options(args)), strict=True):
             if isinstance(result, ReverieError):
@@ -42,9 +43,13 @@ def run(args: argparse.Namespace) -> int:
     return int(failures > 0)
 
 
-def _read_cues(name: str) -> list[str]:
+def _read_cues(name: str, encoding: str | None) -> list[str]:
     data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
-    return [line for line in data.decode("utf-8-sig").splitlines() if line.strip()]
+    try:
+        text = data.decode(encoding or json.detect_encoding(data))  # which goes by the byte-order mark
+    except (UnicodeError, LookupError) as error:
+        raise InvalidArgument(f"{name}: {error}. Save it as UTF-8, or name its --encoding.") from None
+    return [line for line in text.splitlines() if line.strip()]
 
 
 def _show(first: Scene, args: argparse.Namespace) -> None:

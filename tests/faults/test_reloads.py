@@ -1,0 +1,47 @@
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from reverie import NotFound
+from reverie_graph.store.graph_store import GraphStore
+from reverie_server import Engine
+from tests.faults.versions import CUES, two_versions
+
+
+def test_reloads_under_steady_calls_give_only_whole_scenes(neo4j, service):
+    versions = two_versions("reloaded")
+    finished = threading.Event()
+
+    def call_steadily(api):
+        seen, rng = set(), random.Random(0)
+        while not finished.is_set():
+            cue = rng.choice(CUES)
+            scene = api.imagine(cue, graph="reloaded", seed=1)
+            assert scene == versions[scene.version][1].imagine(cue, seed=1)
+            seen.add(scene.version)
+        return seen
+
+    graphs = [graph for graph, _ in versions.values()]
+    with (
+        GraphStore(neo4j.settings) as store,
+        GraphStore(neo4j.settings, change_served_seconds=0) as hasty_store,
+        service.client() as client,
+        Engine.from_neo4j(neo4j.settings, cache_bytes=0) as always_cold,
+        ThreadPoolExecutor() as threads,
+    ):
+        store.publish("reloaded", graphs[0], source="test")
+        callers = [threads.submit(call_steadily, api) for api in (client, always_cold, always_cold)]
+        try:
+            for graph in graphs[::-1] * 3:
+                hasty_store.publish("reloaded", graph, source="test")
+            for graph in graphs[::-1]:
+                store.publish("reloaded", graph, source="test")
+                assert client.imagine(CUES[0], graph="reloaded").version == graph.version
+        finally:
+            finished.set()
+        assert all(caller.result() == set(versions) for caller in callers)
+        store.drop("reloaded")
+        with pytest.raises(NotFound):
+            client.imagine(CUES[0], graph="reloaded")

@@ -1,0 +1,58 @@
+"""What a caller sees who has only the .proto, or not even that."""
+
+import json
+import subprocess
+
+import grpc
+import pytest
+
+from reverie import Client, InvalidArgument, Unavailable
+from reverie_protos.v1 import reverie_pb2 as pb
+from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
+from tests.private_neo4j import free_port
+from tests.tools import program
+
+
+def test_grpcurl_works_by_reflection(service):
+    def grpcurl(method, request):
+        command = [program("grpcurl"), "-plaintext", "-d", json.dumps(request), service.address, method]
+        return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    request = {"cues": ["mouse"], "graph": "demo", "solver": "coherencer", "parameters": {"threshold": 0.5}}
+    assert len(grpcurl("reverie.v1.Reverie/Imagine", request)["scene"]["imagined"]) == 4
+    assert grpcurl("grpc.health.v1.Health/Check", {}) == {"status": "SERVING"}
+
+
+def test_errors_have_canonical_codes(service):
+    with grpc.insecure_channel(service.address) as channel:
+        stub = ReverieStub(channel)
+        with pytest.raises(grpc.RpcError) as unknown:
+            stub.Imagine(pb.ImagineRequest(cues=["mose"], graph="demo"))
+        with pytest.raises(grpc.RpcError) as long_name:
+            stub.Imagine(pb.ImagineRequest(cues=["mouse"], graph="𝕘" * 10**5))
+        with pytest.raises(grpc.RpcError) as too_many:
+            next(stub.ImagineMany(pb.ImagineManyRequest(cues=[pb.LabelList(labels=["mouse"])] * 10_001)))
+    assert unknown.value.code() == long_name.value.code() == grpc.StatusCode.NOT_FOUND
+    assert '"mouse"' in unknown.value.details()
+    assert too_many.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
+def test_calls_are_counted(service, client):
+    before = service.metric("reverie_calls_total", method="Imagine", code="OK")
+    client.imagine("mouse", graph="demo")
+    assert service.metric("reverie_calls_total", method="Imagine", code="OK") == before + 1
+    assert service.metric("reverie_call_seconds_count", method="Imagine") > before
+    assert service.metric("reverie_neo4j_read_seconds_count", kind="rows") > 0
+    assert service.metric("reverie_cache_bytes") > 0
+
+
+def test_an_absent_service_is_named():
+    address = f"127.0.0.1:{free_port()}"
+    with Client(address) as client, pytest.raises(Unavailable, match=address):
+        client.graphs()
+
+
+@pytest.mark.parametrize("address", ["", "http://127.0.0.1:50051", "127.0.0.1:port", "127.0.0.1:99999"])
+def test_a_bad_address_is_refused(address):
+    with pytest.raises(InvalidArgument, match="HOST:PORT"):
+        Client(address)

@@ -1,0 +1,41 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from reverie_server.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")])
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "code", blocks("README.md", "python") + blocks("docs/api.md", "python"), ids=lambda code: code[:30]
+)
+def test_python_examples_run(code, service, capsys):
+    exec(code.replace("127.0.0.1:50051", service.address), {})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", blocks("docs/cli.md", "sh")[0].splitlines())
+def test_commands_run(command, service, tmp_path, monkeypatch):
+    monkeypatch.setenv("REVERIE_ADDRESS", service.address)
+    monkeypatch.chdir(tmp_path)
+    assert main(shlex.split(command)[1:]) == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
