@@ -13,13 +13,14 @@ from reverie_server.jit import kernel
 from reverie_server.neighbourhood import Neighbourhood
 from reverie_server.rows import Floats, Indices, Rows, shared_images
 
+# Tuned with benchmarks/senses_accuracy.py, on its tuning half.
 CORE = 50  # how many of the cue's commonest companions are clustered
 LINKS = 5  # how many edges each of them brings to networkx, which holds the GIL
 MARKERS = 4  # how many of a group's labels speak for it when groups are compared
 LEAST_IMAGES = 3  # fewer make an anecdote, not a sense
-SEPARATION = 26.0  # what two senses need; tuned with benchmarks/senses_accuracy.py
-FURTHER = 4.0  # three or more senses need this many times as much
-LEAST_EXCLUSION = 0.05  # so that labels which are merely rare are not taken to avoid each other
+LEAST_EXCLUSION = 0.1  # two senses must avoid each other by more than this,
+SIGNIFICANCE = 0.7  # than this many standard errors of a correlation,
+SEPARATION = 25.0  # and than this many times the square of their overlap
 BELONGING = 0.5  # a label joins each sense in which it is at least this common, relative to its best
 TYPICAL = 8
 
@@ -106,10 +107,9 @@ class _Core:
         holding = self.cue.holding[self.places]
         if any(len(group) < MARKERS or holding[group].max() < LEAST_IMAGES for group in groups):
             return False
-        needed = SEPARATION * (1 if len(groups) == 2 else FURTHER)
+        noise = max(LEAST_EXCLUSION, SIGNIFICANCE / np.sqrt(self.cue.total))
         return all(
-            self._exclusion(a[:MARKERS], b[:MARKERS])
-            > max(LEAST_EXCLUSION, needed * self._overlap(a, b) ** 2)
+            self._exclusion(a[:MARKERS], b[:MARKERS]) > max(noise, SEPARATION * self._overlap(a, b) ** 2)
             for a, b in combinations(groups, 2)
         )
 
@@ -162,6 +162,7 @@ def _describe(cue: _CueImages, groups: list[Indices]) -> list[Sense]:
     rates = np.array(
         [cue.holding_both(group, pool).sum(axis=0) / cue.holding[group].sum() for group in groups]
     )
+    # A label that meets no core label cannot be placed, so every sense keeps it.
     masks = rates >= BELONGING * rates.max(axis=0)
     for mask, typical in zip(masks, typicals, strict=True):
         masks[:, typical - pool[0]] = False
