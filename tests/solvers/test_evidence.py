@@ -1,0 +1,155 @@
+"""What `evidence` promises, on small graphs. Its scores are in test_evidence_scores.py."""
+
+import math
+from dataclasses import replace
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from reverie_server.rows import Rows
+from reverie_server.solvers.evidence import Evidence
+from tests.corpora import demo_graph
+from tests.solvers.support import World, lettered, made_up, real, same_step
+from tests.test_demo import TWO_SENSES
+
+
+@cache
+def demo():
+    return World(demo_graph())
+
+
+def table(world, labels):
+    """Images by labels."""
+    return world.counts.images.has_label[:, [world.graph.find([label])[0] for label in labels]].toarray() > 0
+
+
+def expected_trio(holds):
+    """Weigh every 2 × 2 × 2 table with the same pair counts by its number of arrangements."""
+    cells = np.bincount(holds @ [4, 2, 1], minlength=8)
+    move = np.array([-1, 1, 1, -1, 1, -1, -1, 1])
+    tables = [other for by in range(-len(holds), len(holds)) if (other := cells + by * move).min() >= 0]
+    log_ways = np.array([-sum(math.lgamma(cell + 1) for cell in other) for other in tables])
+    return np.average([other[7] for other in tables], weights=np.exp(log_ways - log_ways.max()))
+
+
+def test_its_numbers_follow_the_documented_formulae():
+    world = made_up(images=60)
+    unproven = 0
+    for cue in world.some_cues(40, smallest_pool=8):
+        step = world.answer(Evidence(), [cue], size=7)
+        holds = table(world, [cue, *world.names([cue], step.imagined, 7)])
+        n = holds.T.astype(int) @ holds
+        c, labels = n[0, 0], range(1, 7)
+        lifts = [
+            expected_trio(holds[:, [0, a, b]]) * c / n[0, a] / n[0, b] for a, b in combinations(labels, 2)
+        ]
+        if 0 in lifts:
+            assert step.numbers["chance"] == pytest.approx(0)
+            continue
+        togetherness = math.prod(lifts) ** (2 / 6)
+        expected = c * math.prod(n[0, b] / c for b in labels) * togetherness
+        appeal = math.prod((n[0, b] + 2 * n[b, b] / len(holds)) / (c + 2) for b in labels)
+        certain = step.numbers["certain_images"]
+        chance = 1 if certain else 1 - math.exp(-expected)
+        assert step.numbers["expected_images"] == pytest.approx(max(expected, certain), rel=0.01)
+        assert step.numbers["chance"] == pytest.approx(chance, rel=0.01)
+        assert step.merit == pytest.approx(math.log(appeal * togetherness**0.7 * chance**8), abs=0.05)
+        unproven += not certain
+    assert 0 < unproven < 40
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_certain_images_never_exceed_the_true_number(seed):
+    world, rng = made_up(images=15 * 2**seed, seed=seed), np.random.default_rng(seed)
+    certain = 0
+    for _ in range(60):
+        image = world.counts.images.has_label[[rng.integers(world.counts.total_images)]].indices
+        cues = [world.graph.labels[label] for label in rng.permutation(image)[: rng.integers(1, 4)]]
+        size = len(cues) + int(rng.integers(1, 6))
+        if len(world.around(cues, size)) > size:
+            for step in world.steps(Evidence(distinctiveness=rng.random()), cues, size, stride=1):
+                truth = table(world, cues + world.names(cues, step.imagined, size)).all(axis=1).sum()
+                assert step.numbers["certain_images"] <= truth
+                certain += step.numbers["certain_images"] > 0
+    assert certain > 20
+
+
+def test_a_trace_shows_the_scene_a_label_at_a_time():
+    steps = made_up().steps(Evidence(), ["t9"], size=6, stride=1)
+    scene = steps[-1].imagined.tolist()
+    assert [step.imagined.tolist() for step in steps] == [scene[:added] for added in range(1, 6)]
+    assert steps[0].numbers["certain_images"] == pytest.approx(steps[0].numbers["expected_images"])
+
+
+def test_a_witness_vouches_for_a_scene_that_it_is_not_in():
+    # Among the cue's images a, b and c could well avoid each other, but w shows that once they met.
+    world = lettered("qabcw", *["qa", "qb", "qc"] * 3, *["ab", "bc", "ac", "z"] * 20)
+    step = world.answer(Evidence(), ["q"], size=4)
+    assert sorted(world.names(["q"], step.imagined, 4)) == ["a", "b", "c"]
+    assert step.numbers["certain_images"] == 1
+
+
+def test_caution_gives_up_common_labels_for_a_scene_that_occurred():
+    world = lettered(*["qa", "qb", "qc"] * 9, "qxyz", *["ab", "bc", "ac"] * 5, "qab", "qbc", "qac")
+    assert sorted(world.imagine(Evidence(caution=0), ["q"], size=4)) == ["a", "b", "c"]
+    assert sorted(world.imagine(Evidence(), ["q"], size=4)) == ["x", "y", "z"]
+
+
+def test_a_cue_on_one_image_gets_its_commonest_labels():
+    world = lettered("qabcdxyz", "abcd", "abcd")
+    assert sorted(world.imagine(Evidence(), ["q"])) == ["a", "b", "c", "d"]
+
+
+def test_without_a_clique_it_keeps_the_labels_that_do_meet():
+    world = lettered("qabc", *["qx", "qy", "qz"] * 2)
+    step = world.answer(Evidence(), ["q"])
+    assert set(world.names(["q"], step.imagined)) > {"a", "b", "c"}
+    assert step.numbers["chance"] == pytest.approx(0)
+
+
+@pytest.mark.parametrize("cues", [["t0"], ["t9"], ["t9", "t0"]])
+def test_it_reads_nothing_beyond_a_restricted_pool(cues):
+    whole = made_up(images=60).around(cues)
+    for seed in range(10):
+        kept = whole.keeping(np.random.default_rng(seed).random(len(whole.pool)) < 0.7)
+        pairs = kept.sparse_pairs()
+        # The same counts as a graph of their own. Rows must ascend, so labels keep their indices.
+        starts, ends = np.full((2, len(kept.graph_label_images)), -1)
+        starts[kept.members], ends[kept.members] = pairs.starts, pairs.ends
+        targets = kept.members[pairs.targets]
+        order = np.lexsort((targets, np.repeat(np.arange(len(kept)), pairs.ends - pairs.starts)))
+        alone = replace(kept, rows=Rows(starts, ends, targets[order], pairs.shared[order]))
+        answers = [next(Evidence().search(view, 5, np.random.default_rng(seed), 5)) for view in (kept, alone)]
+        assert same_step(*answers)
+
+
+@pytest.mark.parametrize("word", TWO_SENSES)
+def test_it_keeps_to_one_sense(word):
+    for distinctiveness in (0, 0.5, 1):
+        for size in range(3, 7):
+            assert demo().occurs([word, *demo().imagine(Evidence(distinctiveness), [word], size)])
+
+
+@pytest.mark.parametrize("word", TWO_SENSES)
+def test_a_second_cue_chooses_the_sense(word):
+    for marker in TWO_SENSES[word]:
+        assert demo().occurs([word, marker, *demo().imagine(Evidence(), [word, marker])])
+
+
+@pytest.mark.parametrize("distinctiveness", [0.3, 0.5, 1])
+def test_distinctiveness_trades_wall_and_floor_for_keyboard_and_monitor(distinctiveness):
+    world = real("ade20k")
+    assert {"wall", "floor"} <= set(world.imagine(Evidence(), ["mouse"]))
+    imagined = set(world.imagine(Evidence(distinctiveness), ["mouse"]))
+    assert {"keyboard", "monitor"} <= imagined
+    assert not {"wall", "floor"} & imagined
+
+
+def test_distinctiveness_does_not_reach_for_labels_on_one_image():
+    world = real("ade20k")
+    images = dict(zip(world.graph.labels, world.counts.label_images, strict=True))
+    cues = [label for label in images if images[label] >= 10]
+    oddities = [images[label] == 1 for cue in cues for label in world.imagine(Evidence(1), [cue])]
+    assert np.mean(oddities) < 0.01
