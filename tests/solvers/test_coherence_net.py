@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from reverie.errors import InvalidArgument
 from reverie_server.solvers.coherence_net import CoherenceNet
+from reverie_server.solvers.registry import make_solver
 from tests.solvers import literal
-from tests.solvers.support import lettered, made_up, real
+from tests.solvers.support import lettered, made_up, real, same_step
 
 SMALL = {"bit_nodes": 60, "label_nodes": 40, "pair_nodes": 40, "candidates": 60, "max_iterations": 8}
 
@@ -80,6 +82,24 @@ def test_a_repeat_costs_the_penalty_and_gives_way_to_the_fittest_label():
     assert set(imagined) == set(scene)
 
 
-def test_a_hub_yields_as_it_goes():
-    steps = real("tate").steps(CoherenceNet(max_iterations=4), ["man"], size=32)
-    assert [step.iteration for step in steps] == [1, 2, 3, 4]
+def test_a_long_iteration_yields_as_it_goes_and_ends_the_same():
+    world, solver = real("tate"), CoherenceNet(max_iterations=2, candidates=1500)
+    steps = world.steps(solver, ["man"], size=32)
+    assert [step.iteration for step in steps].count(1) > 1
+    assert same_step(world.steps(solver, ["man"], size=32, stride=1)[-1], steps[-1])
+
+
+def test_where_it_pauses_does_not_change_the_answer(monkeypatch):
+    world, solver = made_up(), CoherenceNet(threshold=0.3, **SMALL)
+    answers = [world.answer(solver, ["t0"], seed=seed) for seed in range(10)]
+    assert {answer.threshold_met for answer in answers} == {True, False}
+    monkeypatch.setattr("reverie_server.solvers.base._NANOSECONDS_PER_STEP", 2000)
+    for seed, answer in enumerate(answers):
+        steps = world.steps(solver, ["t0"], seed=seed)
+        assert len(steps) > answer.iteration
+        assert same_step(steps[-1], answer)
+
+
+def test_too_much_work_in_all_is_refused():
+    with pytest.raises(InvalidArgument, match="candidates times max_iterations"):
+        make_solver("coherence-net", {"candidates": 25_000, "max_iterations": 51})

@@ -50,7 +50,7 @@ def test_it_equals_the_literal_version_on_a_real_corpus(corpus):
     assert all(agrees(world, [cue], max_iterations=10) for cue in cues)
     assert all(agrees(world, [cue], stabilised=True) for cue in cues)
     # Over 500 updates, some networks amplify the literal version's rounding errors.
-    assert sum(agrees(world, [cue]) for cue in cues) >= 50
+    assert sum(agrees(world, [cue]) for cue in cues) >= 54
 
 
 @pytest.mark.parametrize("max_iterations", [499, 500, 503])

@@ -53,6 +53,9 @@ class Solver(Protocol):
         """
 
 
-def iterations_per_step(stride: int, nanoseconds_each: int) -> int:
-    """Return how many iterations to run before yielding, so that a search can soon be cancelled."""
-    return max(1, min(stride, _NANOSECONDS_PER_STEP // nanoseconds_each))
+def work_per_step(most: int, nanoseconds_each: int) -> int:
+    """Return how many pieces of work to do before yielding, so that a search can soon be cancelled.
+
+    The cost is a rough estimate, not a clock's, so that the same request always gives the same steps.
+    """
+    return max(1, min(most, _NANOSECONDS_PER_STEP // nanoseconds_each))

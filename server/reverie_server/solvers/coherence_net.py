@@ -1,5 +1,6 @@
 """Coherence Net, from the paper that follows Vertolli and Davies (2014). See its Figure 2."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,11 +10,12 @@ import numpy as np
 from reverie_server.jit import kernel
 from reverie_server.neighbourhood import Neighbourhood
 from reverie_server.rows import Counts, Floats, Indices, Rows, shared_images
-from reverie_server.solvers.base import Step, iterations_per_step, parameter
+from reverie_server.solvers.base import Step, parameter, work_per_step
 from reverie_server.solvers.coherence import coherence, exceeds
 from reverie_server.solvers.ranking import ROUNDING, highest
 
 _LARGEST_TABLE = 1024  # places; beyond this, a pair is looked up each time that it is needed
+_MOST_SCORED = 1_250_000  # candidates in one search: ten times the paper's
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class CoherenceNet:
     bit_nodes: int = parameter(1000, "the nodes in tier 1", minimum=1, maximum=100_000)
     label_nodes: int = parameter(1000, "the nodes in tier 2", minimum=1, maximum=100_000)
     pair_nodes: int = parameter(1000, "the nodes in tier 3", minimum=1, maximum=100_000)
-    candidates: int = parameter(2500, "the nodes in each of tiers 4 and 5", minimum=1, maximum=10_000)
+    candidates: int = parameter(2500, "the nodes in each of tiers 4 and 5", minimum=1, maximum=25_000)
     tournament_size: int = parameter(5, "the candidates in a tournament", minimum=1, maximum=100)
     min_diversity: float = parameter(
         0.4, "tier 4 is refilled when less than this share of it is distinct", minimum=0, maximum=1
@@ -38,6 +40,10 @@ class CoherenceNet:
     repeat_penalty: float = parameter(
         100.0, "a label paired with itself has minus this as its probability", minimum=0, maximum=10_000
     )
+
+    def __post_init__(self) -> None:
+        if self.candidates * self.max_iterations > _MOST_SCORED:
+            raise ValueError(f"candidates times max_iterations must be at most {_MOST_SCORED:,}")
 
     def meets_threshold(self, probabilities: Floats) -> bool:
         all_co_occur = np.count_nonzero(probabilities) == probabilities.size - len(probabilities)
@@ -53,28 +59,36 @@ class CoherenceNet:
         # Only a scene whose pairs all co-occur can be this fit, because coherence is at most 1.
         goal = size * (size - 1) + self.threshold + ROUNDING
         rules = _Rules(goal, self.tournament_size, float(self.min_diversity), float(self.flip_probability))
-        each_candidate = 50 + 5 * self.tournament_size + size * size * (2 if fitness.table.size else 15)
-        batch = iterations_per_step(
-            stride, self.candidates * each_candidate + tiers.labels.size + 5 * self.bit_nodes
+        batch = work_per_step(
+            stride * self.candidates, self._nanoseconds_each(len(neighbourhood), size - cues)
         )
+        if batch > self.candidates:
+            batch -= batch % self.candidates  # pause within an iteration only if one takes too long
 
         scores, best = np.empty(self.candidates), np.empty(size - cues, np.int32)
-        iteration, best_fitness = 0, -np.inf
-        while best_fitness <= goal and iteration < self.max_iterations:
-            until = min(iteration + batch, self.max_iterations)
-            iteration, best_fitness, diversity = _evolve(
-                tiers, fitness, rules, rng, scores, best, best_fitness, iteration, until
+        scored, most = 0, self.candidates * self.max_iterations
+        best_fitness, diversity = -np.inf, 1.0
+        while scored < most and (best_fitness <= goal or scored % self.candidates):
+            until, before = min(scored + batch, most), best_fitness
+            scored, best_fitness, diversity = _evolve(
+                tiers, fitness, rules, rng, scores, best, best_fitness, diversity, scored, until
             )
-            imagined = _without_repeats(best, fitness, priorities)
-            probabilities = neighbourhood.probabilities(np.append(np.arange(cues, dtype=np.int32), imagined))
-            scene_coherence = coherence(probabilities)
+            if best_fitness > before:
+                imagined = _without_repeats(best, fitness, priorities)
+                scene = neighbourhood.probabilities(np.append(np.arange(cues), imagined))
             yield Step(
-                iteration,
+                math.ceil(scored / self.candidates),
                 imagined,
-                threshold_met=self.meets_threshold(probabilities),
-                merit=scene_coherence + int(np.count_nonzero(probabilities)),
-                numbers={"best_fitness": best_fitness, "coherence": scene_coherence, "diversity": diversity},
+                threshold_met=self.meets_threshold(scene),
+                merit=coherence(scene) + int(np.count_nonzero(scene)),
+                numbers={"best_fitness": best_fitness, "coherence": coherence(scene), "diversity": diversity},
             )
+
+    def _nanoseconds_each(self, places: int, imagined: int) -> int:
+        """Estimate what a candidate costs. In a large pool, most of its pairs must be looked up."""
+        lower_tiers = 5 * self.bit_nodes + 20 * self.label_nodes
+        pairs = imagined * (imagined - 1) // 2 * (5 if places < 512 else 100)
+        return 50 + 5 * self.tournament_size + pairs + lower_tiers // self.candidates
 
     def _wire(self, shuffled_pool: Indices, imagined: int, rng: np.random.Generator) -> "_Tiers":
         def tier(nodes: int, fan_in: int, below: int) -> Indices:
@@ -149,20 +163,17 @@ def _without_repeats(candidate: Indices, fitness: _Fitness, priorities: Floats) 
 
 
 @kernel
-def _link(fitness: _Fitness, a: int, b: int) -> float:
-    """Return what two labels of the graph add: 2 if they co-occur, and their share of the coherence."""
-    both = shared_images(fitness.rows, a, b)
-    if both == 0:
-        return 0.0
-    return float(
-        2 + (both / fitness.label_images[a] + both / fitness.label_images[b]) / fitness.ordered_pairs
-    )
+def _link(both: int, a_images: int, b_images: int, ordered_pairs: int) -> float:
+    """Return what two labels add to the fitness: 2 if they co-occur, and their share of the coherence."""
+    return 2 + (both / a_images + both / b_images) / ordered_pairs if both else 0.0
 
 
 @kernel
 def _add_links(fitness: _Fitness, place: int, totals: Floats) -> None:
+    rows, images, a = fitness.rows, fitness.label_images, fitness.members[place]
     for other in range(len(totals)):
-        totals[other] += _link(fitness, fitness.members[place], fitness.members[other])
+        b = fitness.members[other]
+        totals[other] += _link(shared_images(rows, a, b), images[a], images[b], fitness.ordered_pairs)
 
 
 @kernel
@@ -174,27 +185,38 @@ def _evolve(
     scores: Floats,
     best: Indices,
     best_fitness: float,
-    iteration: int,
+    diversity: float,
+    scored: int,
     until: int,
 ) -> tuple[int, float, float]:
-    """Iterate, updating the tiers, `scores` and `best`. Return the iteration, best fitness and diversity."""
-    diversity = 1.0
-    while iteration < until and best_fitness <= rules.goal:
-        if iteration > 0:
+    """Go on until an iteration ends above the goal, or `until` candidates have been scored in all.
+
+    Update the tiers, `scores` and `best`. Return the number scored, the best fitness and the diversity.
+    """
+    while scored < until:
+        start = scored % len(scores)
+        if scored == 0:
+            diversity = _keep_diverse(tiers.candidates, len(tiers.pairs), 0.0, rng)
+        elif start == 0:
+            if best_fitness > rules.goal:
+                break
             _hold_tournaments(tiers.candidates, scores, rules.tournament_size, rng)
-        least = rules.min_diversity if iteration > 0 else 0.0
-        diversity = _keep_diverse(tiers.candidates, len(tiers.pairs), least, rng)
-        if iteration > 0:
+            diversity = _keep_diverse(tiers.candidates, len(tiers.pairs), rules.min_diversity, rng)
             for bit in range(len(tiers.bits)):
                 tiers.bits[bit] ^= rng.random() < rules.flip_probability
-        best_fitness = _score(tiers, fitness, scores, best, best_fitness)
-        iteration += 1
-    return iteration, best_fitness, diversity
+        end = min(len(scores), start + until - scored)
+        best_fitness = _score(
+            tiers, fitness, tiers.candidates[start:end], scores[start:end], best, best_fitness
+        )
+        scored += end - start
+    return scored, best_fitness, diversity
 
 
 @kernel
-def _score(tiers: _Tiers, fitness: _Fitness, scores: Floats, best: Indices, best_fitness: float) -> float:
-    """Set each candidate's score, keep the labels of the best so far, and return its fitness."""
+def _score(
+    tiers: _Tiers, fitness: _Fitness, candidates: Indices, scores: Floats, best: Indices, best_fitness: float
+) -> float:
+    """Set these candidates' scores, keep the labels of the best so far, and return its fitness."""
     labels = np.empty(len(tiers.labels), np.int32)
     for node in range(len(labels)):
         number = 0
@@ -202,19 +224,20 @@ def _score(tiers: _Tiers, fitness: _Fitness, scores: Floats, best: Indices, best
             number = 2 * number + tiers.bits[tiers.labels[node, digit]]
         labels[node] = tiers.shuffled_pool[number % len(tiers.shuffled_pool)]
 
-    table, members, scene = fitness.table, fitness.members, np.empty(len(best), np.int32)
+    rows, images, members, table = fitness.rows, fitness.label_images, fitness.members, fitness.table
+    scene = np.empty(len(best), np.int32)
     for candidate in range(len(scores)):
         score = fitness.among_cues
         for slot in range(len(scene)):
-            place = scene[slot] = labels[tiers.pairs[tiers.candidates[candidate, slot >> 1], slot & 1]]
+            place = scene[slot] = labels[tiers.pairs[candidates[candidate, slot >> 1], slot & 1]]
             score += fitness.with_cues[place]
             for earlier in range(slot):
                 other = scene[earlier]
                 link = table[place, other] if len(table) else np.nan
                 if np.isnan(link):
-                    link = (
-                        fitness.repeat if place == other else _link(fitness, members[place], members[other])
-                    )
+                    a, b = members[place], members[other]
+                    link = _link(shared_images(rows, a, b), images[a], images[b], fitness.ordered_pairs)
+                    link = fitness.repeat if a == b else link
                     if len(table):
                         table[place, other] = table[other, place] = link
                 score += link

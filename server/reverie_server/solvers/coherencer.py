@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reverie_server.jit import kernel
 from reverie_server.neighbourhood import Neighbourhood, mean_given_cues
 from reverie_server.rows import Counts, Floats, Indices, Rows, shared_images
-from reverie_server.solvers.base import Step, iterations_per_step, parameter
+from reverie_server.solvers.base import Step, parameter, work_per_step
 from reverie_server.solvers.coherence import coherence, exceeds
 from reverie_server.solvers.ranking import ROUNDING, highest, outranks
 
@@ -30,7 +30,7 @@ class Coherencer:
         spare = len(members) - size
         chance = rng.random(len(members) - cues + spare)
         places = np.empty(len(members) + size - cues, np.int32)
-        batch = iterations_per_step(stride, 50 * size)
+        batch = work_per_step(stride, 120 * size)
         swaps, best = 0, -1.0
         until = 0 if stride == 1 else batch  # a trace begins with the top-n scene
         while True:

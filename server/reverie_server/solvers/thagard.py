@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from reverie_server.jit import kernel
 from reverie_server.neighbourhood import Neighbourhood
 from reverie_server.rows import Counts, Floats, Rows
-from reverie_server.solvers.base import Step, iterations_per_step, parameter
+from reverie_server.solvers.base import Step, parameter, work_per_step
 from reverie_server.solvers.ranking import highest
 
 _LONGEST_CYCLE = 12  # longer ones are simply run to the end
@@ -71,7 +71,7 @@ class Thagard:
         state = np.full(nodes + self.window, np.inf)  # the activations, then the latest mean changes
         state[:cues], state[cues:nodes] = self.cue_activation, self.initial_activation
         earlier = np.full_like(state, np.nan)
-        batch = iterations_per_step(stride, len(weights) + 20 * nodes)
+        batch = work_per_step(stride, len(weights) + 20 * nodes)
         iteration, converged = 0, False
         while not converged and iteration < self.max_iterations:
             until = min(iteration + stride, self.max_iterations)
@@ -163,7 +163,7 @@ def _net_input(network: _Network, activations: Floats, net: Floats) -> None:
     for j in range(len(ends)):
         everyone += activations[j]
     for j in range(network.cues, len(ends)):
-        linked = 0
+        linked = np.int64(0)
         for at in range(ends[j - 1], ends[j]):
             linked += np.float64(activations[sources[at]] * weights[at] + _SHIFT).view(np.int64) - _SHIFT_BITS
         net[j] = (linked * network.unit - network.inhibition * (everyone - activations[j])) / network.divisor
