@@ -66,5 +66,5 @@ def _shown_token(request: Request) -> str:
     scheme, _, rest = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         return rest  # werkzeug would read a token that holds "=" as parameters
-    shown = request.authorization
+    shown = request.authorization if rest.isascii() else None  # on which it would raise
     return (shown.password or "") if shown and shown.type == "basic" else ""

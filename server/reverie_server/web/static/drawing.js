@@ -32,14 +32,16 @@ export function draw(score, cues, focus) {
         continue;
       }
       layer.push(arrow(line, p(a, b), crowded, title));
-      if (lit && (!crowded || picked === a)) figures.push(figureOn(line, p(a, b), to, wheel));
+      if (lit && (!crowded || picked === a)) figures.push(figureOn(line, p(a, b), to));
     }
   }
 
   const focused = [...frame.querySelectorAll(".node")].indexOf(document.activeElement);
   const buttons = nodes.map((node, place) => nodeButton(node, labels[place], place < cues, place === picked));
   const viewBox = [-width / 2, -height / 2, width, height].join(" ");
-  const layers = [svg("g", { class: "faint" }, faint), svg("g", {}, strong), figures, buttons];
+  // Unless a label was asked for, missing links show as strongly as their number allows.
+  const missing = labels.includes(focus) ? 0.16 : Math.min(0.9, width / 220 / Math.sqrt(score.missing_pairs.length));
+  const layers = [svg("g", { class: "faint", "--missing": missing }, faint), strong, figures, buttons];
   fill(frame, svg("svg", { viewBox, height, class: wheel && "wheel", role: "group", "aria-label": "The scene" }, layers));
   buttons[focused]?.focus();
   showLegend(score, Math.max(picked, 0), crowded);
@@ -65,10 +67,10 @@ function arrow({ length, at }, p, crowded, title) {
   return svg("polygon", { class: "arrow", points, "--share": p }, title);
 }
 
-function figureOn({ length, at }, p, to, wheel) {
-  const inwards = 1 - 20 / Math.hypot(to.x, to.y); // on a wheel, near neighbours' lines lie too close together
-  const place = wheel ? [to.x * inwards, to.y * inwards] : at(length - Math.min(52, length * 0.27));
-  return svg("text", { class: "figure", transform: `translate(${place}) ${to.upright ?? ""}` }, probability(p));
+/** Near the arrow's head, or beside the label where lines lie too close together. */
+function figureOn({ length, at }, p, to) {
+  const transform = to.figureAt ?? `translate(${at(length - Math.min(52, length * 0.27))})`;
+  return svg("text", { class: "figure", transform }, probability(p));
 }
 
 function nodeButton({ x, y, shapes }, name, isCue, isPicked) {
@@ -108,6 +110,6 @@ function showLegend({ labels, probabilities }, from, crowded) {
         [label(labels[from]), " have ", label(labels[to])],
       ),
     html("span", {}, html("i", { class: "key missing" }), "never in one image"),
-    html("span", {}, `Select a label to ${crowded ? "see its figures" : "pick out its links"}.`),
+    html("span", {}, crowded ? ["Figures are for the arrows from ", label(labels[from]), ". Select another label."] : "Select a label to pick out its links."),
   );
 }

@@ -4,12 +4,13 @@ import { svg } from "./dom.js";
 import { printable } from "./text.js";
 
 const PILL_HEIGHT = 30;
+const SPOKE = { figure: 18, label: 32 }; // distances outwards from a node
 const ruler = document.createElement("canvas").getContext("2d");
 
 /** Return the height, whether every link has room for its figures, and each label's place and shapes. */
 export function layOut(labels, width) {
   const narrow = width < 480;
-  if (labels.length > (narrow ? 6 : 10)) return { crowded: true, ...spokes(labels, width, narrow) };
+  if (labels.length > (narrow ? 6 : 8)) return { crowded: true, ...spokes(labels, width, narrow) };
   return { crowded: labels.length > (narrow ? 5 : 6), ...pills(labels, width, narrow) };
 }
 
@@ -41,21 +42,25 @@ function pills(labels, width, narrow) {
 /** Many labels, as the spokes of a wheel. */
 function spokes(labels, width, narrow) {
   const side = Math.min(width, 620);
-  const texts = labels.map((name) => fitted(name, narrow ? 11 : 13, side * 0.19));
-  const radius = side / 2 - 12 - Math.max(...texts.map((text) => text.width));
+  const texts = labels.map((name) => fitted(name, narrow ? 11 : 13, side * (narrow ? 0.17 : 0.19)));
+  const radius = side / 2 - SPOKE.label - 3 - Math.max(...texts.map((text) => text.width));
   const nodes = texts.map(({ text, width, size }, place) => {
     const degrees = (360 * place) / labels.length - 90;
     const left = degrees > 90;
     const upright = `rotate(${left ? degrees - 180 : degrees})`;
+    const outwards = (distance) => [Math.cos, Math.sin].map((part) => distance * part((degrees * Math.PI) / 180));
+    const [x, y] = outwards(radius);
+    const target = { class: "target", x: -6, y: -8, width: width + SPOKE.label + 9, height: 16, rx: 6 };
+    const transform = `translate(${outwards(SPOKE.label)}) ${upright}`;
     return {
-      x: radius * Math.cos((degrees * Math.PI) / 180),
-      y: radius * Math.sin((degrees * Math.PI) / 180),
-      reach: () => 7,
-      upright,
+      x,
+      y,
+      reach: () => 6,
+      figureAt: `translate(${outwards(radius + SPOKE.figure)}) ${upright}`,
       shapes: [
-        svg("rect", { class: "target", x: -6, y: -9, width: width + 18, height: 18, rx: 6, transform: `rotate(${degrees})` }),
-        svg("circle", { r: 4.5 }),
-        svg("text", { x: left ? -9 : 9, "text-anchor": left ? "end" : "start", "font-size": size, transform: upright }, text),
+        svg("rect", { ...target, transform: `rotate(${degrees})` }),
+        svg("circle", { r: narrow ? 3.5 : 4.5 }),
+        svg("text", { "text-anchor": left ? "end" : "start", "font-size": size, transform }, text),
       ],
     };
   });

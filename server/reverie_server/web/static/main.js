@@ -62,7 +62,9 @@ function show() {
   showTrace(request, state.step);
   fill(byId("chosen-title"), solver.name);
   fill(byId("description"), solver.description);
-  if (request && !answer && !error) return; // the last scene stays, dimmed, until the next arrives
+  const waiting = request && !answer && !error;
+  byId("waiting").hidden = !(waiting && byId("results").hidden);
+  if (waiting) return showProblem(undefined); // the last scene stays, dimmed, until the next arrives
 
   // A fault in what all solvers share replaces the results. One of this solver's own leaves the others.
   const shared = error && !isOwn(error, solver);

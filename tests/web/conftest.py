@@ -1,0 +1,61 @@
+"""A real server with a plug-in solver, and a real browser."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.corpora import demo_graph, graph_of
+from tests.servers import publish, serve
+from tests.tools import program
+from tests.web.explorer import PATIENCE, Explorer
+from tests.web.graphs import DEMO, ODD, ODD_LABELS
+
+
+@pytest.fixture(scope="session")
+def site(neo4j, tmp_path_factory):
+    publish(neo4j.settings, DEMO, demo_graph())
+    publish(neo4j.settings, ODD, graph_of([ODD_LABELS, ODD_LABELS[:4], ODD_LABELS[2:7]]))
+    folder = tmp_path_factory.mktemp("site")
+    shutil.copy(Path(__file__).with_name("plugin_solvers.py"), folder)
+    package = folder / "plugin_solvers-1.dist-info"
+    package.mkdir()
+    (package / "METADATA").write_text("Name: plugin-solvers\nVersion: 1\n")
+    (package / "entry_points.txt").write_text("[reverie.solvers]\nalphabet = plugin_solvers:Alphabet\n")
+    environment = {"PYTHONPATH": str(folder), "REVERIE_GRAPH": DEMO}
+    with serve(neo4j.settings, folder, "--no-warm", env=environment) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def client(site):
+    with site.client() as client:
+        yield client
+
+
+@pytest.fixture(scope="module")  # Playwright's event loop must not outlive these tests
+def browser():
+    chromium = program("chromium")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        flags = [
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--no-proxy-server",
+            "--disable-gpu",
+        ]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def explorer(browser, site):
+    """The page. Every test also shows that it throws nothing, keeps to its policy and calls no other host."""
+    page = browser.new_page()
+    page.set_default_timeout(PATIENCE)
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error.stack or error.message))
+    page.on("console", lambda line: line.text.startswith("Failed to load") or faults.append(line.text))
+    page.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
+    yield Explorer(page, site.url)
+    page.close()
+    assert faults == []
