@@ -20,12 +20,13 @@ from reverie_server.cli.scene_options import parameter_setting
 from reverie_server.engine import graph_name
 from reverie_server.evaluation import experiment as experiments
 from reverie_server.evaluation.experiment import Choice, Experiment, Sweep
+from reverie_server.evaluation.running import evaluate
 from reverie_server.service.limits import within
 
 if TYPE_CHECKING:
     from reverie_server.evaluation.results import Results
 
-_QUICK = {"sample": 200, "runs": 1, "splits": 1}
+_QUICK: dict[str, Any] = {"sample": 200, "runs": 1, "splits": 1}
 _MAX_WORKERS = 1024
 
 
@@ -86,8 +87,6 @@ def run(args: argparse.Namespace) -> None:
         if args.dask:
             raise InvalidArgument("Give --workers or --dask, not both.")
     graph, load = _graph(args)
-    from reverie_server.evaluation.running import evaluate  # slow to import, so mistakes are heard first
-
     folder = args.output or Path(time.strftime("evaluation-%Y%m%d-%H%M%S"))
     options = {"overwrite": args.overwrite, "workers": args.workers, "dask": args.dask}
     results = evaluate(graph, load, experiment, folder, **options, progress=sys.stderr)
@@ -185,6 +184,6 @@ def _show(results: "Results") -> None:
         for pair in score.comparisons:
             test = pair.mcnemar
             tested = f", McNemar's χ² = {test.chi2:.2f}, {p_value(test.p, test.exact)}" if test else ""
-            say(f"  {pair.second} less {pair.first}: {gap(pair)}{tested}; {pair.verdict}")
+            say(f"  {pair.second} minus {pair.first}: {gap(pair)}{tested}; {pair.verdict}")
     if results.notes:
         say("\n" + "\n".join(results.notes))

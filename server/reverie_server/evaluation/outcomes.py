@@ -44,7 +44,9 @@ class Score:
         self.asked = np.array([np.isin(self.cues, round.cues) for round in rounds for _ in round.seeds])
         starts = np.cumsum([0, *(len(round.seeds) for round in rounds)])
         self._runs = {round: slice(starts[at], starts[at + 1]) for at, round in enumerate(rounds)}
-        self.outcomes = {s.name: Outcomes(*self.asked.shape, s.size) for s in experiment.settings}
+        self.outcomes = {
+            s.name: Outcomes(len(self.asked), len(self.cues), s.size) for s in experiment.settings
+        }
 
     def record(self, round: Round, setting: str, cues: Indices, scenes: Scenes) -> None:
         outcomes, places = self.outcomes[setting], np.searchsorted(self.cues, cues)

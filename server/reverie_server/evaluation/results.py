@@ -41,7 +41,7 @@ def caveats(graph: LabelGraph, experiment: Experiment, scores: Sequence[ScoreSum
     if experiment.below_threshold_fails:
         notes.append("A scene below its solver's threshold counts as a failure.")
     if experiment.sweep and experiment.sweep.name != "size" and scores[0].comparisons:
-        notes.append("Solvers are compared at their best values by the papers' score, which flatters it.")
+        notes.append("Each solver is compared at its best value of the sweep, which flatters its score.")
     splits = {score.name: len(score.cues_by_run) for score in scores}
     for kind in dict.fromkeys(experiment.held_out):
         if empty := experiment.splits - splits.get(f"held-out-{kind}", 0):

@@ -73,7 +73,7 @@ def graph_from(graph: LabelGraph, rows: ImageRows) -> tuple[LabelGraph, Indices]
     images = images_of(graph)
     kept = np.flatnonzero(_label_images(images, rows)).astype(np.int32)
     part = Images([images.ids[row] for row in rows], images.has_label[rows][:, kept].sorted_indices())
-    return LabelGraph.count([graph.labels[label] for label in kept], part), kept
+    return LabelGraph.count([graph.labels[label] for label in kept.tolist()], part), kept
 
 
 def _label_images(images: Images, rows: ImageRows) -> NDArray[np.int32]:

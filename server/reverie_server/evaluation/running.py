@@ -6,7 +6,7 @@ import platform
 from collections.abc import Iterator, Sequence
 from importlib.metadata import entry_points, version
 from pathlib import Path
-from typing import NoReturn, TextIO
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from tqdm import tqdm
 
@@ -18,12 +18,12 @@ from reverie_server.evaluation import parallel, tables
 from reverie_server.evaluation.experiment import Experiment
 from reverie_server.evaluation.folder import REPORT, SUMMARY, drafting
 from reverie_server.evaluation.outcomes import Score
-from reverie_server.evaluation.report import render
-from reverie_server.evaluation.results import Results, caveats
 from reverie_server.evaluation.rounds import Round, plan_rounds
-from reverie_server.evaluation.summary import summarise
 from reverie_server.evaluation.worker import Task, pack
 from reverie_server.solvers.registry import ENTRY_POINT_GROUP
+
+if TYPE_CHECKING:
+    from reverie_server.evaluation.results import Results
 
 MAX_SCENES = 10**9
 _SCENES_A_TASK = 200
@@ -40,7 +40,7 @@ def evaluate(
     workers: int | None = None,
     dask: str | None = None,
     progress: TextIO | None = None,
-) -> Results:
+) -> "Results":
     """Run the experiment, and write its results. The options after `folder` never change a score."""
     rounds = plan_rounds(graph, experiment)
     scenes = len(experiment.settings) * sum(len(round.cues) * len(round.seeds) for round in rounds)
@@ -63,12 +63,24 @@ def evaluate(
         tables.write_cues(draft, graph, experiment, list(scores.values()))
         for round in rounds:
             tables.write_first_half(draft, graph, round)
-        summaries = summarise(list(scores.values()), experiment, graph)
-        notes = caveats(graph, experiment, summaries)
-        results = Results(load, experiment, _versions(experiment), notes, summaries)
-        text = json.dumps(dataclasses.asdict(results), indent=1, allow_nan=False)
-        (draft / SUMMARY).write_text(text + "\n", "utf-8")
-        (draft / REPORT).write_text(render(results), "utf-8", "backslashreplace")
+        return _write_up(draft, graph, load, experiment, list(scores.values()))
+
+
+def _write_up(
+    folder: Path, graph: LabelGraph, load: Load, experiment: Experiment, scores: Sequence[Score]
+) -> "Results":
+    # Statistics and plots take seconds to import, which the start of the work should not wait for.
+    from reverie_server.evaluation.report import render
+    from reverie_server.evaluation.results import Results, caveats
+    from reverie_server.evaluation.summary import summarise
+
+    summaries = summarise(scores, experiment, graph)
+    results = Results(
+        load, experiment, _versions(experiment), caveats(graph, experiment, summaries), summaries
+    )
+    text = json.dumps(dataclasses.asdict(results), indent=1, allow_nan=False)
+    (folder / SUMMARY).write_text(text + "\n", "utf-8")
+    (folder / REPORT).write_text(render(results), "utf-8", "backslashreplace")
     return results
 
 
@@ -91,7 +103,6 @@ def _progress_bar(scenes: int, stream: TextIO | None) -> "tqdm[NoReturn]":
         maxinterval=30,
         unit=" scenes",
         smoothing=0,
-        leave=False,
     )
 
 
