@@ -10,6 +10,7 @@ def compile_everything() -> None:
     ]
     with Engine.from_label_sets([["cue", *labels] for labels in scenes]) as engine:
         engine.senses("cue")
+        engine.imagine(["cue", "a 1"])
         engine.score(["cue", "a 1"])
         engine.imagine_many(["misspelt"])
         for solver in engine.solvers():

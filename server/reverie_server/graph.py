@@ -70,15 +70,18 @@ class Graph:
         call: Call = IN_PROCESS,
     ) -> Neighbourhood:
         """Return the cues and their pool. `permitted` is a mask over the whole graph's labels."""
-        pool, _ = self.pool(cues, size, permitted, call)
-        members = np.empty(len(cues) + len(pool), np.int32)
-        members[: len(cues)], members[len(cues) :] = cues, pool
-        return self.view(members, len(cues), call)
+        members = None
+        if len(cues) == 1 and permitted is None:
+            members, rows = self.rows.held_around(cues[0])
+        if members is None:
+            members = np.concatenate((cues, self.pool(cues, size, permitted, call)[0]), dtype=np.int32)
+            rows = self.rows.holding(members, call)
+        return Neighbourhood(members, len(cues), rows, self.label_images, self.load.images, self.load.mean_p)
 
-    def view(self, members: Indices, cues: int, call: Call) -> Neighbourhood:
-        """Return the pair statistics of any labels."""
+    def view(self, members: Indices, call: Call) -> Neighbourhood:
+        """Return the pair statistics of any labels, as a pool with no cue."""
         rows = self.rows.holding(members, call)
-        return Neighbourhood(members, cues, rows, self.label_images, self.load.images, self.load.mean_p)
+        return Neighbourhood(members, 0, rows, self.label_images, self.load.images, self.load.mean_p)
 
     def images_holding(self, labels: Sequence[int], limit: int, call: Call) -> tuple[int, list[str]]:
         if not self.load.has_images:

@@ -63,6 +63,24 @@ def _touch(starts: NDArray[np.int64], used: NDArray[np.int64], indices: Indices,
     return held
 
 
+@kernel
+def _around(
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    targets: Indices,
+    used: NDArray[np.int64],
+    label: int,
+    now: int,
+) -> Indices | None:
+    if starts[label] < 0:
+        return None
+    members = np.empty(1 + ends[label] - starts[label], np.int32)
+    members[0] = label
+    for place in range(1, len(members)):
+        members[place] = targets[starts[label] + place - 1]
+    return members if _touch(starts, used, members, now) else None
+
+
 class RowCache:
     """Shares a budget among the loads' rows."""
 
@@ -119,13 +137,20 @@ class LoadRows:
         with self._cache.lock:
             self._cache.loads.discard(self)
 
+    def held_around(self, label: int) -> tuple[Indices | None, Rows]:
+        """Return a label and its neighbours, if the table holds all their rows: the commonest need."""
+        rows = self.table.rows
+        members = _around(rows.starts, rows.ends, rows.targets, self.used, label, next(self._cache.clock))
+        metrics.CACHE.hits += members is not None
+        return members, rows
+
     def holding(self, indices: Indices, call: Call) -> Rows:
         """Return a table with at least these rows, reading those that nobody holds or is reading."""
         rows = self.table.rows
         if _touch(rows.starts, self.used, indices, next(self._cache.clock)):
-            metrics.CACHE_HITS.inc()
+            metrics.CACHE.hits += 1
             return rows
-        metrics.CACHE_MISSES.inc()
+        metrics.CACHE.misses += 1
         with self._cache.lock:
             before = self.table.rows
             held = before.starts[indices] >= 0

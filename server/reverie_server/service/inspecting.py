@@ -26,7 +26,7 @@ def score(graph: Graph, request: pb.ScoreRequest, call: Call) -> pb.ScoreRespons
     if len(indices) < 2:
         raise InvalidArgument("labels must hold at least 2 different labels.", "labels")
     names = [graph.labels[index] for index in indices]
-    view = graph.view(np.array(indices, np.int32), 0, call)
+    view = graph.view(np.array(indices, np.int32), call)
     probabilities = view.probabilities(view.pool)
     strength = (probabilities.sum(axis=0) + probabilities.sum(axis=1)).round(12)
     response = pb.ScoreResponse(
@@ -88,7 +88,7 @@ def export(graph: Graph, info: pb.Graph, labels: Sequence[str], call: Call) -> I
     if labels:
         view = graph.neighbourhood(find_cues(graph, labels, call), call=call)
     else:
-        view = graph.view(np.arange(len(graph.labels), dtype=np.int32), 0, call)
+        view = graph.view(np.arange(len(graph.labels), dtype=np.int32), call)
 
     def messages() -> Iterator[pb.ExportResponse]:
         yield pb.ExportResponse(graph=info)
