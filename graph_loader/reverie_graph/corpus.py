@@ -60,7 +60,7 @@ def read_corpus(
             from reverie_graph.recovery import recover
 
             return Corpus(recover(file, content), source, summary)
-        tally.ids.start_file(file.path, kind.ids)
+        tally.ids.start_file(file)
         tally.add(content, file.error, tick)
         tick()
         done += file.size
@@ -100,7 +100,7 @@ def _label_set_error(message: str, number: int) -> CorpusError:
 
 def _without_class_lists(files: list[tuple[InputFile, Format]]) -> list[tuple[InputFile, Format]]:
     """Open Images' class descriptions hold no images: they name the other files' labels."""
-    lists = [file for file, kind in files if kind.suffixes[0] == ".csv" and is_class_list(file.path)]
+    lists = [file for file, _ in files if is_class_list(file.path)]
     if not lists:
         return files
     others = [(file, kind) for file, kind in files if not is_class_list(file.path)]

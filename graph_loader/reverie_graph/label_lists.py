@@ -41,8 +41,8 @@ def read_labels_to_merge(path: str | PathLike[str], encoding: str | None = None)
         for synonym in labels:
             if merges.setdefault(synonym, kept) != kept:
                 raise file.error(
-                    f"{synonym!r} is merged into both {merges[synonym]!r} and {kept!r}. The label to keep comes "
-                    "first on its line.",
+                    f"{synonym!r} is merged into both {merges[synonym]!r} and {kept!r}. "
+                    "The label to keep comes first on its line.",
                     number,
                 )
     return merges

@@ -6,10 +6,11 @@ from reverie_graph.errors import CorpusError
 from reverie_graph.labels import MAX_NAME_BYTES, normalise
 from reverie_graph.options import ReadOptions
 from reverie_graph.readers.files import NOT_UNICODE, is_text
+from reverie_graph.readers.values import UNCALCULATED
 
 NO_LABEL = -1
 
-_SPREADSHEET_ERROR = re.compile(r"#(n/a|name\?|ref!|value!|div/0!|num!|null!|spill!)")
+_SPREADSHEET_ERROR = re.compile(r"#(n/a|name\?|ref!|value!|div/0!|num!|null!|spill!)", re.IGNORECASE)
 
 
 class BadValue(Exception):
@@ -24,6 +25,10 @@ def check_name(kind: str, name: str) -> None:
         raise BadValue(f"the {kind} {name[:40]!r}… is longer than the limit of {MAX_NAME_BYTES:,} bytes.")
     if "\0" in name:
         raise BadValue(f"the {kind} {name[:40]!r} holds a NUL character. Remove it, or check the --encoding.")
+    if _SPREADSHEET_ERROR.fullmatch(name):
+        raise BadValue(f"the {kind} {name.upper()} is a spreadsheet's error. Mend or empty its cell.")
+    if name.upper() == UNCALCULATED:
+        raise BadValue(f"the {kind} is a formula with no saved result. Open the workbook, and save it again.")
 
 
 class Vocabulary(dict[str, int]):
@@ -45,10 +50,6 @@ class Vocabulary(dict[str, int]):
             self.dropped.add(label)
             label = ""
         check_name("label", label)
-        if _SPREADSHEET_ERROR.fullmatch(label):
-            raise BadValue(
-                f"{spelling!r} is a spreadsheet's error, not a label. Mend it, or use --drop-labels."
-            )
         number = self[spelling] = self.numbers.setdefault(label, len(self.numbers)) if label else NO_LABEL
         return number
 

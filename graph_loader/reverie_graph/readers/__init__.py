@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 Record = tuple[int, str, Sequence[str]]
 
 # What it means when two files use one id: the same image, different images, or either.
-IdScope = Literal["global", "file", "unknown"]
+# "rows" are only row numbers, which nothing can make the same image.
+IdScope = Literal["global", "file", "unknown", "rows"]
 
 
 class Probabilities(dict[str, dict[str, tuple[float | None, float]]]):
@@ -32,6 +33,7 @@ class Format:
     is_table: bool = False
 
     def read(self, file: "InputFile") -> Iterable[Record] | Probabilities:
+        file.ids = self.ids
         content: Iterable[Record] | Probabilities = import_module(f"{__name__}.{self.module}").read(file)
         return content
 

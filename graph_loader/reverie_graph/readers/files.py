@@ -7,13 +7,14 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from reverie_graph import limits
 from reverie_graph.errors import CorpusError
 from reverie_graph.options import ReadOptions
+from reverie_graph.readers import IdScope
 from reverie_graph.summary import Summary
 
 HEAD_BYTES = 2**16
@@ -34,17 +35,16 @@ class InputFile:
     options: ReadOptions
     summary: Summary
     unit: str = "line"  # what a record's number counts
+    ids: IdScope = "unknown"
+    name: str = field(init=False)  # in lower case, without .gz
+    suffix: str = field(init=False)
     _open: IO[bytes] | None = None
+    _unpacked_size: int | None = None  # if it is gzipped
 
-    @property
-    def name(self) -> str:
-        """The name in lower case, without .gz."""
-        return self.path.name.lower().removesuffix(".gz")
-
-    @property
-    def suffix(self) -> str:
+    def __post_init__(self) -> None:
+        self.name = self.path.name.lower().removesuffix(".gz")
         _, dot, suffix = self.name.rpartition(".")
-        return dot + suffix if dot else ""
+        self.suffix = dot + suffix if dot else ""
 
     @property
     def position(self) -> int:
@@ -73,10 +73,13 @@ class InputFile:
     def binary(self) -> Iterator[io.BufferedReader]:
         """Open the unpacked bytes."""
         try:
-            with self.path.open("rb", buffering=HEAD_BYTES) as stored:
+            with io.BufferedReader(io.FileIO(self.path)) as stored:
                 self._open = stored
-                packed = stored.peek().startswith(_GZIP)
-                yield io.BufferedReader(_Unpacked(self, stored), HEAD_BYTES) if packed else stored
+                if stored.peek().startswith(_GZIP):
+                    self._measure(stored)
+                    yield io.BufferedReader(gzip.GzipFile(fileobj=stored), HEAD_BYTES)
+                else:
+                    yield stored
         except OSError as error:
             raise self.error(f"cannot be read: {error.strerror or error}.") from error
         except UnicodeError as error:
@@ -88,7 +91,7 @@ class InputFile:
     def seekable(self) -> Iterator[IO[bytes]]:
         """Open the unpacked bytes for a library that jumps about in them."""
         with self.binary() as stream:
-            yield stream if stream.seekable() else io.BytesIO(stream.read())
+            yield stream if self._unpacked_size is None else io.BytesIO(stream.read())
 
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
@@ -110,11 +113,9 @@ class InputFile:
 
     def whole(self, limit: int = limits.MAX_DOCUMENT_BYTES) -> bytes:
         with self.binary() as stream:
-            plain = stream.seekable()
-            content = stream.read() if plain and self.size <= limit else stream.read(limit + 1)
-        if len(content) > limit:
-            raise self.error(f"is larger than this format's limit of {limit >> 20} MB.")
-        return content
+            if (self._unpacked_size or self.size) > limit:
+                raise self.error(f"is larger than this format's limit of {limit >> 20} MB.")
+            return stream.read()
 
     def decode(self, content: bytes, errors: str = "surrogateescape") -> str:
         try:
@@ -122,28 +123,21 @@ class InputFile:
         except UnicodeError as error:
             raise self.error(f"is cut short, or not in the encoding expected ({error}).") from error
 
+    def _measure(self, stored: IO[bytes]) -> None:
+        """Unpack to nowhere first. That is quick beside parsing, so a bomb or a cut file is refused early."""
+        if self._unpacked_size is None:
+            stream = gzip.GzipFile(fileobj=stored)
+            try:
+                while stream.read(2**20):
+                    self.check_unpacked(stream.tell(), stored.tell())
+            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                raise self.error(f"is a damaged or incomplete gzip file ({error}).") from error
+            self._unpacked_size = stream.tell()
+            stored.seek(0)
+
     def _encoding(self, start: bytes) -> str:
         marked = json.detect_encoding(start)  # by the byte-order mark, whatever the text is
         return self.options.encoding or marked if marked == "utf-8" else marked
-
-
-class _Unpacked(io.RawIOBase):
-    """A gzip stream that stops at the limit."""
-
-    def __init__(self, file: InputFile, stored: io.BufferedReader) -> None:
-        self._file, self._stored = file, stored
-        self._stream = gzip.GzipFile(fileobj=stored)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            size = self._stream.readinto(buffer)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise self._file.error(f"is a damaged or incomplete gzip file ({error}).") from error
-        self._file.check_unpacked(self._stream.tell(), self._stored.tell())
-        return size
 
 
 def input_file(path: str | os.PathLike[str], options: ReadOptions, summary: Summary) -> InputFile:

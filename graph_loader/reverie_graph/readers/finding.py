@@ -27,7 +27,7 @@ def find_files(
 ) -> list[tuple[InputFile, Format]]:
     """Return each file once, with its format."""
     chosen = format_named(options.format) if options.format else None
-    found: dict[str, tuple[InputFile, Format]] = {}
+    found: dict[tuple[str, ...], tuple[InputFile, Format]] = {}
     for given in paths:
         path = DEMO if given == "demo" else Path(given)
         if path.is_dir():
@@ -35,10 +35,9 @@ def find_files(
         else:
             file = input_file(path, options, summary)
             entries = [(file, chosen or recognise(file))]
-        real, named = str(path.resolve()), len(str(path / "_")) - 2
+        real = path.resolve().parts  # once, rather than for each file of a large folder
         for file, kind in entries:
-            # Cheaper than resolving every file of a large folder.
-            identity = os.path.normpath(f"{real}/{str(file.path)[named + 1 :]}")
+            identity = real + file.path.parts[len(path.parts) :]
             if found.setdefault(identity, (file, kind))[0] is not file:
                 summary.counts["files named twice, and read once"] += 1
     return list(found.values())
@@ -54,8 +53,7 @@ def _from_folder(
         likely = [file for file in files if file.suffix in _SUFFIXES or file.name.startswith(_SOILIE_NAMES)]
         likely = likely or [file for file in files if file.suffix == ".txt"]
         entries = [(file, kind) for file in likely if (kind := _format_of(file))]
-        # Tables beside a data set's own files are its lists, splits and notes.
-        entries = [(file, kind) for file, kind in entries if not kind.is_table] or entries
+        entries = _without_stray_tables(folder, entries)
     if not entries:
         raise CorpusError(f"{folder}: holds no file of {'that' if chosen else 'a known'} format. {CHOICES}.")
     taken = {id(file) for file, _ in entries}
@@ -65,6 +63,20 @@ def _from_folder(
         names = ", ".join(file.path.name for file in skipped[:5])
         summary.understood.append(f"{folder}: skipped {names}{', …' * (len(skipped) > 5)}")
     return entries
+
+
+def _without_stray_tables(
+    folder: Path, entries: list[tuple[InputFile, Format]]
+) -> list[tuple[InputFile, Format]]:
+    """Small tables beside a data set's own files are its lists, splits and notes."""
+    tables = [file for file, kind in entries if kind.is_table]
+    others = [(file, kind) for file, kind in entries if not kind.is_table and not is_class_list(file.path)]
+    if others and sum(file.size for file in tables) > sum(file.size for file, _ in others):
+        raise CorpusError(
+            f"{folder}: holds both {others[0][1].title} and tables, such as {tables[0].path.name}. "
+            "Name the files to read, or their --format."
+        )
+    return others or entries
 
 
 def _walk(folder: Path, summary: Summary) -> Iterator[tuple[Path, int]]:
@@ -114,7 +126,7 @@ def _name_by_content(file: InputFile) -> str | None:
         root = re.search(r"<(\w+)", re.sub(r"<!--.*?(-->|$)", "", text, flags=re.DOTALL))
         return "voc" if root is None or root[1].lower() == "annotation" else None
     if re.match(r'\{\s*"|\[\s*["{[]', text) or file.suffix in FORMATS["jsonl"].suffixes:
-        return _json_format(text)
+        return _json_format(file, text)
     if text.startswith("(n)(("):
         return "pkb"
     if re.match(r"ImageID,.*\bLabelName\b", text):
@@ -126,11 +138,13 @@ def _name_by_content(file: InputFile) -> str | None:
     return "csv"
 
 
-def _json_format(text: str) -> str:
+def _json_format(file: InputFile, text: str) -> str:
     from reverie_graph.readers.json_stream import first_keys
     from reverie_graph.readers.tables.names import is_label_name
 
     keys = first_keys(text)
+    if not keys and file.suffix == ".json" and not re.match(r"\[|\{\s*\}", text):
+        raise file.error("is empty, or does not start as JSON does.")
     if "acno" in keys:
         return "tate"
     if text.startswith("{") and keys & {"images", "annotations", "categories", "info", "licenses"}:

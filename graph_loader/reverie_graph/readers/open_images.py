@@ -8,11 +8,13 @@ from pathlib import Path
 from reverie_graph.readers import Record
 from reverie_graph.readers.files import InputFile, input_file
 
+_CLASS_LIST = re.compile(r"class[-_ ]?descriptions.*\.csv", re.IGNORECASE)
+
 is_machine_id = re.compile(r"/[mg]/\w+").fullmatch
 
 
 def is_class_list(path: Path) -> bool:
-    return bool(re.search(r"class[-_ ]?descriptions.*\.csv", path.name, re.IGNORECASE))
+    return bool(_CLASS_LIST.search(path.name))
 
 
 def with_names(file: InputFile, records: Iterable[Record]) -> Iterable[Record]:

@@ -11,16 +11,19 @@ from reverie_graph.labels import normalise
 from reverie_graph.readers import Record
 from reverie_graph.readers.files import InputFile
 
-# Possessive throughout, so that the time is linear whatever the line holds.
-_HEAD = r"\(n\)\(\(([^()]++)\)\(((?:[^)]++|\)(?!\)\([0-9]))*+)\)\)\([0-9.]++\)\([-0-9 ]++\)\([^()]*+\)\("
-_TIME = r"\(\([-0-9]++ [pb]\)"
-_ROUND = re.compile(rf"{_HEAD}(?:{_TIME}\(\([a-z]\)\([^)]*+\)\)\))*+\)")
-_GUESS = re.compile(r"g\)\(([^)]*+)")
+# Possessive throughout, so that the time is linear whatever a line holds.
+_SETTING = r"\([0-9.]++\)\([-0-9 ]++\)\([^)]*+\)"
+_PLAIN_EVENT = r"\(\([0-9]++ [pb]\)\(\([a-z]\)\([^)]*+\)\)\)"
+_PLAIN_ROUND = re.compile(rf"\(n\)\(\(([^)]++)\)\(([^)]*+)\)\){_SETTING}\((?:{_PLAIN_EVENT})*+\)")
+_PLAIN_GUESS = re.compile(r"g\)\(([^)]*+)")
 
-# Players type the guesses, so one may hold brackets. That takes a slower pattern.
+# Words and guesses were typed, so a few hold brackets. Those take a slower pattern.
+_WORD = r"(?:(?!\)\)\([0-9]).)*+"
+_TIME = r"\(\(-?[0-9]++ [pb]\)"
 _TYPED = rf"(?:(?!\)\)\)(?:{_TIME}|\)$)|{_TIME}).)*+"
-_TYPED_ROUND = re.compile(rf"{_HEAD}(?:{_TIME}\(\((?:[gh]\)\({_TYPED}|[a-z]\)\([^()]*+)\)\)\))*+\)")
-_TYPED_GUESS = re.compile(rf"\(\(g\)\(({_TYPED})")
+_EVENT = rf"{_TIME}\(\((?:[gh]\)\({_TYPED}|[a-z]\)\([^()]*+)\)\)\)"
+_ROUND = re.compile(rf"\(n\)\(\(([^()]++)\)\(({_WORD})\)\){_SETTING}\((?:{_EVENT})*+\)")
+_GUESS = re.compile(rf"\(\(g\)\(({_TYPED})")
 
 _OTHER_LINE = re.compile(r"\((?!n\))\w+\)")
 
@@ -29,34 +32,39 @@ def read(file: InputFile) -> Iterator[Record]:
     text = file.decode(file.whole())
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    images = set()
+    papers_filter, unsolved = file.options.papers_filter, 0
+    last_image, solved = None, set[str]()
     for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip()
-        if played := _ROUND.fullmatch(line):
-            guesses = _GUESS.findall(line, played.end(2) + 2)
-        elif played := _TYPED_ROUND.fullmatch(line):
-            guesses = _TYPED_GUESS.findall(line, played.end(2) + 2)
-        elif _OTHER_LINE.match(line):
-            file.count("lines that are not (n) rounds, skipped")
+        played = _PLAIN_ROUND.fullmatch(line) or _ROUND.fullmatch(line := line.strip())
+        if not played:
+            _check_other_line(file, line, number)
             continue
-        elif line:
-            raise file.error(f"is not a whole Peekaboom round: {_ends(line)!r}", number)
-        else:
-            continue
-
         image, word = played.groups()
-        if image not in images:
-            images.add(image)
+        if image != last_image:
+            last_image, solved = image, set()
             yield number, image, ()
-        if file.options.papers_filter and "x" in line:
+        if papers_filter and "x" in line:
             file.count("rounds with an x, skipped by the papers' filter")
-        elif word in guesses or normalise(word) in map(normalise, guesses):
+        elif not (
+            line.endswith(f"((g)({word}))))") or _was_guessed(played)
+        ):  # as a rule, it is the last guess
+            unsolved += 1
+        elif word not in solved:
+            solved.add(word)
             yield number, image, (word,)
-        else:
-            file.count("unsolved rounds, skipped")
-    if not images:
-        file.count("files with no rounds")
+    file.count("unsolved rounds, skipped", unsolved)
+    file.count("files with no rounds", last_image is None)
 
 
-def _ends(line: str) -> str:
-    return line if len(line) <= 90 else f"{line[:60]}…{line[-25:]}"
+def _was_guessed(played: re.Match[str]) -> bool:
+    pattern = _PLAIN_GUESS if played.re is _PLAIN_ROUND else _GUESS
+    guesses = pattern.findall(played.string, played.end(2) + 2)
+    return bool(guesses) and normalise(played[2]) in map(normalise, guesses)
+
+
+def _check_other_line(file: InputFile, line: str, number: int) -> None:
+    if _OTHER_LINE.match(line):
+        file.count("lines that are not (n) rounds, skipped")
+    elif line:
+        shown = line if len(line) <= 90 else f"{line[:60]}…{line[-25:]}"
+        raise file.error(f"is not a whole Peekaboom round: {shown!r}", number)

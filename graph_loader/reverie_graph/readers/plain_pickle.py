@@ -4,7 +4,7 @@ import io
 import pickle
 import struct
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from reverie_graph import limits
 from reverie_graph.readers.files import InputFile
@@ -17,7 +17,8 @@ _MAX_NESTING = 8
 _CONTAINERS = "DICT EMPTY_DICT LIST EMPTY_LIST EMPTY_SET FROZENSET"
 _OTHERS = """PROTO FRAME STOP MARK NONE INT BININT BININT1 BININT2 LONG LONG1 FLOAT BINFLOAT STRING BINSTRING
     SHORT_BINSTRING UNICODE BINUNICODE SHORT_BINUNICODE BINBYTES SHORT_BINBYTES TUPLE TUPLE1 TUPLE2 TUPLE3
-    EMPTY_TUPLE APPEND APPENDS SETITEM SETITEMS ADDITEMS GET BINGET LONG_BINGET PUT BINPUT LONG_BINPUT MEMOIZE"""
+    EMPTY_TUPLE APPEND APPENDS SETITEM SETITEMS ADDITEMS GET BINGET LONG_BINGET PUT BINPUT LONG_BINPUT
+    MEMOIZE"""
 _SCALARS = {str, bytes, int, float}
 
 
@@ -55,11 +56,11 @@ class _PlainUnpickler(pickle._Unpickler):
     def forbid(self) -> None:
         raise _Refused("holds more than plain text, numbers, lists and dicts, so it could run code")
 
-    dispatch = dict.fromkeys(range(256), forbid)
+    dispatch: ClassVar[dict[int, Any]] = dict.fromkeys(range(256), forbid)
 
 
 def _guarded(name: str) -> Callable[[_PlainUnpickler], None]:
-    step = pickle._Unpickler.dispatch[getattr(pickle, name)[0]]
+    step: Any = pickle._Unpickler.dispatch[getattr(pickle, name)[0]]
     makes_container, makes_tuple = name in _CONTAINERS.split(), "TUPLE" in name
 
     def guarded(self: _PlainUnpickler) -> None:

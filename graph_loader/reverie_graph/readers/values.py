@@ -5,6 +5,8 @@ from decimal import Decimal
 from numbers import Real
 from uuid import UUID
 
+UNCALCULATED = "#FORMULA!"  # stands for a formula that was saved without its result
+
 _SHOWN_AS_THEY_ARE = (int, date, time, timedelta, Decimal, UUID)
 
 

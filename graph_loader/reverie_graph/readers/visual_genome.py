@@ -10,7 +10,7 @@ from reverie_graph.readers.values import text_of
 def read(file: InputFile) -> Iterator[Record]:
     for number, image in json_stream.records(file):
         try:
-            labels = []
+            labels: list[str] = []
             for thing in image["objects"]:
                 names = thing["names"] if "names" in thing else thing["name"]
                 labels += map(text_of, names if isinstance(names, list) else [names])

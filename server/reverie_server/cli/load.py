@@ -39,9 +39,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = read_options(args)
+    written: dict[str, str] = {}
     with closing(_Progress()) as progress:
         if args.dry_run:
-            corpus, written = _read(args, options, progress), {}
+            corpus = _read(args, options, progress)
         else:
             corpus, written = _load(args, options, progress)
     for warning in corpus.summary.warnings:
@@ -114,7 +115,7 @@ def _described(corpus: Corpus, options: ReadOptions) -> Iterator[str]:
     yield from (f"  {what}: {number:,}" for what, number in summary.counts.items())
 
     if graph.images is None:
-        yield f"Images: {graph.total_images:,}, none of them known, so calls that need images will be refused."
+        yield f"Images: {graph.total_images:,}, none of them known: calls that need images are refused."
     else:
         yield (
             f"Images: {graph.total_images:,} kept of {summary.images_read:,}; {summary.images_dropped:,} "
@@ -125,7 +126,8 @@ def _described(corpus: Corpus, options: ReadOptions) -> Iterator[str]:
     yield f"Edges:  {graph.edges:,}, directed."
     if graph.images is not None:
         first = [graph.labels[at] for at in graph.images.has_label[[0]].indices]
-        yield f"First image: {graph.images.ids[0]!r} has {listed(first[:_SHOWN])}{', …' * (len(first) > _SHOWN)}"
+        more = ", …" * (len(first) > _SHOWN)
+        yield f"First image: {graph.images.ids[0]!r} has {listed(first[:_SHOWN])}{more}"
     if _is_peekaboom(corpus):
         hint = (
             ""

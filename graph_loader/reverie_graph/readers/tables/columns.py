@@ -32,7 +32,8 @@ def named_columns(file: InputFile, header: list[str], rows: Rows) -> Columns:
     image, labels = _chosen_id(file, header, len(header)), _chosen_labels(file, header, len(header))
     flags = _flag_columns(header, rows)
     if file.options.id_column is None:
-        candidates = [at for at, name in enumerate(header) if names.is_id_name(name) and at not in labels]
+        candidates = [at for at, name in enumerate(header) if names.is_id_name(name)]
+        candidates = [at for at in candidates if at not in labels or len(labels) == len(header)]
         # In a one-hot table, "image" may be a label.
         candidates = [at for at in candidates if at == 0 or (at not in flags and _is_plain(rows, at))]
         image = min(candidates, key=lambda at: names.id_rank(header[at]) or 0, default=None)
@@ -42,7 +43,7 @@ def named_columns(file: InputFile, header: list[str], rows: Rows) -> Columns:
         labels = [at for at in labels if at != image]
         one_hot = len(labels) > 1 and flags.issuperset(labels)
     elif one_hot := _is_one_hot(header, others, flags):
-        labels = [at for at in others if at in flags]
+        labels = [at for at in others if at in flags or not _is_beside_flags(header, at)]
     else:
         labels = _label_columns(file, header, others, rows)
     if not labels:
@@ -111,8 +112,13 @@ def _flag_columns(header: list[str], rows: Rows) -> set[int]:
     return flags if any_present else set()
 
 
+def _is_beside_flags(header: list[str], at: int) -> bool:
+    return at == 0 or names.is_detail_name(header[at])
+
+
 def _is_one_hot(header: list[str], others: list[int], flags: set[int]) -> bool:
-    if not all(at in flags or at == 0 or names.is_detail_name(header[at]) for at in others):
+    # A few odd columns are read as flags too, so that the error names the odd cell.
+    if sum(at not in flags and not _is_beside_flags(header, at) for at in others) > len(flags) / 5:
         return False
     if any(names.is_label_name(header[at]) for at in others if at not in flags):
         return False
@@ -149,27 +155,22 @@ def _label_columns(file: InputFile, header: list[str], others: list[int], rows: 
 
 def _check_no_ids(file: InputFile, header: list[str], labels: list[int], rows: Rows) -> None:
     """Take each row as an image only if no column could be tying rows together."""
-    for at in range(len(header)):
-        values = [str(cell_at(cells, at)) for cells in rows]
-        if at in labels:
-            suspect = at == 0 and len(rows) > 1 and all(map(names.looks_like_id, values))
-            suspect = suspect and len(header) == 1 and all(len(cells) > 1 for cells in rows)
-        else:
-            repeats = len(set(values)) < len(values) and any(value.strip() for value in values)
-            suspect = repeats and (at == 0 or not names.is_detail_name(header[at]))
-        if suspect:
-            raise file.error(
-                f"it is not certain which of its columns names the image: {_listed(header)}. Name it with "
-                "--id-column, or say --id-column none if each row is an image."
-            )
+    for at, name in enumerate(header):
+        identifies = at == 0 or names.key(name).endswith(("url", "uri", "link", "name", "title"))
+        if at not in labels and (identifies or not names.is_detail_name(name)):
+            values = [text for cells in rows if (text := str(cell_at(cells, at)).strip())]
+            if len(set(values)) < len(values):
+                raise file.error(
+                    f"it is not certain which of its columns names the image: {_listed(header)}. Name it with "
+                    "--id-column, or say --id-column none if each row is an image."
+                )
 
 
 def _starts_with_ids(file: InputFile, rows: Rows, first: int, expected: bool | None) -> bool:
     starts = [cell_at(cells, first) for cells in rows]
     if sum(map(names.looks_like_id, starts)) > len(rows) / 2:
-        if not any(" " in str(start).strip() and "," in str(start) for start in starts[:1]):
-            return True
-    elif expected is False:
+        return True
+    if expected is False:
         return False
     later = {str(cell).strip().lower() for cells in rows for cell in cells[first + 1 :]}
     also_labels = sum(str(start).strip().lower() in later for start in starts)
@@ -185,9 +186,9 @@ def _check_all_are_labels(file: InputFile, rows: Rows, labels: list[int]) -> Non
     """Refuse columns of scores, sizes, links or flags, which a header would have explained."""
     if len(rows) < 2 or len(labels) > 2000:
         return
-    columns = {at: [cell_at(cells, at) for cells in rows] for at in labels[:50]}
+    columns = {at: [str(cell_at(cells, at)) for cells in rows] for at in labels[:50]}
     numeric = [at for at, column in columns.items() if all(map(names.is_number, column))]
-    suspects = [at for at, column in columns.items() if all("://" in str(cell) for cell in column)]
+    suspects = [at for at, column in columns.items() if all("://" in cell for cell in column)]
     if any(not names.is_number(cell) and not is_blank(cell) for cells in rows for cell in cells[labels[0] :]):
         suspects += numeric if len(rows) > 2 and len({len(cells) for cells in rows}) == 1 else []
         suspects += [at for at in numeric if all("." in cell for cell in columns[at])]
@@ -197,6 +198,6 @@ def _check_all_are_labels(file: InputFile, rows: Rows, labels: list[int]) -> Non
     if suspects:
         at = min(suspects)
         raise file.error(
-            f"has no header, and column {at + 1} ({str(columns[at][0])[:40]!r}, …) does not look like labels. "
+            f"has no header, and column {at + 1} ({columns[at][0][:40]!r}, …) does not look like labels. "
             "Add a header, or give the numbers of the label columns with --label-column (or all)."
         )

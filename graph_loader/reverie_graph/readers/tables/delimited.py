@@ -19,7 +19,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SOILIE_LINE = re.compile(r"[^\s,;:]+:[^/\\\t]*,[^\t]*")
 
 # Quotes that only a CSV writer would have put into a tab-separated line.
-_WRITERS_QUOTES = re.compile(r'^"|\t"[^"\t]*+(?:[,;\n]|""|"\t"[^"\t]*+"$)')
+_WRITERS_QUOTES = re.compile(r'^"|\t"[^"\t,;\n]*+(?:[,;\n]|"")|^\d+(?:\t"[^"\t]*+")++$')
 
 
 def read(file: InputFile) -> Iterable[Record]:
@@ -44,7 +44,7 @@ def read(file: InputFile) -> Iterable[Record]:
 
 
 def _delimiter(file: InputFile, lines: list[str]) -> str:
-    """Return what parts a header's names or, failing that, what follows the first cell of nearly every line."""
+    """Return what parts a header's names or else what follows the first cell of nearly every line."""
     for line in lines[:SEARCHED_ROWS]:
         for delimiter in "\t" if "\t" in line else _DELIMITERS:
             if kinds_named(line[:10_000].split(delimiter), file.options) == 2:

@@ -1,6 +1,7 @@
 """Which row names the columns, if any does, and where the data starts."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from reverie_graph.options import ReadOptions
@@ -34,7 +35,8 @@ def header_place(rows: list[Row], options: ReadOptions) -> int | None:
     """Return the place of a row that is certainly a header."""
     top = [cells for _, cells in rows[:SEARCHED_ROWS]]
     for at, cells in enumerate(top):
-        if kinds_named(cells, options) == 2 and _are_titles(top[:at], top[at:]):
+        named = kinds_named(cells, options) == 2 or _heads_ids(cells, top[at + 1 :])
+        if named and _are_titles(top[:at], top[at:]):
             return at
     # With only one kind of column named, nothing but plain titles may stand above.
     for at, cells in enumerate(top):
@@ -42,9 +44,10 @@ def header_place(rows: list[Row], options: ReadOptions) -> int | None:
             if kinds_named(cells, options):
                 return at
             break
-    lone = (
-        at for at, cells in enumerate(top) if kinds_named(cells, options) and _labels_alone(cells, options)
-    )
+    # A lone "Labels" heads a column, unless it is the title of rows that start with ids.
+    if sum(len(cells) > 1 and names.looks_like_id(first_filled(cells)) for cells in top) >= len(top) / 2:
+        return None
+    lone = (at for at, cells in enumerate(top) if _labels_alone(cells, options))
     return next((at for at in lone if all(map(_is_title, top[:at]))), None)
 
 
@@ -80,7 +83,16 @@ def first_filled(cells: list[Any]) -> Any:
     return next(cell for cell in cells if not is_blank(cell))
 
 
-def _is_chosen(text: str, chosen: Any) -> bool:
+def _heads_ids(cells: list[Any], below: list[list[Any]]) -> bool:
+    """Whether a name for ids stands over ids, as in a one-hot table, whose other names are labels."""
+    if names.looks_like_id(first_filled(cells)):
+        return False
+    places = (at for at, cell in enumerate(cells) if isinstance(cell, str) and names.is_id_name(cell))
+    columns = ([row[at] for row in below if at < len(row)] for at in places)
+    return any(sum(map(names.looks_like_id, column)) > len(below) / 2 for column in columns)
+
+
+def _is_chosen(text: str, chosen: Sequence[str]) -> bool:
     return any(names.key(text) == names.key(name) != "" for name in chosen if not name.isdigit())
 
 
@@ -90,7 +102,8 @@ def _names_labels(text: str, options: ReadOptions) -> bool:
 
 
 def _labels_alone(cells: list[Any], options: ReadOptions) -> bool:
-    return len(cells) == 1 and (names.is_label_name(cells[0]) or _is_chosen(cells[0], options.label_columns))
+    name = str(cells[0])
+    return len(cells) == 1 and (names.is_label_name(name) or _is_chosen(name, options.label_columns))
 
 
 def _is_title(cells: list[Any]) -> bool:
@@ -129,7 +142,7 @@ def _check_not_a_header(file: InputFile, rows: list[Row]) -> None:
     for later, cells in rows[1:SEARCHED_ROWS]:
         if kinds_named(cells, file.options) == 2 and names.is_id_name(str(first_filled(cells))):
             raise file.error(
-                "looks like a header, but the rows above it look like images. Remove them, or say --no-header.",
+                "looks like a header, but the rows above look like images. Remove them, or say --no-header.",
                 later,
             )
     ids_below = sum(names.looks_like_id(first_filled(cells)) for cells in others) >= 0.9 * len(others)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import Any
 
+from reverie_graph.labels import normalise
 from reverie_graph.readers import Record, open_images
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Row, Table, is_blank, lists, names
@@ -22,6 +23,8 @@ from reverie_graph.readers.tables.header import find_header, is_comment
 from reverie_graph.readers.values import text_of
 
 LabelsOf = Callable[[list[Any]], list[str]]
+
+_FILLERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "<NA>", "\\N", "-")
 
 
 def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
@@ -42,6 +45,8 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
         labels_of = _within_header(header, columns, rows, labels_of, table.by_commas)
         labels_of = _without_negatives(file, header, columns, labels_of)
 
+    if columns.id is None:
+        file.ids = "rows"
     file.count("title rows above tables, skipped", start - (header is not None))
     heading = "no header" if header is None else f"header on {file.unit} {table.sample[start - 1][0]}"
     parts = [kind, *([] if table.has_header else [heading]), *_describe(header, columns, cells_hold)]
@@ -79,6 +84,8 @@ def _label_reader(
     if columns.one_hot and header:
         return _one_hot(header, places), "yes or no for each column's label"
 
+    if len(places) > 1:
+        _check_padding(file, rows)
     splitter, cells_hold = None, "one label a cell"
     spills = columns.open_ended and any(len(cells) > last + 1 for cells in rows)
     if separator := file.options.label_separator:
@@ -103,6 +110,18 @@ def _label_reader(
         return pick, cells_hold
     split = splitter or lists.labels_in
     return lambda cells: [label for cell in pick(cells) for label in split(cell)], cells_hold
+
+
+def _check_padding(file: InputFile, rows: Rows) -> None:
+    """R and databases fill short rows with a word. It may also be a label, but not twice at a row's end."""
+    fillers = [
+        cells[-1] for cells in rows if len(cells) > 2 and cells[-1] == cells[-2] and cells[-1] in _FILLERS
+    ]
+    if len(fillers) > 1 and normalise(fillers[0]) not in map(normalise, file.options.drop_labels):
+        raise file.error(
+            f"short rows seem to be filled with {fillers[0]}, which would become a label. Empty those cells, "
+            "or list it in --drop-labels."
+        )
 
 
 def _one_hot(header: list[str], places: list[int]) -> LabelsOf:

@@ -86,21 +86,24 @@ def choose_splitter(
         return _unsplit if plural and not ids_repeat else None, "a list in each cell"
 
     divided = [text for text in texts if any(mark in text for mark in _SEPARATORS)]
-    mostly_divided = len(divided) > len(texts) / 2
-    if ids_repeat and not plural:
+    barred = [text for text in divided if "|" in text or ";" in text]
+    often_barred = len(barred) > len(texts) / 10
+    if ids_repeat:
         # One (image, label) pair a row, where "boat, fishing" is one label.
-        if sum(any(mark in text for mark in "|;") for text in divided) > len(texts) / 2:
-            raise _unclear(file, divided[0])
+        if often_barred or (plural and _are_comma_lists(divided, texts)):
+            raise _unclear(file, (barred or divided)[0])
         return None, "one label a cell"
     if not divided:
         spaced = [text for text in texts if " " in text]
-        if not ids_repeat and len(spaced) > len(texts) / 2 and (plural or len(texts) > 2):
+        if len(spaced) > len(texts) / 2 and (plural or len(texts) > 2):
             raise _unclear(file, spaced[0])
         return _unsplit if plural else None, "one label a cell"
-    if not mostly_divided and not plural:
-        return None, "one label a cell"
-    if not mostly_divided and ids_repeat:
-        raise _unclear(file, divided[0])
+    if len(divided) < len(texts) / 2 and not often_barred:
+        # Perhaps pairs, in an order that hides their repeated ids.
+        if not plural:
+            return None, "one label a cell"
+        if not _are_comma_lists(divided, texts):
+            raise _unclear(file, divided[0])
 
     for mark in _SEPARATORS:
         holding = [text for text in divided if mark in text]
@@ -109,6 +112,13 @@ def choose_splitter(
         if len(holding) > 0.02 * len(divided):
             raise _unclear(file, holding[0])
     raise _unclear(file, divided[0])
+
+
+def _are_comma_lists(divided: list[str], texts: list[str]) -> bool:
+    """Whether most cells have commas, or what the commas part is also found alone."""
+    alone = set(texts)
+    of_known = sum(all(part.strip() in alone for part in text.split(",")) for text in divided)
+    return len(divided) > len(texts) / 2 or of_known > len(divided) / 2
 
 
 def _unsplit(cell: Any) -> list[str]:

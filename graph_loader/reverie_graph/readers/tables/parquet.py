@@ -31,7 +31,7 @@ def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
     chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
     chunks = [chunk for chunk in chunks if chunk.path_in_schema.startswith(tuple(header))]
     # A run of equal values takes a few bytes, however long it is.
-    file.check_unpacked(sum(max(chunk.total_uncompressed_size, chunk.num_values) for chunk in chunks))
+    file.check_unpacked(sum(max(chunk.total_uncompressed_size, 8 * chunk.num_values) for chunk in chunks))
     # And one huge value, stored once, may be in every row.
     largest = max((chunk.total_uncompressed_size for chunk in chunks), default=0)
     batch_rows = min(max(_BATCH_BYTES // (largest + 1), 8), 4096)
@@ -39,7 +39,7 @@ def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
     yield 0, header
     number = unpacked = 0
     for batch in stored.iter_batches(batch_rows, columns=header):
-        unpacked += batch.nbytes // 8  # in memory, even a 0 takes eight bytes
+        unpacked += batch.nbytes
         file.check_unpacked(unpacked)
         for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
             number += 1

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -13,9 +14,10 @@ from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Row, Table, names
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_place, kinds_named
 from reverie_graph.readers.tables.layout import read_table
-from reverie_graph.readers.values import text_of
+from reverie_graph.readers.values import UNCALCULATED, text_of
 
 _EXCEL_ROWS = 1_048_576
+_NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def read(file: InputFile) -> Iterator[Record]:
@@ -28,8 +30,9 @@ def read(file: InputFile) -> Iterator[Record]:
                     raise file.error(
                         "is a zip archive, but not an .xlsx workbook. Unpack it, or save it as one."
                     )
+                calculated = not _has_uncalculated_formula(archive)
             with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-                book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+                book = openpyxl.load_workbook(stream, read_only=True, data_only=calculated, keep_links=False)
         except CorpusError:
             raise
         except Exception as error:  # openpyxl has no one type for a bad file
@@ -40,13 +43,31 @@ def read(file: InputFile) -> Iterator[Record]:
         yield from read_table(file, tables[title], f"sheet {title!r}{others}")
 
 
+def _has_uncalculated_formula(archive: zipfile.ZipFile) -> bool:
+    """Scripts write formulae without their results, and such a cell would pass for an empty one."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as part:
+                tail = b""
+                while chunk := part.read(2**20):
+                    if b"</f>" in (text := tail + chunk) and _NO_RESULT.search(text):
+                        return True
+                    tail = chunk[-4096:]
+    return False
+
+
 def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
+    cells_read = 0
     try:
         sheet.reset_dimensions()  # some writers state them wrongly, and rows would be lost
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            cells_read += len(cells)  # a lone cell far to the right stands for thousands
+            file.check_unpacked(cells_read * 8)
             if number > _EXCEL_ROWS:
                 raise ValueError("it has more rows than Excel allows")
-            yield number, [text_of(value) for value in values]
+            yield number, [UNCALCULATED if cell.data_type == "f" else text_of(cell.value) for cell in cells]
+    except CorpusError:
+        raise
     except Exception as error:
         raise _damaged(file, error) from error
 

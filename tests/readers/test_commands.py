@@ -1,0 +1,141 @@
+import json
+import os
+import shlex
+import subprocess
+
+import pytest
+
+from reverie_graph.store.graph_store import GraphStore
+from reverie_server.cli import main
+from tests.readers.samples import PAIRS, as_csv, round_line, write
+
+
+@pytest.fixture
+def reverie(capsys, monkeypatch):
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")  # so that no mistake here can reach a real host
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    def run(*arguments):
+        return main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    return write(
+        tmp_path / "t.csv", as_csv([["Survey"], ["Image", "Tag", "Width"], *([*p, 9] for p in PAIRS)])
+    )
+
+
+def test_a_dry_run_shows_how_the_file_was_understood(reverie, table):
+    status, out, _ = reverie("load", table, "--dry-run", "--min-labels", 4)
+    assert status == 0
+    assert "header on line 2; ids in 'Image'; labels in 'Tag', one label a cell; ignored 'Width'" in out
+    assert "4 kept of 5; 1 dropped" in out
+
+
+def test_json_is_one_object_and_warnings_go_elsewhere(reverie, table):
+    _, out, err = reverie("load", table, "--dry-run", "--json")
+    report = json.loads(out)
+    assert [report[key] for key in ("images", "labels", "edges", "images_read")] == [1, 5, 20, 5]
+    assert "--min-labels" in err
+
+
+def test_label_lists_and_escape_codes(reverie, tmp_path):
+    corpus = write(tmp_path / "t.tsv", "1\tthe\tcouch\t\x1b[2jred\n")
+    lists = (
+        "--drop-labels",
+        write(tmp_path / "d", "the\n"),
+        "--merge-labels",
+        write(tmp_path / "m", "sofa,couch\n"),
+    )
+    _, out, _ = reverie("load", corpus, "--dry-run", "--min-labels", 1, *lists)
+    assert "red, sofa\n" in out
+    assert "\x1b" not in out
+
+
+def test_the_name_and_the_database_are_checked_before_any_reading(reverie):
+    assert "--graph" in reverie("load", "absent.csv")[2]
+    assert "cannot be empty" in reverie("load", "absent.csv", "--graph", " ")[2]
+    assert "reverie up" in reverie("load", "absent.csv", "--graph", "g")[2]
+
+
+def test_a_load_is_published_and_an_empty_one_replaces_nothing(reverie, neo4j, monkeypatch, table):
+    monkeypatch.setenv("NEO4J_URI", neo4j.settings.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j.settings.password)
+    status, out, err = reverie("load", table, "--graph", "readers", "--min-labels", 1, "--json")
+    assert status == 0
+    assert neo4j.settings.uri in err
+    assert "Writing edges" in err
+    status, _, err = reverie("load", table, "--graph", "readers", "--min-labels", 9)
+    assert (status, "--min-labels" in err) == (1, True)
+    with GraphStore(neo4j.settings, change_served_seconds=0) as store:
+        load = store.current_loads()["readers"]
+        assert (load.version, load.images) == (json.loads(out)["version"], 5)
+        store.drop("readers")
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    command = ["git", *identity, *arguments]
+    return subprocess.run(
+        command, cwd=folder, env=environment, check=True, capture_output=True, text=True
+    ).stdout.strip()
+
+
+@pytest.fixture
+def origin(tmp_path):
+    """A repository laid out like SOILIE's, and the middle one of its three commits."""
+    folder = tmp_path / "origin"
+    write(folder / "pictures" / "large.jpg", "not needed")
+    git(folder, "init")
+    git(folder, "config", "uploadpack.allowFilter", "true")
+    for image in ("a1", "a2", "a3"):
+        write(folder / "FileData/peekaboom/results" / f"{image}.pkb", round_line(image, "cat", "cat"))
+        git(folder, "add", ".")
+        git(folder, "commit", "-m", image)
+    return folder, git(folder, "rev-parse", "HEAD~")
+
+
+def test_fetch_takes_only_what_is_needed_and_leaves_it_ready_to_load(reverie, origin, tmp_path):
+    repository, commit = origin
+    command = (
+        "fetch",
+        "peekaboom",
+        "--repository",
+        repository,
+        "--commit",
+        commit,
+        "--to",
+        tmp_path / "my data",
+    )
+    status, out, err = reverie(*command)
+    assert status == 0
+    assert "von Ahn" in err
+    assert "Terms:" in err
+    checkout = tmp_path / "my data" / "peekaboom"
+    assert git(checkout, "rev-list", "--count", "HEAD") == "1"
+    unneeded = git(repository, "rev-parse", "HEAD:pictures/large.jpg")
+    assert f"?{unneeded}" in git(checkout, "rev-list", "--objects", "--missing=print", "HEAD")
+
+    _, loaded, _ = reverie(*shlex.split(out.splitlines()[-1])[1:], "--dry-run", "--min-labels", 1)
+    assert "2 kept of 2" in loaded
+    assert "23,115 images and 8,372 labels" in loaded
+
+    repository.rename(tmp_path / "gone")
+    assert reverie(*command)[:2] == (0, out)
+    (checkout / "FileData/peekaboom/results/a1.pkb").unlink()
+    assert "not an unchanged copy" in reverie(*command)[2]
+
+
+def test_a_failed_fetch_leaves_nothing_and_touches_nothing(reverie, origin, tmp_path):
+    repository, commit = origin
+    where = "--repository", repository, "--to", tmp_path / "data"
+    assert "git failed" in reverie("fetch", "peekaboom", *where)[2]
+    assert "has no artworks" in reverie("fetch", "tate", "--commit", commit, *where)[2]
+    assert not [path for path in (tmp_path / "data").iterdir() if path.is_dir()]
+    mine = write(tmp_path / "data" / "peekaboom" / "mine.txt", "keep")
+    assert reverie("fetch", "peekaboom", "--commit", commit, *where)[0] == 1
+    assert mine.read_text() == "keep"
