@@ -44,6 +44,10 @@ pin: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		--output-file constraints.txt $(ARGS) pyproject.toml
 
+## List Neo4j's jars with their checksums. Needs Maven.
+pin-neo4j: $(INSTALLED)
+	$(BIN)/python scripts/pin_neo4j_jars.py
+
 # Generated code refuses a runtime older than its generator, so the generator is an old one, kept apart.
 $(PROTOC)/protoc-gen-mypy: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python .venv .tools/protoc
