@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 from werkzeug import Request
 from werkzeug.exceptions import Forbidden
 
+from reverie_graph.source import MemorySource
+from reverie_server.catalogue import Catalogue
 from reverie_server.engine import Engine
 from reverie_server.pacing import SlowLane
 from reverie_server.web import WebServer
@@ -128,6 +130,19 @@ def test_a_browser_gives_the_token_as_a_password_and_is_shown_the_grpc_address(e
         page = browser.new_page(http_credentials={"username": "", "password": TOKEN})
         page.goto(f"{server.url}#cue=a")
         expect(page.locator("#python")).to_contain_text('Client("127.0.0.1:4321")')
+        page.close()
+
+
+def test_a_wildcard_is_not_shown_as_an_address_to_call(engine):
+    with web(engine, address="0.0.0.0:50051") as server:
+        assert requests.get(f"{server.url}settings.json").json() == {"address": ""}
+
+
+def test_a_server_without_graphs_says_how_to_load_one(browser):
+    with web(Engine(Catalogue(MemorySource({})))) as server:
+        page = browser.new_page()
+        page.goto(server.url)
+        expect(page.get_by_role("alert")).to_contain_text("reverie load")
         page.close()
 
 

@@ -11,6 +11,10 @@ from tests.web.graphs import DEMO, ODD, ODD_LABELS
 BOXES = "elements => elements.map(element => element.getBoundingClientRect().toJSON())"
 
 
+def shown(labels):
+    return tuple(label.replace("\x1b", "\\u001b").replace("\u202e", "\\u202e") for label in labels)
+
+
 def test_a_cue_typed_by_keyboard_brings_every_solvers_scene(explorer, client):
     explorer.open()
     expect(explorer("#starters button").first).to_be_visible()
@@ -69,7 +73,7 @@ def test_each_control_steers_and_the_address_holds_them_all(explorer, client):
     explorer.enter("#exclude", "desk")
     explorer(".sense[value='2']").click()
     explorer.enter("#alternatives", "3")
-    options = dict(solver="coherencer", size=4, threshold=0.5, seed=7, exclude="desk", sense=2)  # noqa: C408
+    options = {"solver": "coherencer", "size": 4, "threshold": 0.5, "seed": 7, "exclude": "desk", "sense": 2}
     first, second, _ = client.imagine("mouse", alternatives=3, **options).alternatives
     assert explorer.drawn() == first.labels
     explorer("#ranked button").nth(1).click()
@@ -179,9 +183,8 @@ def test_labels_stay_text(explorer):
     explorer.enter("#size", "11")
     explorer.page.reload()
     expect(explorer("#drawing .node")).to_have_count(11)
-    shown = [label.replace("\x1b", "\\u001b").replace("\u202e", "\\u202e") for label in ODD_LABELS]
-    assert explorer.drawn()[:7] == tuple(shown[:7])
-    assert sorted(explorer.drawn()) == sorted(shown)
+    assert explorer.drawn()[:7] == shown(ODD_LABELS[:7])
+    assert sorted(explorer.drawn()) == sorted(shown(ODD_LABELS))
     assert explorer("main img, select i").count() == 0
     explorer.page.set_viewport_size({"width": 360, "height": 740})
     assert explorer.page.evaluate("document.documentElement.scrollWidth") == 360
@@ -197,12 +200,8 @@ def test_labels_stay_text(explorer):
     ],
     ids=["plain", "steered", "odd labels"],
 )
-def test_the_shown_python_and_cypher_give_what_is_shown(state, explorer, site, neo4j, monkeypatch):
-    def shown(labels):
-        return tuple(label.replace("\x1b", "\\u001b").replace("\u202e", "\\u202e") for label in labels)
-
+def test_the_shown_python_and_cypher_give_what_is_shown(state, explorer, neo4j):
     explorer.open(**state)
-    monkeypatch.setenv("REVERIE_ADDRESS", site.address)
     names = {}
     exec(explorer.texts("#python")[0], names)
     assert shown(names["scene"].labels) == explorer.drawn()

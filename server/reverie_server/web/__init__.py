@@ -5,8 +5,10 @@ import socket
 import threading
 import time
 from typing import Any
+from urllib.parse import urlsplit
 
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 
 from reverie.errors import FailedPrecondition
 from reverie_server.pacing import SlowLane
@@ -36,6 +38,8 @@ class WebServer:
         shown = _WILDCARDS.get(host, host)
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
         logging.getLogger("waitress").setLevel(logging.ERROR)  # it warns of every short queue
+        if urlsplit(f"//{address}").hostname in _WILDCARDS:
+            address = ""  # how callers reach it, perhaps through a published port, is not known here
         self._channels: dict[int, Any] = {}
         self._server: Any = create_server(
             App(Gate(host, token), Bridge(service, lane), address),

@@ -3,7 +3,10 @@
 // Not relative to the document, whose address may hold a password, which fetch refuses.
 const address = (path) => new URL(path, location.origin + location.pathname);
 
-const UNREACHABLE = { code: "UNAVAILABLE", message: "The Reverie server does not answer. Is it still running?" };
+const UNREACHABLE = {
+  code: "UNAVAILABLE",
+  message: "The Reverie server does not answer. Is it still running?",
+};
 
 /** Resolve to the response, or reject with the .proto's Error. */
 export function call(method, request = {}, signal = undefined) {

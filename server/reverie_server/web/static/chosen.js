@@ -17,7 +17,9 @@ new ResizeObserver(() => requestAnimationFrame(showDrawing)).observe(byId("drawi
 /** Show one of a scene's alternatives, or the scene itself. */
 export function showScene(first, rank, graph) {
   if (first.alternatives !== ranked) listAlternatives((ranked = first.alternatives));
-  byId("ranked").querySelectorAll("button").forEach((button, at) => (button.ariaPressed = at + 1 === rank));
+  byId("ranked")
+    .querySelectorAll("button")
+    .forEach((button, at) => (button.ariaPressed = at + 1 === rank));
   scene = ranked[rank - 1] ?? first;
   const request = { labels: [...scene.cues, ...scene.imagined], graph: scene.graph };
   const paired = request.labels.length > 1;
@@ -70,7 +72,11 @@ function listAlternatives(scenes) {
     html(
       "button",
       { class: "choice", onclick: () => go({ rank: String(place + 1) }) },
-      html("span", { class: "run" }, imagined.map((name) => label(name))),
+      html(
+        "span",
+        { class: "run" },
+        imagined.map((name) => label(name)),
+      ),
       html("span", { class: "hint" }, figure(coherence)),
     );
   fill(
@@ -91,7 +97,19 @@ function matrix({ labels, probabilities }) {
     "table",
     {},
     html("caption", { class: "hint" }, "The chance of the column, given the row"),
-    html("tr", {}, html("td"), labels.map((name) => heading(name, "col"))),
-    labels.map((name, row) => html("tr", {}, heading(name, "row"), labels.map((_, column) => cell(row, column)))),
+    html(
+      "tr",
+      {},
+      html("td"),
+      labels.map((name) => heading(name, "col")),
+    ),
+    labels.map((name, row) =>
+      html(
+        "tr",
+        {},
+        heading(name, "row"),
+        labels.map((_, column) => cell(row, column)),
+      ),
+    ),
   );
 }

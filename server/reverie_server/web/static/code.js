@@ -7,7 +7,11 @@ import { printable } from "./text.js";
 const quoted = (text) => printable(JSON.stringify(text));
 
 // Neo4j expands \u before it parses, so a label's own backslash and u are kept apart.
-const cypherString = (text) => text.split(/(?<=\\)(?=u)/i).map(quoted).join(" + ");
+const cypherString = (text) =>
+  text
+    .split(/(?<=\\)(?=u)/i)
+    .map(quoted)
+    .join(" + ");
 
 for (const button of document.querySelectorAll("[data-copies]")) {
   button.addEventListener("click", async () => {
@@ -41,22 +45,28 @@ function python(request, scene, rank, address) {
     parameters: Object.keys(request.parameters).length ? request.parameters : undefined,
   };
   const sense = request.sense ? `, sense=${Number(request.sense)}` : "";
-  const ranked = `, alternatives=${Number(request.alternatives)}).alternatives[${rank - 1}]`;
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  return `from reverie import Client
-
-cues = ${literal(scene.cues)}
-options = dict(
-${given.map(([name, value]) => `    ${name}=${literal(value)},`).join("\n")}
-)
-with Client(${address ? `${quoted(address)}) as client:` : ") as client:  # or Client(\"HOST:PORT\")"}
-    scene = client.imagine(cues, **options${sense}${request.alternatives ? ranked : ")"}${
-      scene.cues.length + scene.imagined.length > 1 ? "\n    score = client.score(scene.labels, graph=scene.graph)" : ""
-    }
-    senses = client.senses(cues, **options)
-    steps = list(client.trace(cues, **options${sense}))
-print(scene.imagined)
-`;
+  const ranked = request.alternatives ? `, alternatives=${Number(request.alternatives)}` : "";
+  const lines = [
+    "from reverie import Client",
+    "",
+    `cues = ${literal(scene.cues)}`,
+    "options = dict(",
+    ...given.map(([name, value]) => `    ${name}=${literal(value)},`),
+    ")",
+    address
+      ? `with Client(${quoted(address)}) as client:`
+      : 'with Client() as client:  # or Client("HOST:PORT")',
+    `    scene = client.imagine(cues, **options${sense}${ranked})`,
+    ranked ? `    scene = scene.alternatives[${rank - 1}]` : null,
+    scene.cues.length + scene.imagined.length > 1
+      ? "    score = client.score(scene.labels, graph=scene.graph)"
+      : null,
+    "    senses = client.senses(cues, **options)",
+    `    steps = list(client.trace(cues, **options${sense}))`,
+    "print(scene.imagined)",
+  ];
+  return `${lines.filter((line) => line !== null).join("\n")}\n`;
 }
 
 function literal(value) {
@@ -64,7 +74,9 @@ function literal(value) {
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
-  return `{${Object.entries(value).map(([key, entry]) => `${quoted(key)}: ${literal(entry)}`).join(", ")}}`;
+  return `{${Object.entries(value)
+    .map(([key, entry]) => `${quoted(key)}: ${literal(entry)}`)
+    .join(", ")}}`;
 }
 
 function cypher(scene) {

@@ -9,10 +9,15 @@ const FIELDS = ["graph", "size", "seed", "alternatives", "sense"];
 const pickers = ["cues", "exclude", "allow"].map((id) => new Picker(byId(id)));
 
 for (const name of FIELDS) onEdit(byId(name), (value) => go({ [name]: value }));
-byId("re-roll").addEventListener("click", () => go({ seed: String(2 + Math.floor(Math.random() * 999_998)) }));
+byId("re-roll").addEventListener("click", () =>
+  go({ seed: String(2 + Math.floor(Math.random() * 999_998)) }),
+);
 
 export function listGraphs(graphs) {
-  const chooser = fill(byId("graph"), graphs.map(({ name }) => html("option", { value: name }, printable(name))));
+  const chooser = fill(
+    byId("graph"),
+    graphs.map(({ name }) => html("option", { value: name }, printable(name))),
+  );
   delete chooser.dataset.shown;
 }
 

@@ -4,7 +4,8 @@ export const byId = (id) => document.getElementById(id);
 
 export const html = (tag, ...rest) => filled(document.createElement(tag), ...rest);
 
-export const svg = (tag, ...rest) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+export const svg = (tag, ...rest) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
 
 /** `on…` adds a listener and `--…` sets a CSS variable. False, null and undefined are left out. */
 function filled(element, attributes = {}, ...children) {

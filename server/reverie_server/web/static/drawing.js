@@ -19,16 +19,21 @@ export function draw(score, cues, focus) {
   const { height, nodes, crowded, wheel } = layOut(labels, width);
   const picked = labels.includes(focus) ? labels.indexOf(focus) : crowded ? 0 : -1;
   const p = (from, to) => probabilities[from * labels.length + to];
-  const [faint, strong, figures] = [[], [], []];
+  const [faintArrows, faintGaps, strong, figures] = [[], [], [], []];
   for (const [a, from] of nodes.entries()) {
     for (const [b, to] of nodes.entries()) {
       if (a === b) continue;
       const lit = picked < 0 || picked === a || picked === b;
       const line = between(from, to);
-      const layer = lit ? strong : faint;
-      const title = svg("title", {}, `P(${printable(labels[b])} | ${printable(labels[a])}) = ${p(a, b).toPrecision(3)}`);
+      const layer = lit ? strong : p(a, b) ? faintArrows : faintGaps;
+      const title = svg(
+        "title",
+        {},
+        `P(${printable(labels[b])} | ${printable(labels[a])}) = ${p(a, b).toPrecision(3)}`,
+      );
       if (p(a, b) === 0) {
-        if (a < b) layer.push(svg("path", { class: "missing", d: `M${line.at(0)}L${line.at(line.length)}` }, title));
+        if (a < b)
+          layer.push(svg("path", { class: "missing", d: `M${line.at(0)}L${line.at(line.length)}` }, title));
         continue;
       }
       layer.push(arrow(line, p(a, b), crowded, title));
@@ -40,9 +45,22 @@ export function draw(score, cues, focus) {
   const buttons = nodes.map((node, place) => nodeButton(node, labels[place], place < cues, place === picked));
   const viewBox = [-width / 2, -height / 2, width, height].join(" ");
   // Unless a label was asked for, missing links show as strongly as their number allows.
-  const missing = labels.includes(focus) ? 0.16 : Math.min(0.9, width / 220 / Math.sqrt(score.missing_pairs.length));
-  const layers = [svg("g", { class: "faint", "--missing": missing }, faint), strong, figures, buttons];
-  fill(frame, svg("svg", { viewBox, height, class: wheel && "wheel", role: "group", "aria-label": "The scene" }, layers));
+  const missing = labels.includes(focus)
+    ? 0.16
+    : Math.min(0.9, width / 260 / Math.sqrt(score.missing_pairs.length));
+  const faint = [
+    svg("g", { opacity: Math.min(0.35, 4 / labels.length) }, faintArrows),
+    svg("g", { opacity: missing }, faintGaps),
+  ];
+  const layers = [faint, strong, figures, buttons];
+  fill(
+    frame,
+    svg(
+      "svg",
+      { viewBox, height, class: wheel && "wheel", role: "group", "aria-label": "The scene" },
+      layers,
+    ),
+  );
   buttons[focused]?.focus();
   showLegend(score, Math.max(picked, 0), crowded);
 }
@@ -54,7 +72,10 @@ function between(from, to) {
   const start = from.reach(dx, dy);
   return {
     length: Math.max(0, distance - start - to.reach(dx, dy)),
-    at: (along, aside = 0) => [from.x + dx * (start + along) - dy * aside, from.y + dy * (start + along) + dx * aside],
+    at: (along, aside = 0) => [
+      from.x + dx * (start + along) - dy * aside,
+      from.y + dy * (start + along) + dx * aside,
+    ],
   };
 }
 
@@ -106,10 +127,22 @@ function showLegend({ labels, probabilities }, from, crowded) {
         "span",
         {},
         html("i", { class: "key" }),
-        [`${probability(row[to])} from `, label(labels[from]), " to ", label(labels[to]), `: ${share} of images with `],
+        [
+          `${probability(row[to])} from `,
+          label(labels[from]),
+          " to ",
+          label(labels[to]),
+          `: ${share} of images with `,
+        ],
         [label(labels[from]), " have ", label(labels[to])],
       ),
     html("span", {}, html("i", { class: "key missing" }), "never in one image"),
-    html("span", {}, crowded ? ["Figures are for the arrows from ", label(labels[from]), ". Select another label."] : "Select a label to pick out its links."),
+    html(
+      "span",
+      {},
+      crowded
+        ? ["Figures are for the arrows from ", label(labels[from]), ". Select another label."]
+        : "Select a label to pick out its links.",
+    ),
   );
 }

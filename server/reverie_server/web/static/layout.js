@@ -48,7 +48,8 @@ function spokes(labels, width, narrow) {
     const degrees = (360 * place) / labels.length - 90;
     const left = degrees > 90;
     const upright = `rotate(${left ? degrees - 180 : degrees})`;
-    const outwards = (distance) => [Math.cos, Math.sin].map((part) => distance * part((degrees * Math.PI) / 180));
+    const outwards = (distance) =>
+      [Math.cos, Math.sin].map((part) => distance * part((degrees * Math.PI) / 180));
     const [x, y] = outwards(radius);
     const target = { class: "target", x: -6, y: -8, width: width + SPOKE.label + 9, height: 16, rx: 6 };
     const transform = `translate(${outwards(SPOKE.label)}) ${upright}`;

@@ -29,7 +29,11 @@ if (!read().cues.length) byId("cues").focus();
 
 async function meetServer() {
   try {
-    const [{ graphs }, { solvers }, { address }] = await Promise.all([call("ListGraphs"), call("ListSolvers"), settings()]);
+    const [{ graphs }, { solvers }, { address }] = await Promise.all([
+      call("ListGraphs"),
+      call("ListSolvers"),
+      settings(),
+    ]);
     const found = { graphs, solvers, address };
     if (JSON.stringify(found) !== JSON.stringify(server)) {
       server = found;

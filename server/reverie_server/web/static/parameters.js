@@ -46,5 +46,11 @@ function build(solver) {
 function makeInput({ name, type, minimum, maximum }) {
   if (type === "bool") return html("input", { name, type: "checkbox" });
   if (type === "str") return html("input", { name });
-  return html("input", { name, type: "number", min: minimum, max: maximum, step: type === "int" ? 1 : "any" });
+  return html("input", {
+    name,
+    type: "number",
+    min: minimum,
+    max: maximum,
+    step: type === "int" ? 1 : "any",
+  });
 }

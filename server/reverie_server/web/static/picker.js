@@ -17,8 +17,18 @@ export class Picker {
   /** The input's id names its list in the state. */
   constructor(input) {
     this.input = input;
-    this.list = html("ul", { id: `${input.id}-options`, role: "listbox", "aria-label": "Labels", hidden: "" });
-    Object.assign(input, { role: "combobox", autocomplete: "off", autocapitalize: "none", spellcheck: false });
+    this.list = html("ul", {
+      id: `${input.id}-options`,
+      role: "listbox",
+      "aria-label": "Labels",
+      hidden: "",
+    });
+    Object.assign(input, {
+      role: "combobox",
+      autocomplete: "off",
+      autocapitalize: "none",
+      spellcheck: false,
+    });
     Object.assign(input, { ariaAutoComplete: "list", ariaExpanded: false, enterKeyHint: "go" });
     input.setAttribute("aria-controls", this.list.id);
     input.before(this.#chips);
@@ -72,11 +82,13 @@ export class Picker {
     const places = this.#offered.length;
     if (event.key === "ArrowDown" && !places) this.#complete();
     else if (event.key === "ArrowDown") this.#activate((this.#active + 1) % places);
-    else if (event.key === "ArrowUp" && places) this.#activate((this.#active > 0 ? this.#active : places) - 1);
+    else if (event.key === "ArrowUp" && places)
+      this.#activate((this.#active > 0 ? this.#active : places) - 1);
     else if (event.key === "Enter" && this.#active >= 0) this.#add(this.#offered[this.#active].name);
     else if (event.key === "Enter" && typed) this.#add(typed);
     else if (event.key === "Escape") this.#close();
-    else if (event.key === "Backspace" && !this.input.value && !event.repeat) this.#set(this.#labels.slice(0, -1));
+    else if (event.key === "Backspace" && !this.input.value && !event.repeat)
+      this.#set(this.#labels.slice(0, -1));
     else return;
     event.preventDefault();
   }

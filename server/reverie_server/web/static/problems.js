@@ -6,7 +6,11 @@ import { go, read } from "./state.js";
 import { label } from "./text.js";
 
 const MISTAKES = ["INVALID_ARGUMENT", "NOT_FOUND"];
-const MENDS = { cues: replaceUnknownCue, graph: (graph) => go({ graph }), solver: (solver) => go({ solver }) };
+const MENDS = {
+  cues: replaceUnknownCue,
+  graph: (graph) => go({ graph }),
+  solver: (solver) => go({ solver }),
+};
 
 export function problem(error) {
   const mend = Object.hasOwn(MENDS, error.field) && MENDS[error.field];
@@ -29,7 +33,9 @@ export function problem(error) {
 async function replaceUnknownCue(name) {
   const before = location.hash;
   const { cues, graph } = read();
-  const tries = await Promise.allSettled(cues.map((cue) => call("GetNeighbourhood", { cues: [cue], graph, limit: 0 })));
+  const tries = await Promise.allSettled(
+    cues.map((cue) => call("GetNeighbourhood", { cues: [cue], graph, limit: 0 })),
+  );
   const unknown = tries.findIndex(({ status }) => status === "rejected");
   if (location.hash !== before) return;
   go({ cues: [...new Set(cues.map((cue, place) => (place === unknown ? name : cue)))] });

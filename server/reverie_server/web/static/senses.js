@@ -23,13 +23,27 @@ function list({ answer, error }) {
 
 function choice({ number, share, labels, scene }) {
   const onclick = () => go({ sense: read().sense === String(number) ? "" : String(number) });
-  const run = (names) => html("span", { class: "run" }, names.map((name) => label(name)));
+  const run = (names) =>
+    html(
+      "span",
+      { class: "run" },
+      names.map((name) => label(name)),
+    );
   return html(
     "button",
     { class: "choice sense", value: number, onclick },
-    html("span", { class: "heading" }, html("b", {}, `Sense ${number}`), `about ${Math.round(100 * share)}% of images`),
+    html(
+      "span",
+      { class: "heading" },
+      html("b", {}, `Sense ${number}`),
+      `about ${Math.round(100 * share)}% of images`,
+    ),
     meter(share),
-    html("span", { class: "chips" }, scene.imagined.map((name) => label(name, "chip"))),
+    html(
+      "span",
+      { class: "chips" },
+      scene.imagined.map((name) => label(name, "chip")),
+    ),
     labels.length > 0 && html("span", { class: "hint" }, "Marked by ", run(labels)),
   );
 }

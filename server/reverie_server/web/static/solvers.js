@@ -10,7 +10,10 @@ let cards = [];
 export function listSolvers(solvers) {
   cards.forEach(({ scene }) => scene.ask(null));
   cards = solvers.map(makeCard).sort((a, b) => b.solver.is_default - a.solver.is_default);
-  fill(byId("solvers"), cards.map(({ element }) => element));
+  fill(
+    byId("solvers"),
+    cards.map(({ element }) => element),
+  );
 }
 
 /** With no cues, stop asking. */
@@ -34,7 +37,11 @@ function makeCard(solver) {
 
 function summary(scene) {
   return [
-    html("span", { class: "imagined" }, scene.imagined.map((name) => label(name))),
+    html(
+      "span",
+      { class: "imagined" },
+      scene.imagined.map((name) => label(name)),
+    ),
     warnings(scene).map((text) => html("span", { class: "warning" }, text)),
     html("span", { class: "coherence hint" }, "coherence ", html("b", {}, figure(scene.coherence))),
     meter(scene.coherence),

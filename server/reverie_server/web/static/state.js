@@ -52,7 +52,13 @@ export const parameterKey = (solver, parameter) => solver.name + PARAMETER + par
 
 /** Return the ImagineRequest that the state makes of one solver. The server judges its values. */
 export function imagineRequest(state, solver) {
-  const request = { cues: state.cues, graph: state.graph, solver: solver.name, size: state.size, seed: state.seed };
+  const request = {
+    cues: state.cues,
+    graph: state.graph,
+    solver: solver.name,
+    size: state.size,
+    seed: state.seed,
+  };
   if (state.exclude.length) request.exclude = state.exclude;
   if (state.allow.length) request.allow = { labels: state.allow };
   if (state.sense) request.sense = state.sense;

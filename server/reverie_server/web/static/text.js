@@ -11,7 +11,8 @@ export const printable = (text) =>
 
 export const label = (name, kind = "") => html("bdi", { class: `label ${kind}` }, printable(name));
 
-export const count = (number, noun) => `${Number(number).toLocaleString("en")} ${noun}${number == 1 ? "" : "s"}`;
+export const count = (number, noun) =>
+  `${Number(number).toLocaleString("en")} ${noun}${number == 1 ? "" : "s"}`;
 
 /** Only a true 0 or 1 reads as one, because they mean never and always. */
 export function probability(p) {
@@ -20,7 +21,11 @@ export function probability(p) {
   return p >= 0.995 ? ">.99" : p.toFixed(2).slice(1);
 }
 
-export const figure = (number) => (Number.isInteger(number) ? String(number) : Number(number).toFixed(3));
+/** JSON spells NaN and the infinities as strings. */
+export function figure(number) {
+  if (!Number.isFinite(number) || Number.isInteger(number)) return String(number);
+  return Math.abs(number) < 0.01 ? number.toPrecision(2) : number.toFixed(3);
+}
 
 export const words = (name) => name.replaceAll("_", " ");
 

@@ -37,7 +37,8 @@ function load({ answer, error }) {
 }
 
 function note({ steps, total_steps: total, scene }) {
-  if (total === 1) return `${scene.solver} reached its scene in one step. Other solvers or settings take more.`;
+  if (total === 1)
+    return `${scene.solver} reached its scene in one step. Other solvers or settings take more.`;
   const thinned = steps.length < total ? `, of which ${steps.length} evenly spaced ones are shown` : "";
   return `${scene.solver} took ${count(total, "step")}${thinned}. Play them, or move the slider.`;
 }

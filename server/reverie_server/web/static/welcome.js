@@ -6,7 +6,9 @@ import { go } from "./state.js";
 import { label } from "./text.js";
 
 const TWO_SENSES = ["mouse", "bow", "bank", "bat", "crane"]; // in the demo
-const commonest = new Latest("SearchLabels", ({ answer }) => offer(answer?.labels.map(({ name }) => name) ?? []));
+const commonest = new Latest("SearchLabels", ({ answer }) =>
+  offer(answer?.labels.map(({ name }) => name) ?? []),
+);
 
 export function showWelcome(graph) {
   byId("welcome").hidden = !graph;
