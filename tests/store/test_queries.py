@@ -51,7 +51,7 @@ def test_nodes_relationships_and_paths(store, name):
     query = "MATCH path = (a:ReverieLabel {graph: $name, name: 'a'})-[r]->(b) RETURN a, r, b, path"
     [[a, edge, b, path]] = store.query(query, {"name": name})[1]
     assert (a["labels"], a["properties"]["name"]) == (["ReverieLabel", "ReverieRow"], "a")
-    assert edge == {"type": "CO_OCCURS", "properties": {"p": 0.5, "images": 1}}
+    assert edge == {"type": "CO_OCCURS", "properties": {"p": 0.5, "images": 1, "entry": 3}}
     assert path == {"nodes": [a, b], "relationships": [edge]}
 
 

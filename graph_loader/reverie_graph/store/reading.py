@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -49,14 +51,14 @@ def _while_current(body: str) -> str:
     """
 
 
-# An edge travels as one integer, its target above its count, so that one sort puts a row in order.
+# `entry` holds an edge's count and its target in one number: reading them apart takes twice as long.
 _ROWS = _while_current("""
 UNWIND part AS index
 MATCH (row:ReverieRow {load: $load, index: index})
 CALL {
     WITH row
-    MATCH (row)-[edge:CO_OCCURS]->(target:ReverieRow)
-    RETURN collect(target.index * 4294967296 + edge.images) AS edges
+    MATCH (row)-[edge:CO_OCCURS]->()
+    RETURN collect(edge.entry) AS edges
 }
 WITH row, index, edges WHERE size(edges) = row.neighbours
 RETURN [collect(index), collect(edges)] AS answer
@@ -133,20 +135,19 @@ def read_rows(connection: Connection, load: Load, indices: NDArray[np.int32]) ->
     if not asked:
         return RowBlock(*np.empty((3, 0), np.int32))
     parts = [asked[start : start + ROWS_A_RECORD] for start in range(0, len(asked), ROWS_A_RECORD)]
-    blocks = _read_parts(connection, load, _ROWS, parts, _row_block)
+    blocks = _read_parts(connection, load, _ROWS, parts, partial(_row_block, load.labels))
     return blocks[0] if len(blocks) == 1 else RowBlock(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
-def _row_block(part: list[int], answer: list[Any]) -> RowBlock | None:
-    rows = dict(zip(*answer, strict=True))
-    if len(rows) < len(part):
+def _row_block(labels: int, part: list[int], answer: list[Any]) -> RowBlock | None:
+    found = dict(zip(*answer, strict=True))
+    if len(found) < len(part):
         return None
-    lengths = [len(rows[index]) for index in part]
-    packed: list[int] = []
-    for index in part:
-        packed += sorted(rows[index])
-    edges = np.array(packed, np.int64)
-    return RowBlock(np.array(lengths, np.int32), (edges >> 32).astype(np.int32), edges.astype(np.int32))
+    rows = [found[index] for index in part]
+    lengths = np.array([len(row) for row in rows], np.int32)
+    shared, targets = np.divmod(np.fromiter(chain.from_iterable(rows), np.int64), labels)
+    order = np.argsort(np.arange(0, len(rows) * labels, labels).repeat(lengths) + targets, kind="stable")
+    return RowBlock(lengths, targets[order].astype(np.int32), shared[order].astype(np.int32))
 
 
 def images_holding(

@@ -35,9 +35,9 @@ WITH collect(row) AS rows WHERE size(rows) = size($indices)
 
 _EDGES = f"""{_COLLECT_ROWS}
 UNWIND range(0, size($shared) - 1) AS i
-WITH rows[$a[i]] AS a, rows[$b[i]] AS b, i
-CREATE (a)-[:CO_OCCURS {{p: $forward[i], images: $shared[i]}}]->(b),
-       (b)-[:CO_OCCURS {{p: $backward[i], images: $shared[i]}}]->(a)
+WITH rows[$a[i]] AS a, rows[$b[i]] AS b, $shared[i] AS shared, i
+CREATE (a)-[:CO_OCCURS {{p: $forward[i], images: shared, entry: shared * $labels + $indices[$b[i]]}}]->(b),
+       (b)-[:CO_OCCURS {{p: $backward[i], images: shared, entry: shared * $labels + $indices[$a[i]]}}]->(a)
 """
 
 _IMAGES = f"""{_COLLECT_ROWS}
@@ -89,12 +89,12 @@ def _label_batches(graph: LabelGraph) -> Iterator[_Batch]:
 
 
 def _edge_batches(graph: LabelGraph) -> Iterator[_Batch]:
-    pairs = sparse.triu(graph.pair_images, format="coo")
-    for start in range(0, pairs.nnz, RELATIONSHIPS_A_BATCH // 2):
-        part = slice(start, start + RELATIONSHIPS_A_BATCH // 2)
-        a, b, shared = pairs.row[part], pairs.col[part], pairs.data[part]
+    pairs = _each_pair_once(graph.pair_images)
+    for start in range(0, pairs.shape[1], RELATIONSHIPS_A_BATCH // 2):
+        a, b, shared = pairs[:, start : start + RELATIONSHIPS_A_BATCH // 2]
         indices, places = _places(np.stack([a, b]))
         parameters = {
+            "labels": len(graph.labels),
             "indices": indices,
             "a": places[0],
             "b": places[1],
@@ -103,6 +103,13 @@ def _edge_batches(graph: LabelGraph) -> Iterator[_Batch]:
             "backward": (shared / graph.label_images[b]).tolist(),
         }
         yield 0, 2 * len(shared), parameters
+
+
+def _each_pair_once(pair_images: sparse.csr_array) -> NDArray[np.int32]:
+    """Return a, b and n(a,b), grouped by the end with fewer neighbours: a batch then touches few nodes."""
+    order = np.argsort(np.diff(pair_images.indptr), kind="stable").astype(np.int32)
+    pairs = sparse.triu(pair_images[order][:, order], format="coo")
+    return np.stack([order[pairs.row], order[pairs.col], pairs.data])
 
 
 def _image_batches(images: Images) -> Iterator[_Batch]:
