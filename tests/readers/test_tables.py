@@ -35,6 +35,7 @@ SHAPES = {
     "list, lines": [["image", "keywords"], *listed("\n".join)],
     "list, JSON": [["id", "labels"], *listed(json.dumps)],
     "list, Python": [["id", "labels"], *listed(repr)],
+    "list, Python 2": [["id", "labels"], *listed(lambda labels: f"[u{', u'.join(map(ascii, labels))}]")],
     "list, numpy": [["id", "labels"], *listed(lambda labels: f"[{' '.join(map(repr, labels))}]")],
     "list, CSV": [["id", "labels"], *listed(lambda labels: as_csv([labels]).strip())],
     "one-hot": [["file", *LABELS], *([i, *(int(x in own) for x in LABELS)] for i, own in IMAGES.items())],

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from reverie_graph import limits
 from reverie_graph.errors import CorpusError
@@ -70,7 +70,7 @@ class InputFile:
             )
 
     @contextmanager
-    def binary(self) -> Iterator[io.BufferedReader]:
+    def binary(self) -> Iterator["io.BufferedReader[Any]"]:
         """Open the unpacked bytes."""
         try:
             with io.BufferedReader(io.FileIO(self.path)) as stored:

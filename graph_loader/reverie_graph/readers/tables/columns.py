@@ -161,8 +161,8 @@ def _check_no_ids(file: InputFile, header: list[str], labels: list[int], rows: R
             values = [text for cells in rows if (text := str(cell_at(cells, at)).strip())]
             if len(set(values)) < len(values):
                 raise file.error(
-                    f"it is not certain which of its columns names the image: {_listed(header)}. Name it with "
-                    "--id-column, or say --id-column none if each row is an image."
+                    f"it is not certain which of its columns names the image: {_listed(header)}. "
+                    "Name it with --id-column, or say --id-column none if each row is an image."
                 )
 
 
@@ -184,9 +184,10 @@ def _starts_with_ids(file: InputFile, rows: Rows, first: int, expected: bool | N
 
 def _check_all_are_labels(file: InputFile, rows: Rows, labels: list[int]) -> None:
     """Refuse columns of scores, sizes, links or flags, which a header would have explained."""
-    if len(rows) < 2 or len(labels) > 2000:
+    if len(rows) < 2:
         return
-    columns = {at: [str(cell_at(cells, at)) for cells in rows] for at in labels[:50]}
+    shortest = min(map(len, rows))
+    columns = {at: [str(cells[at]) for cells in rows] for at in labels if at < shortest}
     numeric = [at for at, column in columns.items() if all(map(names.is_number, column))]
     suspects = [at for at, column in columns.items() if all("://" in cell for cell in column)]
     if any(not names.is_number(cell) and not is_blank(cell) for cells in rows for cell in cells[labels[0] :]):

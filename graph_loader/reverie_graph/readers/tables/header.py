@@ -152,8 +152,8 @@ def _check_not_a_header(file: InputFile, rows: list[Row]) -> None:
     if unlike_ids or (_is_numbered(first) and not _is_numbered(others[0])):
         shown = ", ".join(str(cell)[:30] for cell in first[:8])
         raise file.error(
-            f"may be a header or an image: {shown}. If it is a header, name its columns with --id-column and "
-            "--label-column; if not, say --no-header.",
+            f"may be a header or an image: {shown}. Say --header and name its columns with --id-column and "
+            "--label-column, or say --no-header.",
             number,
         )
 

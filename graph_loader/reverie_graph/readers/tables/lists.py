@@ -62,9 +62,12 @@ def _split_bracketed(cell: Any) -> list[str]:
             return split_by("," if "," in cell or not re.fullmatch(r"[\d\s]*", cell[1:-1]) else " ")(
                 cell[1:-1]
             )
+    strings = re.findall(_QUOTED, cell)
+    if "\\" not in cell:
+        return [quoted.removeprefix("u")[1:-1] for quoted in strings]
     try:
         with warnings.catch_warnings(action="ignore"):  # about unknown escapes
-            return [ast.literal_eval(quoted) for quoted in re.findall(_QUOTED, cell)]
+            return [ast.literal_eval(quoted) for quoted in strings]
     except (SyntaxError, ValueError):
         raise TypeError(f"the list {cell[:60]!r} cannot be read") from None
 

@@ -21,19 +21,18 @@ def read(file: InputFile) -> Iterator[Record]:
         try:
             rows = _rows(file, parquet.ParquetFile(stream))
             yield from read_table(file, Table.of(rows, has_header=True, nested=True), "Parquet")
-        except (pa.ArrowException, ValueError, OverflowError) as error:
+        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise file.error(f"is not a sound Parquet file ({str(error)[:200]}).") from error
 
 
 def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
     header = [field.name for field in stored.schema_arrow if _is_worth_reading(file, field)]
-    groups = (stored.metadata.row_group(at) for at in range(stored.num_row_groups))
-    chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
-    chunks = [chunk for chunk in chunks if chunk.path_in_schema.startswith(tuple(header))]
+    # Row groups' totals, because pyarrow aborts the process when asked about a damaged column.
+    sizes = [stored.metadata.row_group(at).total_byte_size for at in range(stored.num_row_groups)]
     # A run of equal values takes a few bytes, however long it is.
-    file.check_unpacked(sum(max(chunk.total_uncompressed_size, 8 * chunk.num_values) for chunk in chunks))
+    file.check_unpacked(max(sum(sizes), 8 * stored.metadata.num_rows * len(header)))
     # And one huge value, stored once, may be in every row.
-    largest = max((chunk.total_uncompressed_size for chunk in chunks), default=0)
+    largest = max([0, *sizes])
     batch_rows = min(max(_BATCH_BYTES // (largest + 1), 8), 4096)
 
     yield 0, header
