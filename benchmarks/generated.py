@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse
 
-TATE_IMAGES, TATE_LABELS, TATE_EDGES = 34_147, 15_376, 807_630
+TATE_IMAGES, TATE_LABELS = 34_147, 15_376
 FEWEST_LABELS, MOST_LABELS = 5, 80  # on an image
 
-# Fitted so that the edges come out a little over TATE_EDGES * scale, at scales from 1 to 10.
+# Fitted so that the edges come out a little over Tate's 807,630 times the scale, at scales from 1 to 10.
 BURST = 3  # the most uses of a label in one burst
 STEP = 6  # images from one use in a burst to the next
 REACH = 6  # the spread of a label's bursts around its home, in images for each use
@@ -34,6 +34,8 @@ def write_corpus(path, scale, seed):
 
 def generate(scale, rng):
     """Return which labels each image has."""
+    if not scale >= 0.1:
+        raise ValueError(f"scale must be at least 0.1 to keep Tate's shape, not {scale}.")
     images, labels = int(np.ceil(TATE_IMAGES * scale)), int(np.ceil(TATE_LABELS * scale))
     sizes = np.minimum(FEWEST_LABELS + rng.gamma(0.95, 4.8, images).astype(int), MOST_LABELS)
     # Shuffled, so that a label's name says nothing of how common it is.

@@ -19,8 +19,8 @@ LINKS = 5  # how many edges each of them brings to networkx, which holds the GIL
 MARKERS = 4  # how many of a group's labels speak for it when groups are compared
 LEAST_IMAGES = 3  # fewer make an anecdote, not a sense
 LEAST_EXCLUSION = 0.1  # two senses must avoid each other by more than this,
-SIGNIFICANCE = 0.7  # than this many standard errors of a correlation,
-SEPARATION = 25.0  # and than this many times the square of their overlap
+SIGNIFICANCE = 0.7  # by more than this many standard errors of a correlation,
+MOST_OVERLAP = 0.14  # and by much more as their overlap nears this, where no exclusion is enough
 BELONGING = 0.5  # a label joins each sense in which it is at least this common, relative to its best
 TYPICAL = 8
 
@@ -90,9 +90,8 @@ class _Core:
     @classmethod
     def of(cls, cue: _CueImages, places: Indices) -> Self:
         holding = cue.holding[places]
-        return cls(
-            cue, places, cue.holding_both(places, places), np.outer(holding, holding / max(cue.total, 1))
-        )
+        by_chance = np.outer(holding, holding / max(cue.total, 1))
+        return cls(cue, places, cue.holding_both(places, places), by_chance)
 
     def affinity(self) -> Floats:
         """Return the modularity matrix of the pairs."""
@@ -109,7 +108,7 @@ class _Core:
             return False
         noise = max(LEAST_EXCLUSION, SIGNIFICANCE / np.sqrt(self.cue.total))
         return all(
-            self._exclusion(a[:MARKERS], b[:MARKERS]) > max(noise, SEPARATION * self._overlap(a, b) ** 2)
+            self._exclusion(a[:MARKERS], b[:MARKERS]) > max(noise, (self._overlap(a, b) / MOST_OVERLAP) ** 4)
             for a, b in combinations(groups, 2)
         )
 
