@@ -135,6 +135,9 @@ class Connection:
             return Refused(f"Neo4j has no {where}. Check NEO4J_DATABASE.", code)
         if code.endswith(_AWAY):
             return StoreUnavailable(f"Neo4j cannot serve {where} now: {error.message}")
+        if code.startswith("Neo.DatabaseError.") and ".Statement." not in code:
+            advice = "If its disk is full, make room and restart it; otherwise see its logs."
+            return Refused(f"Neo4j failed in {where}. {advice} It said: {error.message}", code)
         return Refused(f"Neo4j refused: {error.message}", code)
 
     def _from_driver(self, error: Exception) -> StoreError:

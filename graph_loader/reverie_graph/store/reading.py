@@ -97,11 +97,15 @@ RETURN [count(image), collect(image.id)[..$limit]] AS answer
 
 def current_loads(connection: Connection) -> dict[str, Load]:
     """Return each graph's current load. One of a newer format is listed, and refused when it is read."""
-    for _ in range(3):
+    # A load that is replaced under the query fails it, or comes without properties. So, always, does one
+    # that was deleted by hand, and that is left out.
+    for _ in range(2):
+        with suppress(Refused):
+            found = _read_pointers(connection)
+            if all(found.values()):
+                break
+    else:
         found = _read_pointers(connection)
-        # No properties means that the load was replaced under the query, or else deleted by hand.
-        if all(found.values()):
-            break
     return {name: _load_from(properties) for name, properties in sorted(found.items()) if properties}
 
 

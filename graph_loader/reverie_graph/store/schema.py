@@ -1,5 +1,6 @@
 """What a stored graph may be called, and the constraints that it rests on. See docs/graph.md."""
 
+import time
 import unicodedata
 
 from reverie_graph.errors import StoreError
@@ -8,6 +9,8 @@ from reverie_graph.store.connection import Connection, Refused
 
 FORMAT = 1
 """Numbers the schema. Every later release must go on reading each earlier number."""
+
+_RIVAL_SECONDS = 10.0  # for another first load to finish the constraint that it is creating
 
 _UNIQUE = {
     "reverie_graph_name": "FOR (n:ReverieGraph) REQUIRE n.name",
@@ -46,9 +49,17 @@ def create_constraints(connection: Connection) -> None:
 
 def _create_constraint(connection: Connection, name: str) -> None:
     create = f"CREATE CONSTRAINT {name} IF NOT EXISTS {_UNIQUE[name]} IS UNIQUE"
-    try:
-        connection.write(lambda tx: tx.run(create).consume())
-    except Refused as refusal:
-        if not refusal.code.endswith("AlreadyExists"):
-            raise
-        connection.write(lambda tx: tx.run(create).consume())
+    deadline = time.monotonic() + _RIVAL_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            connection.write(lambda tx: tx.run(create).consume())
+        except Refused as refusal:
+            if not refusal.code.endswith("AlreadyExists"):
+                raise
+            time.sleep(0.2)
+        else:
+            return
+    # No rival is finishing it: Neo4j died between making the constraint's index and the constraint, and that
+    # index would stand in the way for ever. Neo4j refuses to drop one that a constraint owns.
+    connection.write(lambda tx: tx.run(f"DROP INDEX {name} IF EXISTS").consume())
+    connection.write(lambda tx: tx.run(create).consume())
