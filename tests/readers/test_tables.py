@@ -99,6 +99,19 @@ def test_excels_separator_line_and_a_title_with_commas(tmp_path):
     assert images_of(read(write(tmp_path / "t.csv", text))) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Image labels, spring survey\n\nimage,label\na,cat\na,dog\n",
+        "image label\na cat\na dog\n",
+        "image:labels\na:cat,dog\n",
+        "image,label,present\na,cat,1\na,dog,1\na,sea,0\n",
+    ],
+)
+def test_tables_as_people_type_them(tmp_path, text):
+    assert images_of(read(write(tmp_path / "t.txt", text))) == {"a": {"cat", "dog"}}
+
+
 def test_quotes_in_the_plain_form_belong_to_labels(tmp_path):
     images = {"a1": ['"hamlet"', "'lear'", "x"], "a2": ['"open', "y"], "a3": ['shut"', 'say "hi"', "a, b"]}
     for count in (1, 2, 3):
@@ -182,6 +195,8 @@ def test_what_is_unclear_is_refused_with_the_option_that_settles_it(tmp_path, te
         ("id,a,b,c,d,e,f\n1,1,0,0,1,0,1\n2,0,1,1,0,1,7\n", "line 3: column 'f' holds '7'"),
         ("a1,1,0,1\na2,0,1,1\n", "does not look like labels"),
         ("a1,cat\nimage,label\na2,dog\n", "line 2: looks like a header"),
+        ("id,tags\n1,cat;man, old\n2,sea;sky\n", "rows longer than its header"),
+        ("a1:cat,dog\na2:sea\n", "--format image-names"),
         ("image,label\n", "holds no images"),
     ],
 )

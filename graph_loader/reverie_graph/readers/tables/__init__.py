@@ -21,7 +21,7 @@ class Table:
     rest: Iterator[Row]
     has_header: bool | None = None  # where the kind of file says so
     has_ids: bool | None = None  # what to expect of the first column when there is no header
-    by_commas: bool = False  # so a cell too many may be half of a label
+    splits_labels: bool = False  # labels often hold the delimiter, so a cell too many may be half of one
     nested: bool = False  # cells may be lists and objects
 
     @classmethod

@@ -16,7 +16,7 @@ from reverie_graph.readers.tables.layout import read_table
 _DELIMITERS = "\t,;|"
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"(?:[^"]|"")*+"|[^\t,;|]*+) *([\t,;|])')
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_SOILIE_LINE = re.compile(r"[^\s,;:]+:[^/\\\t]*,[^\t]*")
+_SOILIE_LINE = re.compile(r"[^\s,;:]+:(?![/\\])[^\t;|]*")
 
 # Quotes that only a CSV writer would have put into a tab-separated line.
 _WRITERS_QUOTES = re.compile(r'^"|\t"[^"\t,;\n]*+(?:[,;\n]|"")|^\d+(?:\t"[^"\t]*+")++$')
@@ -39,7 +39,7 @@ def read(file: InputFile) -> Iterable[Record]:
     if hint:
         rows = (row for row in rows if not _EXCEL_HINT.fullmatch(delimiter.join(row[1])))
     # With tabs and no header it is Reverie's own form, whose ids may be any words.
-    table = Table.of(rows, has_ids=delimiter == "\t" or None, by_commas=delimiter == ",")
+    table = Table.of(rows, has_ids=delimiter == "\t" or None, splits_labels=delimiter in ", ")
     return read_table(file, table, "tab-separated" if delimiter == "\t" else f"separated by {delimiter!r}")
 
 
@@ -51,6 +51,10 @@ def _delimiter(file: InputFile, lines: list[str]) -> str:
                 return delimiter
 
     lines = [line for line in lines if not line.startswith("#")] or lines
+    if len(lines) > 1 and (header := re.fullmatch(r"\s*(\w+)([ :])\s*(\w+)\s*", lines[0])):
+        parted = all(header[2] in re.split(r"[\t,;|]", line.strip())[0] for line in lines[1:])
+        if parted and kinds_named([header[1], header[3]], file.options) == 2:  # else it is a title
+            return header[2]
     if sum("\t" in line.strip() for line in lines) > len(lines) / 2:
         return "\t"
     if lines and all(_SOILIE_LINE.fullmatch(line) for line in lines) and file.options.format is None:

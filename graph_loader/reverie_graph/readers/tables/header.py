@@ -38,6 +38,8 @@ def header_place(rows: list[Row], options: ReadOptions) -> int | None:
         named = kinds_named(cells, options) == 2 or _heads_ids(cells, top[at + 1 :])
         if named and _are_titles(top[:at], top[at:]):
             return at
+    if any(kinds_named(cells, options) == 2 for cells in top):
+        return None
     # With only one kind of column named, nothing but plain titles may stand above.
     for at, cells in enumerate(top):
         if not _is_title(cells):
@@ -123,7 +125,8 @@ def _are_titles(above: list[list[Any]], table: list[list[Any]]) -> bool:
     if not wordy:
         return True
     has_ids = any(names.looks_like_id(cell) for cells in table[1:] for cell in cells)
-    return has_ids and (
+    all_known = all(names.is_detail_name(str(name)) or names.is_label_name(str(name)) for name in table[0])
+    return (has_ids or all_known) and (
         {_shape(cell) for cell in wordy}.isdisjoint(map(_shape, below))
         or not any(map(names.looks_like_id, below))
     )
@@ -161,9 +164,5 @@ def _check_not_a_header(file: InputFile, rows: list[Row]) -> None:
 def _is_numbered(cells: list[Any]) -> bool:
     """Whether these are a tool's default names: 0, 1, 2 or V1, V2, V3."""
     stem = re.sub(r"[01]$", "", str(cells[0]))
-    counted = ([f"{stem}{start + at}" for at in range(len(cells))] for start in (0, 1))
-    return (
-        len(cells) > 1
-        and cells in counted
-        and (not stem or cells[0] == "0" or stem.isalpha() or stem[-1] in " _")
-    )
+    counted = ([f"{stem}{start + at}" for at in range(len(cells))] for start in ((0, 1) if stem else (0,)))
+    return len(cells) > 1 and cells in counted

@@ -42,7 +42,7 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
     )
     labels_of, cells_hold = _label_reader(file, header, columns, rows, table.nested)
     if header is not None:
-        labels_of = _within_header(header, columns, rows, labels_of, table.by_commas)
+        labels_of = _within_header(header, columns, rows, labels_of, table.splits_labels)
         labels_of = _without_negatives(file, header, columns, labels_of)
 
     if columns.id is None:
@@ -92,7 +92,9 @@ def _label_reader(
         if separator != "none":
             separator = lists.character(separator)
             splitter, cells_hold = lists.split_by(separator), f"several labels a cell, split at {separator!r}"
-    elif len(places) == 1 and not spills:
+    elif len(places) == 1 and spills:
+        lists.check_not_lists(file, [cell_at(cells, last) for cells in rows])
+    elif len(places) == 1:
         ids = {str(cell_at(cells, columns.id)) for cells in rows} if columns.id is not None else rows
         splitter, cells_hold = lists.choose_splitter(
             file,
@@ -140,11 +142,11 @@ def _one_hot(header: list[str], places: list[int]) -> LabelsOf:
 
 
 def _within_header(
-    header: list[str], columns: Columns, rows: Rows, labels_of: LabelsOf, by_commas: bool
+    header: list[str], columns: Columns, rows: Rows, labels_of: LabelsOf, splits_labels: bool
 ) -> LabelsOf:
     """Refuse cells past the header's end, unless they can only be more labels."""
     width = len(header)
-    many = names.is_plural(header[-1]) or len(columns.labels) > 1 or not by_commas
+    many = names.is_plural(header[-1]) or len(columns.labels) > 1 or not splits_labels
     many = many or sum(len(cells) > width + 1 for cells in rows) > len(rows) / 2
     # R writes row numbers, and no name for them.
     row_names = len(rows) > 1 and all(
@@ -168,15 +170,15 @@ def _within_header(
 def _without_negatives(file: InputFile, header: list[str], columns: Columns, labels_of: LabelsOf) -> LabelsOf:
     """A confidence of 0 says that the label is not in the image, as in Open Images."""
     keys = [names.key(name) for name in header]
-    if "confidence" not in keys or len(columns.labels) > 1 or keys.index("confidence") in columns.labels:
+    at = next((at for at, key in enumerate(keys) if key in ("confidence", "present")), None)
+    if at is None or len(columns.labels) > 1 or at in columns.labels:
         return labels_of
-    at = keys.index("confidence")
-    is_zero = re.compile(r"\s*(0([.,]0*)?|-1|false)\s*", re.IGNORECASE).fullmatch
+    is_zero = re.compile(r"\s*(0([.,]0*)?|-1|false|no)\s*", re.IGNORECASE).fullmatch
 
     def positive(cells: list[Any]) -> list[str]:
         confidence = cell_at(cells, at)
         if confidence != "1" and is_zero(str(confidence)):
-            file.count("negative labels (confidence 0), skipped")
+            file.count("negative labels, skipped")
             return []
         return labels_of(cells)
 

@@ -98,7 +98,7 @@ def choose_splitter(
         return None, "one label a cell"
     if not divided:
         spaced = [text for text in texts if " " in text]
-        if len(spaced) > len(texts) / 2 and (plural or len(texts) > 2):
+        if plural and len(spaced) > len(texts) / 2:
             raise _unclear(file, spaced[0])
         return _unsplit if plural else None, "one label a cell"
     if len(divided) < len(texts) / 2 and not often_barred:
@@ -115,6 +115,16 @@ def choose_splitter(
         if len(holding) > 0.02 * len(divided):
             raise _unclear(file, holding[0])
     raise _unclear(file, divided[0])
+
+
+def check_not_lists(file: InputFile, cells: list[Any]) -> None:
+    """Refuse lists in a column whose rows run on past it: one of the two separators is inside a label."""
+    barred = [cell for cell in cells if isinstance(cell, str) and re.search(r"[;|]|^\s*\[", cell)]
+    if len(barred) > len(cells) / 2:
+        raise file.error(
+            f"has lists such as {barred[0][:60]!r}, and also rows longer than its header. Put quotes round "
+            "each list, or say --label-separator none if every cell is one label."
+        )
 
 
 def _are_comma_lists(divided: list[str], texts: list[str]) -> bool:
