@@ -15,7 +15,6 @@ from reverie_server.evaluation import plots
 from reverie_server.evaluation.experiment import Setting
 from reverie_server.evaluation.folder import drafting
 from reverie_server.evaluation.summary import Share
-from tests.corpora import demo_graph
 from tests.evaluation.support import Output, command, evaluate, label_sets, write_corpus
 from tests.servers import neo4j_environment
 
@@ -152,9 +151,10 @@ def test_two_runs_into_one_folder_both_keep_their_results(tmp_path):
 
 
 def test_a_loaded_graph_is_chosen_as_the_service_would(neo4j, corpus, tmp_path, monkeypatch):
+    graph = read_corpus([corpus]).graph
     with GraphStore(neo4j.settings, change_served_seconds=0) as store:
-        store.publish("evaluated", read_corpus([corpus]).graph, source="test")
-        store.publish("evaluated-imageless", dataclasses.replace(demo_graph(), images=None), source="test")
+        store.publish("evaluated", graph, source="test")
+        store.publish("evaluated-imageless", dataclasses.replace(graph, images=None), source="test")
     for name, value in neo4j_environment(neo4j.settings).items():
         monkeypatch.setenv(name, value)
     unused = "--output", tmp_path / "unused"

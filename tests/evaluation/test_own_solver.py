@@ -10,16 +10,16 @@ from pathlib import Path
 import numba
 import pytest
 
+from reverie_graph.corpus import read_corpus
 from reverie_server.solvers import Step
 from reverie_server.solvers.top_n import TopN
-from tests.corpora import demo_graph
 from tests.evaluation.support import Output, command, evaluate, imagined
 from tests.servers import publish, reverie, serve
 
 PAGE = Path(__file__).parents[2] / "docs" / "solvers.md"
 
 
-def test_the_example_in_the_docs_is_served_and_evaluated(neo4j, tmp_path):
+def test_the_example_in_the_docs_is_served_and_evaluated(neo4j, corpus, tmp_path):
     files = dict(re.findall(r"`(greedy/\S+)`:\n\n```\w+\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL))
     assert len(files) == 2 and sum(text.count("\n") for text in files.values()) < 30
     (tmp_path / "greedy").mkdir()
@@ -31,13 +31,13 @@ def test_the_example_in_the_docs_is_served_and_evaluated(neo4j, tmp_path):
     env = {"PYTHONPATH": str(tmp_path / "site")}
 
     flags = "--solver", "greedy:shortlist=40", "--sample", 20, "--held-out", "none", "--workers", 1
-    done = reverie("evaluate", "--corpus", "demo", *flags, "--output", tmp_path / "out", env=env)
+    done = reverie("evaluate", "--corpus", corpus, *flags, "--output", tmp_path / "out", env=env)
     assert done.returncode == 0, done.stderr
     output = Output(tmp_path / "out")
     assert output.summary["versions"]["reverie-greedy"] == "1.0"
     assert output.score()["totals"][0]["coherent"]["share"] > 0.5
 
-    publish(neo4j.settings, "for-greedy", demo_graph())
+    publish(neo4j.settings, "for-greedy", read_corpus([corpus]).graph)
     with serve(neo4j.settings, tmp_path, "--no-warm", env=env) as server, server.client() as client:
         assert "greedy" in [solver.name for solver in client.solvers()]
         for row in output.rows():
