@@ -10,8 +10,7 @@ from reverie import errors
 from reverie.errors import InvalidArgument, ResourceExhausted, ReverieError
 from reverie.text import printable
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server import metrics
-from reverie_server.logs import log
+from reverie_server.accounting import Accounted
 from reverie_server.pacing import Call, SlowLane
 from reverie_server.rpc.handlers import DESCRIPTOR
 from reverie_server.service import Service
@@ -47,26 +46,18 @@ class Bridge:
     def answer(self, method: str, body: bytes, is_active: Callable[[], bool]) -> tuple[int, dict[str, Any]]:
         """Return the HTTP status, and the response or an Error."""
         try:
-            with metrics.CALLS_IN_FLIGHT.track_inprogress(), metrics.CALL_SECONDS.labels(method).time():
-                reply = self._call(method, body, is_active)
-        except Exception as error:
-            if not isinstance(error, ReverieError):
-                log.exception("call_failed", method=method)
-                error = ReverieError("The server failed. Its log says why.")  # the text could hold anything
-            metrics.CALLS.labels(method, error.code).inc()
+            with Accounted(method, Call(DEADLINE_SECONDS, is_active, self._lane)) as call:
+                return 200, self._reply(method, body, call)
+        except ReverieError as error:
             return _HTTP_STATUS.get(error.code, 500), as_json(errors.to_message(error))
-        metrics.CALLS.labels(method, "OK").inc()
-        return 200, reply
 
-    def _call(self, method: str, body: bytes, is_active: Callable[[], bool]) -> dict[str, Any]:
+    def _reply(self, method: str, body: bytes, call: Call) -> dict[str, Any]:
         if not self._places.acquire(blocking=False):
             raise ResourceExhausted("Too many calls are under way. Try again later.")
-        call = Call(DEADLINE_SECONDS, is_active, self._lane)
         try:
             response = getattr(self._service, method)(_parsed(method, body), call)
             return trimmed_trace(response) if method == "Trace" else as_json(response)
         finally:
-            call.finish()
             self._places.release()
 
 
