@@ -3,21 +3,21 @@
 Measure Tate before a larger corpus in the same process, and the larger one is also compared with it.
 """
 
-import multiprocessing
-import resource
+import os
+import subprocess
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 
 import neo4j
 import numpy as np
 
 from benchmarks.harness import Figure, seconds
-from reverie_graph.corpus import count_label_sets, read_corpus
+from reverie_graph.corpus import count_label_sets
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server.catalogue import Catalogue
 from tests.private_neo4j import private_neo4j
+from tests.servers import neo4j_environment
 
 NEO4J = True
 
@@ -31,6 +31,23 @@ WITH [cue] + [(cue)-[:CO_OCCURS]->(label) | label] AS members
 UNWIND members AS a
 MATCH (a)-[edge:CO_OCCURS]->(b) WHERE b IN members
 RETURN a.name, b.name, edge.p
+"""
+
+LOADER = """
+import pathlib, resource, sys, time
+from reverie_graph.corpus import read_corpus
+from reverie_graph.store.graph_store import GraphStore
+from reverie_graph.store.settings import Neo4jSettings
+
+started = time.perf_counter()
+corpus = read_corpus(sys.argv[1:])
+with GraphStore(Neo4jSettings.from_environment(), change_served_seconds=0) as store:
+    store.publish("measured", corpus.graph, source=corpus.source)
+print(time.perf_counter() - started)
+if sys.platform == "linux":  # where getrusage would give the parent's peak
+    print(int(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
+else:
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
 """
 
 _tate = {}
@@ -62,8 +79,8 @@ def retrieval(bench):
             return sum(seconds(each_edge, cue) for cue in cues)
 
         # Both sides start with compiled queries and Neo4j's page cache filled.
-        for _ in range(2):
-            _retrieve(bench, cues)
+        for some in cues, *large[:, None], cues:
+            _retrieve(bench, some)
         for cue in cues[pools[cues] < LARGE_POOL][:50]:
             members = np.append(graph.pair_images[[cue]].indices, cue)
             assert each_edge(cue) == graph.pair_images[members][:, members].nnz
@@ -103,9 +120,7 @@ def loading(bench):
     """
     with tempfile.TemporaryDirectory(dir=bench.scratch) as home, private_neo4j(home) as server:
         _warm_up(server.settings)
-        # A fork of a small process, so that the peak memory is the loader's own.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as loader:
-            ours, megabytes = loader.submit(_load, server.settings, bench.path).result()
+        ours, megabytes = _load(server.settings, bench.path)
         baseline = _write_by_name(server.settings, bench.graph, "Baseline")
     yield Figure("load, from file to published", ours, baseline, times_faster=1.5)
     yield Figure("load, the loader's peak memory", megabytes, unit="MB")
@@ -119,15 +134,10 @@ def loading(bench):
 
 
 def _load(settings, path):
-    def load():
-        corpus = read_corpus([path])
-        with GraphStore(settings, change_served_seconds=0) as store:
-            store.publish("measured", corpus.graph, source=corpus.source)
-
-    taken = seconds(load)
-    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    """Return the seconds and peak megabytes of a process that imports only what a load needs."""
+    environment = os.environ | neo4j_environment(settings) | {"NEO4J_DATABASE": settings.database}
+    command = [sys.executable, "-c", LOADER, path]
+    return map(float, subprocess.check_output(command, env=environment).split())
 
 
 def _warm_up(settings):
