@@ -74,7 +74,8 @@ def test_killing_the_loader(neo4j, store, name, phase, delay):
     assert_recovers(store, name, *outcomes(phase, random_graph(2, 200)))
 
 
-@pytest.mark.parametrize("phase", [p if p == "publishing" else pytest.param(p, marks=long) for p in PHASES])
+@long
+@pytest.mark.parametrize("phase", PHASES)
 def test_killing_neo4j(own_neo4j, phase):
     with GraphStore(own_neo4j.settings, 0) as store:
         store.publish(phase, OLD, source="test")

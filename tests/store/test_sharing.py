@@ -106,7 +106,8 @@ def test_other_data_is_untouched_even_where_it_is_linked_to_ours(neo4j, store, n
 
     def their_data():
         nodes = store.query("MATCH (n:Theirs) RETURN elementId(n) AS id, n ORDER BY id")
-        links = "MATCH (a)-[r]->(b) WHERE r.theirs > 0 RETURN r, a.name, b.name, b.id ORDER BY r.theirs"
+        links = """MATCH (:Theirs)-[*0..1]-()-[r WHERE r.theirs > 0]-()
+        WITH DISTINCT r RETURN r, startNode(r).name, endNode(r).name, endNode(r).id ORDER BY r.theirs"""
         return nodes, store.query(links)[1]
 
     before = their_data()
