@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
-import platformdirs
 
+from reverie_graph.cache import cache_folder
 from reverie_graph.errors import CorpusError
 
 
@@ -56,7 +56,7 @@ _LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY
 
 
 def default_folder() -> Path:
-    return platformdirs.user_cache_path("reverie") / "corpora"
+    return cache_folder() / "corpora"
 
 
 def fetch(dataset: Dataset, checkout: Path, *, show_progress: bool = False) -> Path:

@@ -139,3 +139,17 @@ def test_a_failed_fetch_leaves_nothing_and_touches_nothing(reverie, origin, tmp_
     mine = write(tmp_path / "data" / "peekaboom" / "mine.txt", "keep")
     assert reverie("fetch", "peekaboom", "--commit", commit, *where)[0] == 1
     assert mine.read_text() == "keep"
+
+
+def test_fetch_uses_the_cache_that_the_environment_names(reverie, origin, tmp_path, monkeypatch):
+    monkeypatch.setenv("REVERIE_CACHE", str(tmp_path / "cache"))
+    _, out, _ = reverie("fetch", "peekaboom", "--repository", origin[0], "--commit", origin[1], "--json")
+    assert json.loads(out)["path"].startswith(str((tmp_path / "cache" / "corpora").resolve()))
+
+
+def test_label_lists_apply_to_a_corpus_read_in_process(reverie, tmp_path):
+    corpus = write(tmp_path / "t.tsv", "1\tthe\tcouch\tcat\n")
+    drop, merge = write(tmp_path / "d", "the\n"), write(tmp_path / "m", "sofa,couch\n")
+    lists = "--drop-labels", drop, "--merge-labels", merge
+    _, out, _ = reverie("export", "--corpus", corpus, "--min-labels", 1, *lists)
+    assert {line.split(",")[0] for line in out.splitlines()[1:]} == {"cat", "sofa"}

@@ -10,11 +10,11 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import filelock
-import platformdirs
 import pooch
 import requests
 from tqdm import tqdm
 
+from reverie_graph.cache import cache_folder
 from reverie_graph.local_neo4j.errors import DownloadFailed
 
 DOWNLOAD_THREADS = 4
@@ -28,8 +28,7 @@ def pinned_jars() -> dict[str, str]:
 
 
 def jar_folder() -> Path:
-    cache = os.environ.get("REVERIE_CACHE") or platformdirs.user_cache_dir("reverie", appauthor=False)
-    return Path(cache).expanduser().resolve() / "neo4j-jars"
+    return cache_folder() / "neo4j-jars"
 
 
 def install_jars(pins: Mapping[str, str]) -> list[Path]:
