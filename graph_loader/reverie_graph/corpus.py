@@ -75,11 +75,19 @@ def read_corpus(
 def count_label_sets(
     label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]], options: ReadOptions | None = None
 ) -> Corpus:
-    """Count any iterable of label sets, one for each image, or a mapping from image ids to them."""
+    """Count any iterable of label sets, one for each image, or a mapping from image ids to them.
+
+    An empty result is a CorpusError.
+    """
     options, summary = options or ReadOptions(), Summary()
     tally = Tally(options, summary)
     tally.add(_records(label_sets), _label_set_error, lambda: None)
-    return Corpus(_finish(tally, options, summary), "Python", summary)
+    graph = _finish(tally, options, summary)
+    summary.warnings = [warning.replace("--min-labels", "min_labels") for warning in summary.warnings]
+    if not graph.total_images:
+        cause = _too_few(summary, options).replace("--min-labels", "min_labels")
+        raise CorpusError(f"Nothing is left of the label sets. {cause}")
+    return Corpus(graph, "Python", summary)
 
 
 def _records(label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]]) -> Iterator[Record]:

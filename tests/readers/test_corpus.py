@@ -189,3 +189,8 @@ def test_no_damage_to_any_format_escapes_as_a_crash(tmp_path, sound_files):
                 read(write(tmp_path / name, bytes(content)))
             except CorpusError as error:
                 assert name in str(error)
+
+
+def test_label_sets_that_the_filter_empties_are_an_error():
+    with pytest.raises(CorpusError, match="A lower min_labels"):
+        count_label_sets([["cat", "sofa"]])
