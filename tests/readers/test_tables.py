@@ -140,7 +140,7 @@ def test_the_plain_form_may_have_words_for_ids(tmp_path):
     ["labels\ncat;dog\ndog;sea\n", "tag1,tag2\ncat,dog\ndog,sea\n", 'tags,width\n"cat,dog",9\n"dog,sea",9\n'],
 )
 def test_without_ids_each_row_is_an_image(tmp_path, text):
-    assert images_of(read(write(tmp_path / "t.csv", text))) == {"2": {"cat", "dog"}, "3": {"dog", "sea"}}
+    assert images_of(read(write(tmp_path / "t.csv", text))) == {"1": {"cat", "dog"}, "2": {"dog", "sea"}}
 
 
 AB = [{"cat", "dog"}, {"dog", "sea"}]
@@ -191,7 +191,7 @@ def test_what_is_unclear_is_refused_with_the_option_that_settles_it(tmp_path, te
         ('image,label\na1,cat\na1,"dog\na2,sea\n', "line 3: a quote is not closed"),
         ("image,label\n1.23E+15,cat\n", "line 2: the image id '1.23E+15' was rounded"),
         ("image,label\na1,cat\na1,#N/A\n", "line 3: the label #N/A is a spreadsheet's error"),
-        ('"image"\t"tags"\n"1"\t"a1"\t"cat"\n"2"\t"a2"\t"dog"\n', "line 2: has 3 cells"),
+        ('"image"\t"tags"\n"1"\t"11"\t"cat"\n"2"\t"12"\t"dog"\n', "a cell more than the header"),
         ("id,a,b,c,d,e,f\n1,1,0,0,1,0,1\n2,0,1,1,0,1,7\n", "line 3: column 'f' holds '7'"),
         ("a1,1,0,1\na2,0,1,1\n", "does not look like labels"),
         ("a1,cat\nimage,label\na2,dog\n", "line 2: looks like a header"),

@@ -144,7 +144,7 @@ def _label_columns(file: InputFile, header: list[str], others: list[int], rows: 
         ):
             stems = set()
     # label_1 and label_2 belong together; label and label_name may say one thing twice.
-    if len(stems) == 1 and len({names.key(header[at]).rstrip("0123456789") for at in labels}) == 1:
+    if len(stems) == 1 and len({names.family(header[at]) for at in labels}) == 1:
         return labels
     no_id = " and the images' with --id-column" * (len(others) == len(header))
     raise file.error(

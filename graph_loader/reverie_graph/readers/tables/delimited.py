@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 
 from reverie_graph.readers import CHOICES, Record
 from reverie_graph.readers.files import InputFile
@@ -14,6 +14,7 @@ from reverie_graph.readers.tables.header import SEARCHED_ROWS, kinds_named
 from reverie_graph.readers.tables.layout import read_table
 
 _DELIMITERS = "\t,;|"
+_IN_QUOTES = r'"(?:[^"]|"")*+"'
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"(?:[^"]|"")*+"|[^\t,;|]*+) *([\t,;|])')
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SOILIE_LINE = re.compile(r"[^\s,;:]+:(?![/\\])[^\t;|]*")
@@ -35,7 +36,7 @@ def read(file: InputFile) -> Iterable[Record]:
         delimiter = hint[1] if hint else _delimiter(file, top)
 
     raw = delimiter == "\t" and not _has_writers_quotes(file)
-    rows = _split(file) if raw else _parsed(file, delimiter)
+    rows = _split(file) if raw else _parsed(file, delimiter, top)
     if hint:
         rows = (row for row in rows if not _EXCEL_HINT.fullmatch(delimiter.join(row[1])))
     # With tabs and no header it is Reverie's own form, whose ids may be any words.
@@ -47,11 +48,11 @@ def _delimiter(file: InputFile, lines: list[str]) -> str:
     """Return what parts a header's names or else what follows the first cell of nearly every line."""
     for line in lines[:SEARCHED_ROWS]:
         for delimiter in "\t" if "\t" in line else _DELIMITERS:
-            if kinds_named(line[:10_000].split(delimiter), file.options) == 2:
+            if _is_header(file, line, delimiter):
                 return delimiter
 
     lines = [line for line in lines if not line.startswith("#")] or lines
-    if len(lines) > 1 and (header := re.fullmatch(r"\s*(\w+)([ :])\s*(\w+)\s*", lines[0])):
+    if len(lines) > 1 and (header := re.fullmatch(r'\s*"?(\w+)"?([ :])\s*"?(\w+)"?\s*', lines[0])):
         parted = all(header[2] in re.split(r"[\t,;|]", line.strip())[0] for line in lines[1:])
         if parted and kinds_named([header[1], header[3]], file.options) == 2:  # else it is a title
             return header[2]
@@ -73,6 +74,24 @@ def _delimiter(file: InputFile, lines: list[str]) -> str:
     return delimiter
 
 
+def _is_header(file: InputFile, line: str, delimiter: str) -> bool:
+    return kinds_named(line[:10_000].split(delimiter), file.options) == 2
+
+
+def _parses(line: str, delimiter: str) -> bool:
+    with suppress(csv.Error):
+        return bool(
+            list(csv.reader([line.rstrip()], delimiter=delimiter, skipinitialspace=True, strict=True))
+        )
+    return False
+
+
+def _is_from_r(lines: list[str]) -> bool:
+    """Whether every word is in quotes, so that a bare NA is R's empty cell and no label."""
+    bare = (re.sub(rf"{_IN_QUOTES}|NA|TRUE|FALSE|\de[-+]", "", line) for line in lines)
+    return any('"' in line for line in lines[1:]) and not any(re.search(r"[^\W\d]", rest) for rest in bare)
+
+
 def _has_writers_quotes(file: InputFile) -> bool:
     """Whether quotes in a tab-separated file enclose cells, as a spreadsheet's do, or are part of labels."""
     with file.text() as text:
@@ -89,8 +108,19 @@ def _split(file: InputFile) -> Iterator[Row]:
     return ((number, line.rstrip().split("\t")) for number, line in enumerate(file.lines(), 1))
 
 
-def _parsed(file: InputFile, delimiter: str) -> Iterator[Row]:
+def _parsed(file: InputFile, delimiter: str, top: list[str]) -> Iterator[Row]:
     lines = (line.rstrip(" \n") + "\n" for line in file.lines())  # a space after the last quote is harmless
+    headed = list(dropwhile(lambda line: not _is_header(file, line, delimiter), top[:SEARCHED_ROWS]))
+    titles = top[: top.index(headed[0])] if headed else []
+    if ill_quoted := {title for title in titles if not _parses(title, delimiter)}:
+        lines = (line.replace('"', "") if line in ill_quoted else line for line in lines)
+    if _is_from_r(top):
+        missing = re.compile(
+            rf"({_IN_QUOTES})|(?<![^{re.escape(delimiter)}])NA(?=[{re.escape(delimiter)}\n])"
+        )
+        lines = (
+            missing.sub(lambda found: found[1] or '""', line) if "NA" in line else line for line in lines
+        )
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = 1
     try:

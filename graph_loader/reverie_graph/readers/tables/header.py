@@ -10,6 +10,9 @@ from reverie_graph.readers.tables import Row, Table, is_blank, names
 
 SEARCHED_ROWS = 30
 
+_MADE_UP_NAME = re.compile(r"Unnamed: \d+|\.\.\.\d+")  # by pandas and R, for a column that had none
+_COMMENT = re.compile(r"# (?!\d+\s*$)|```")
+
 
 def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
     """Return the columns' names or None, and the place in the sample of the first row of data."""
@@ -24,7 +27,10 @@ def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
     if at is None and wanted:
         at = start
     if at is not None:
-        return [cell.strip() if isinstance(cell, str) else "" for cell in rows[at][1]], at + 1
+        header = [cell.strip() if isinstance(cell, str) else "" for cell in rows[at][1]]
+        while len(header) > 1 and _MADE_UP_NAME.fullmatch(header[-1]):
+            header.pop()
+        return header, at + 1
     if options.id_column == "none":
         start = 0
     _check_not_a_header(file, rows[start:])
@@ -34,11 +40,14 @@ def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
 def header_place(rows: list[Row], options: ReadOptions) -> int | None:
     """Return the place of a row that is certainly a header."""
     top = [cells for _, cells in rows[:SEARCHED_ROWS]]
-    for at, cells in enumerate(top):
-        named = kinds_named(cells, options) == 2 or _heads_ids(cells, top[at + 1 :])
-        if named and _are_titles(top[:at], top[at:]):
+    named = [at for at, cells in enumerate(top) if kinds_named(cells, options) == 2]
+    # A title may use a header's words, as "Photos, summer" does, so the surest candidate comes first.
+    candidates = [at for at in named if at + 1 not in named]
+    over_ids = [at for at, cells in enumerate(top) if _heads_ids(cells, top[at + 1 :])]
+    for at in candidates + sorted(over_ids, key=lambda at: -len(top[at])):
+        if _are_titles(top[:at], top[at:]):
             return at
-    if any(kinds_named(cells, options) == 2 for cells in top):
+    if named:
         return None
     # With only one kind of column named, nothing but plain titles may stand above.
     for at, cells in enumerate(top):
@@ -78,7 +87,7 @@ def kinds_named(cells: list[Any], options: ReadOptions) -> int:
 
 
 def is_comment(cells: list[Any]) -> bool:
-    return isinstance(cells[0], str) and cells[0].startswith(("# ", "```"))
+    return isinstance(cells[0], str) and bool(_COMMENT.match(cells[0]))
 
 
 def first_filled(cells: list[Any]) -> Any:
@@ -87,7 +96,7 @@ def first_filled(cells: list[Any]) -> Any:
 
 def _heads_ids(cells: list[Any], below: list[list[Any]]) -> bool:
     """Whether a name for ids stands over ids, as in a one-hot table, whose other names are labels."""
-    if names.looks_like_id(first_filled(cells)):
+    if names.looks_like_id(first_filled(cells)) or _is_title(cells):
         return False
     places = (at for at, cell in enumerate(cells) if isinstance(cell, str) and names.is_id_name(cell))
     columns = ([row[at] for row in below if at < len(row)] for at in places)

@@ -17,6 +17,11 @@ _MAX_KEYS = 20_000
 def read(file: InputFile) -> Iterable[Record]:
     records = _by_image(file) if _is_map_of_images(file) else json_stream.records(file)
     sample = list(islice(records, _SAMPLE_RECORDS))
+    if len(sample) == 1 and _holds_columns(sample[0][1]):
+        raise file.error(
+            "holds whole columns, or a table within an object. Save one record an image instead, "
+            'as pandas does with to_json(orient="records").'
+        )
     if sample and isinstance(sample[0][1], list):
         table = Table.of(_lists(file, chain(sample, records)), has_header=False, has_ids=False, nested=True)
     else:
@@ -26,6 +31,12 @@ def read(file: InputFile) -> Iterable[Record]:
 
 def as_cell(value: object) -> Any:
     return value if isinstance(value, str | list | dict) else text_of(value)
+
+
+def _holds_columns(record: object) -> bool:
+    if not isinstance(record, dict) or not all(isinstance(value, list | dict) for value in record.values()):
+        return False
+    return "data" in record or any(map(names.is_id_name, record))
 
 
 def _is_map_of_images(file: InputFile) -> bool:

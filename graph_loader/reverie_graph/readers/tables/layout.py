@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -10,6 +11,7 @@ from reverie_graph.labels import normalise
 from reverie_graph.readers import Record, open_images
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Row, Table, is_blank, lists, names
+from reverie_graph.readers.tables.body import data_rows, in_columns
 from reverie_graph.readers.tables.columns import (
     ABSENT,
     PRESENT,
@@ -19,7 +21,7 @@ from reverie_graph.readers.tables.columns import (
     named_columns,
     unnamed_columns,
 )
-from reverie_graph.readers.tables.header import find_header, is_comment
+from reverie_graph.readers.tables.header import find_header
 from reverie_graph.readers.values import text_of
 
 LabelsOf = Callable[[list[Any]], list[str]]
@@ -32,11 +34,16 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
     if not table.sample:
         file.explain("empty")
         return ()
+    table = in_columns(file, table)
     header, start = find_header(file, table)
-    rows = [cells for _, cells in table.sample[start:] if not is_comment(cells) and cells != header]
+    body = data_rows(file, table, start, header)
+    sample = list(islice(body, len(table.sample)))
+    rows = [cells for _, cells in sample]
     if not rows:
         file.explain("a header, and no rows")
         return ()
+    if header and _has_row_numbers(file, header, rows):
+        header = ["", *header]
     columns = (
         unnamed_columns(file, rows, table.has_ids) if header is None else named_columns(file, header, rows)
     )
@@ -52,27 +59,38 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
     parts = [kind, *([] if table.has_header else [heading]), *_describe(header, columns, cells_hold)]
     file.explain("; ".join(parts))
 
-    records = _records(file, table.rows_from(start), header, columns.id, labels_of)
+    records = _records(file, chain(sample, body), columns.id, labels_of)
     has_machine_ids = any(
         open_images.is_machine_id(str(cell_at(cells, columns.labels[0]))) for cells in rows[:50]
     )
     return open_images.with_names(file, records) if has_machine_ids else records
 
 
+def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
+    """R writes row numbers, and no name for them, so each row is one cell longer than the header."""
+    numbers = {cells[0] for cells in rows if isinstance(cells[0], str) and cells[0].isdecimal()}
+    if len(rows) < 2 or len(numbers) < len(rows) or not names.is_id_name(header[0]):
+        return False
+    if max(map(len, rows)) != len(header) + 1 or sum(len(c) > len(header) for c in rows) < 0.9 * len(rows):
+        return False
+    if all(names.looks_like_id(cell_at(cells, 1)) for cells in rows):
+        if not names.is_number(rows[0][1]) and not all(names.looks_like_id(cells[-1]) for cells in rows):
+            return True
+    elif names.is_plural(header[-1]) and not any(re.search("[,;|]", cells[-1]) for cells in rows):
+        return False
+    raise file.error(
+        "each row has a cell more than the header, so its first may be a row number or an image id. "
+        "Name every column."
+    )
+
+
 def _records(
-    file: InputFile, rows: Iterator[Row], header: list[str] | None, id_at: int | None, labels_of: LabelsOf
+    file: InputFile, rows: Iterator[Row], id_at: int | None, labels_of: LabelsOf
 ) -> Iterator[Record]:
     number = 0
     try:
-        for number, cells in rows:
-            if cells == header or is_comment(cells):
-                file.count("comments and repeated headers, skipped")
-            else:
-                yield (
-                    number,
-                    str(number) if id_at is None else text_of(cell_at(cells, id_at)),
-                    labels_of(cells),
-                )
+        for image, (number, cells) in enumerate(rows, 1):
+            yield number, str(image) if id_at is None else text_of(cell_at(cells, id_at)), labels_of(cells)
     except (TypeError, csv.Error) as error:
         raise file.error(f"{error}.", number) from error
 
@@ -95,12 +113,11 @@ def _label_reader(
     elif len(places) == 1 and spills:
         lists.check_not_lists(file, [cell_at(cells, last) for cells in rows])
     elif len(places) == 1:
-        ids = {str(cell_at(cells, columns.id)) for cells in rows} if columns.id is not None else rows
         splitter, cells_hold = lists.choose_splitter(
             file,
             [cell_at(cells, last) for cells in rows],
             plural=header is not None and names.is_plural(header[last]),
-            ids_repeat=len(ids) < 0.9 * len(rows),
+            ids_repeat=_ids_repeat(columns, rows),
         )
 
     def scattered(cells: list[Any]) -> list[Any]:
@@ -112,6 +129,11 @@ def _label_reader(
         return pick, cells_hold
     split = splitter or lists.labels_in
     return lambda cells: [label for cell in pick(cells) for label in split(cell)], cells_hold
+
+
+def _ids_repeat(columns: Columns, rows: Rows) -> bool:
+    at = columns.id
+    return at is not None and len({str(cell_at(cells, at)) for cells in rows}) < 0.9 * len(rows)
 
 
 def _check_padding(file: InputFile, rows: Rows) -> None:
@@ -127,6 +149,11 @@ def _check_padding(file: InputFile, rows: Rows) -> None:
 
 
 def _one_hot(header: list[str], places: list[int]) -> LabelsOf:
+    # pandas puts the name of the column that it spread out before each label.
+    prefix = header[places[0]].partition("_")[0] + "_"
+    if names.is_label_name(prefix) and all(header[at].startswith(prefix) for at in places):
+        header = [name.removeprefix(prefix) for name in header]
+
     def labels_of(cells: list[Any]) -> list[str]:
         labels = []
         for at in places:
@@ -146,18 +173,17 @@ def _within_header(
 ) -> LabelsOf:
     """Refuse cells past the header's end, unless they can only be more labels."""
     width = len(header)
-    many = names.is_plural(header[-1]) or len(columns.labels) > 1 or not splits_labels
-    many = many or sum(len(cells) > width + 1 for cells in rows) > len(rows) / 2
-    # R writes row numbers, and no name for them.
-    row_names = len(rows) > 1 and all(
-        len(cells) == width + 1 and cells[0] == str(n) and names.looks_like_id(cells[1])
-        for n, cells in enumerate(rows, 1)
+    several = len(columns.labels) > 1
+    usual = sum(len(cells) > width + splits_labels for cells in rows) > len(rows) / 2
+    runs_on = columns.open_ended and (
+        several or usual or (names.is_plural(header[-1]) and not _ids_repeat(columns, rows))
     )
-    if columns.open_ended and many and not row_names:
+    if runs_on and not several:
         return labels_of
 
     def checked(cells: list[Any]) -> list[str]:
-        if len(cells) > width:
+        # Past a gap, a cell is likelier a note in the margin than one label more.
+        if len(cells) > width and (not runs_on or (not usual and any(map(is_blank, cells[width - 1 :])))):
             raise TypeError(
                 f"has {len(cells)} cells under a header of {width}. Put quotes round a cell that holds the "
                 "separator, or name every column"

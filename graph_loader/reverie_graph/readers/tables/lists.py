@@ -18,6 +18,9 @@ _SEPARATORS = "\n\t|;,"  # the less likely inside a label, the earlier
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "newline": "\n"}
 _QUOTED = r"""u?'(?:[^'\\]|\\.)*+'|u?"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_QUOTED})\s*+,?\s*+)*+[\])}}]")
+_EMPTY_LIST = ("set()", "character(0)")
+_NUMPY_STRING = re.compile(rf"np\.str_\(({_QUOTED})\)")
+_LABEL_KEY = re.compile(r"name|choices|(rectangle|polygon|ellipse|brush|keypoint)labels")  # Label Studio's
 
 
 def character(option: str) -> str:
@@ -27,15 +30,16 @@ def character(option: str) -> str:
 
 def labels_in(cell: Any) -> list[str]:
     """Return the labels of a cell that is one label, or a true list. Raise TypeError for other things."""
-    return [_label(item) for item in cell] if isinstance(cell, list) else [_label(cell)]
+    return [label for item in (cell if isinstance(cell, list) else [cell]) for label in _labels(item)]
 
 
-def _label(item: Any) -> str:
+def _labels(item: Any) -> list[str]:
     if isinstance(item, dict):
-        named = [name for name in item if names.is_label_name(name) or names.key(name) == "name"]
+        named = [name for name in item if _LABEL_KEY.fullmatch(names.key(name)) or names.is_label_name(name)]
         if len(named) == 1:
-            return text_of(item[named[0]])
-    return text_of(item)
+            inner = item[named[0]]
+            return [text_of(label) for label in (inner if isinstance(inner, list) else [inner])]
+    return [text_of(item)]
 
 
 def split_by(separator: str) -> Splitter:
@@ -50,9 +54,14 @@ def split_by(separator: str) -> Splitter:
 
 
 def _split_bracketed(cell: Any) -> list[str]:
-    """Read a list as JSON, Python, numpy or PostgreSQL writes it."""
+    """Read a list as JSON, Python, numpy, R or PostgreSQL writes it."""
     if not isinstance(cell, str) or not _is_bracketed(cell := cell.strip()):
         return labels_in(cell)
+    if cell in _EMPTY_LIST:
+        return []
+    cell = cell.removeprefix("c")
+    if "np.str_(" in cell:
+        cell = _NUMPY_STRING.sub(r"\1", cell)
     try:
         return labels_in(json.loads(cell))
     except (ValueError, RecursionError, TypeError):
@@ -73,8 +82,10 @@ def _split_bracketed(cell: Any) -> list[str]:
 
 
 def _is_bracketed(cell: str) -> bool:
-    return cell[:1] + cell[-1:] in ("[]", "{}") or (
-        cell.startswith("(") and bool(_QUOTED_LIST.fullmatch(cell))
+    return (
+        cell[:1] + cell[-1:] in ("[]", "{}")
+        or cell in _EMPTY_LIST
+        or (cell.startswith(("(", "c(")) and bool(_QUOTED_LIST.fullmatch(cell.removeprefix("c"))))
     )
 
 
@@ -83,12 +94,14 @@ def choose_splitter(
 ) -> tuple[Splitter | None, str]:
     """Decide whether the one column of labels holds lists. Return how to split a cell, and that in words."""
     texts = [cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()]
-    if texts and sum(map(_is_bracketed, texts)) > len(texts) / 2:
+    divided = [text for text in texts if any(mark in text for mark in _SEPARATORS)]
+    # R and Label Studio write a lone label bare, so few cells may be lists.
+    only_lists_divided = divided and all(_is_bracketed(text) and '"' in text for text in divided)
+    if only_lists_divided or sum(map(_is_bracketed, texts)) > len(texts) / 2:
         return _split_bracketed, "a bracketed list in each cell"
     if any(isinstance(cell, list) for cell in cells) and not texts:
         return _unsplit if plural and not ids_repeat else None, "a list in each cell"
 
-    divided = [text for text in texts if any(mark in text for mark in _SEPARATORS)]
     barred = [text for text in divided if "|" in text or ";" in text]
     often_barred = len(barred) > len(texts) / 10
     if ids_repeat:
@@ -97,7 +110,7 @@ def choose_splitter(
             raise _unclear(file, (barred or divided)[0])
         return None, "one label a cell"
     if not divided:
-        spaced = [text for text in texts if " " in text]
+        spaced = [text for text in texts if " " in text or "/" in text.lstrip("/")[2:]]
         if plural and len(spaced) > len(texts) / 2:
             raise _unclear(file, spaced[0])
         return _unsplit if plural else None, "one label a cell"
@@ -119,11 +132,11 @@ def choose_splitter(
 
 def check_not_lists(file: InputFile, cells: list[Any]) -> None:
     """Refuse lists in a column whose rows run on past it: one of the two separators is inside a label."""
-    barred = [cell for cell in cells if isinstance(cell, str) and re.search(r"[;|]|^\s*\[", cell)]
+    barred = [cell for cell in cells if isinstance(cell, str) and re.search(r"[,;|\n]|^\s*\[", cell)]
     if len(barred) > len(cells) / 2:
         raise file.error(
             f"has lists such as {barred[0][:60]!r}, and also rows longer than its header. Put quotes round "
-            "each list, or say --label-separator none if every cell is one label."
+            "each list, name every column, or say --label-separator none if every cell is one label."
         )
 
 

@@ -17,20 +17,26 @@ _ID_NAMES = [
         f"{_IMAGE}|path",
     )
 ]
-_LABEL_NAME = re.compile(rf"(?:{_IMAGE})?(?P<stem>label|tag|keyword)(?P<many>s|s?list|names|name)?(?P<n>\d*)")
+_RANK = "(?:first|second|third|fourth|fifth|main|primary|secondary|other|extra|additional)"
+_LABEL_NAME = re.compile(
+    rf"{_RANK}?(?:{_IMAGE})?(?P<stem>label|tag|keyword)(?P<many>s|s?list|names|name)?(\d*|[a-j])"
+)
+_HOW_TO_TYPE = re.compile(r"\([^()]*(separat|delimit)[^()]*\)", re.IGNORECASE)
 _LIKELY_LABEL_NAME = re.compile(
-    r"(?P<stem>class|categor|object|subject|concept|annotation|word|term)y?(?P<many>s|es|ies|names|name)?(?P<n>\d*)"
+    r"(?P<stem>class|categor|object|subject|concept|annotation|word|term)y?(?P<many>s|es|ies|names|name)?\d*"
 )
 _DETAIL_NAME = re.compile(
     rf"({_IMAGE})?(url|uri|link|width|height|size|split|subset|source|date|time|timestamp|title|name|caption"
     r"|description|notes?|remarks?|comments?|author|licen[cs]e|confidence|score|index|unnamed\d*|indexlevel\d|)"
 )
-_HAS_ID_LOOK = re.compile(r"\d|\.(jpe?g|png|gif|tiff?|webp|bmp)\s*$", re.IGNORECASE)
+_PICTURE_NAME = re.compile(r"\.(jpe?g|png|gif|tiff?|webp|bmp)\s*$", re.IGNORECASE)
+_HAS_ID_LOOK = re.compile(rf"\d|{_PICTURE_NAME.pattern}", re.IGNORECASE)
 
 
 @lru_cache(4096)
 def key(name: str) -> str:
-    """Return a name without its letter case, spaces and punctuation."""
+    """Return a name without its letter case, spaces and punctuation, or a hint like "(comma separated)"."""
+    name = _HOW_TO_TYPE.sub("", name)
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -53,6 +59,11 @@ def label_stem(name: str, *, likely: bool = False) -> str | None:
     return found["stem"] if found else None
 
 
+def family(name: str) -> str:
+    """Return what Tag 1, Tag B and Third tag have in common."""
+    return re.sub(rf"^{_RANK}|\d+$|(?:(?<=label)|(?<=tag)|(?<=keyword))[a-j]$", "", key(name))
+
+
 def is_plural(name: str) -> bool:
     return key(name).endswith(("s", "list")) and not key(name).endswith("class")
 
@@ -64,6 +75,10 @@ def is_detail_name(name: str) -> bool:
 
 def looks_like_id(cell: object) -> bool:
     return isinstance(cell, str) and bool(_HAS_ID_LOOK.search(cell))
+
+
+def is_picture_name(cell: str) -> bool:
+    return bool(_PICTURE_NAME.search(cell))
 
 
 def is_number(cell: object) -> bool:

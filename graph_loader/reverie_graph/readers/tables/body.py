@@ -1,0 +1,109 @@
+"""The rows of a typed table that are images, without what people and tools put among and below them."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import dropwhile
+
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.tables import Row, Table, is_blank, names
+from reverie_graph.readers.tables.header import SEARCHED_ROWS, first_filled, is_comment, kinds_named
+from reverie_graph.readers.values import UNCALCULATED
+
+_RULE = re.compile(r"\s*:?[-=]{3,}[-=:+ ]*")
+_TOTAL = re.compile(r"\s*((grand |sub)?totals?( \w+)?|sum|count):?\s*", re.IGNORECASE)
+_PROSE = re.compile(r"\s*[^\W\d]+(:\s*$|:\s|\s+[^\W\d]+(\s|:|$))")
+
+
+def in_columns(file: InputFile, table: Table) -> Table:
+    """Part the rows of a CSV file that a spreadsheet opened as one column, and saved like that."""
+    if table.nested or any(len(cells) > 1 for _, cells in table.sample):
+        return table
+    for _, (line,) in table.sample[:SEARCHED_ROWS]:
+        for delimiter in "\t,;|":
+            if kinds_named(line.split(delimiter), file.options) == 2:
+                return Table.of(_parted(file, table, delimiter), splits_labels=delimiter == ",")
+        if names.is_label_name(line):  # it heads a column of lists
+            break
+    return table
+
+
+def _parted(file: InputFile, table: Table, delimiter: str) -> Iterator[Row]:
+    for number, cells in table.rows_from(0):
+        try:
+            (parts,) = csv.reader(cells, delimiter=delimiter, skipinitialspace=True)
+        except (csv.Error, ValueError) as error:
+            raise file.error("is not one line of CSV in one cell, as the rows above are.", number) from error
+        yield number, parts
+
+
+def data_rows(file: InputFile, table: Table, start: int, header: list[str] | None) -> Iterator[Row]:
+    """Return the rows from `start` on, without comments, rules, repeated headers, and closing notes."""
+    rows = table.rows_from(start)
+    if table.nested:
+        return rows
+    rows = _without_asides(file, rows, header or [""])
+    firsts = (first_filled(cells) for _, cells in reversed(table.sample[start:]))
+    ids = list(dropwhile(_may_close, firsts))
+    has_plain_ids = bool(ids) and all(names.looks_like_id(first) and not _is_prose(first) for first in ids)
+    if has_plain_ids or (header and names.is_id_name(header[0])):
+        return _without_closing(file, rows, notes_stand_out=has_plain_ids)
+    return rows
+
+
+def _without_asides(file: InputFile, rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
+    last, keys = header[-1].lower(), list(map(names.key, header))
+    for row in rows:
+        cells = row[1]
+        end = cells[-1].strip().lower()
+        is_aside = ((end == last or "---" in end or "===" in end) and _is_header_or_rule(cells, keys)) or (
+            cells[0][:1] in "#`" and is_comment(cells)
+        )
+        if is_aside:
+            file.count("comments and repeated headers, skipped")
+        else:
+            yield row
+
+
+def _is_header_or_rule(cells: list[str], keys: list[str]) -> bool:
+    return list(map(names.key, cells)) == keys or all(
+        is_blank(cell) or _RULE.fullmatch(cell) for cell in cells
+    )
+
+
+def _is_prose(cell: str) -> bool:
+    return bool(_PROSE.match(cell)) and not names.is_picture_name(cell)
+
+
+def _may_close(cell: str) -> bool:
+    return _is_prose(cell) or bool(_TOTAL.fullmatch(cell))
+
+
+def _are_sums(cells: list[str], title: str) -> bool:
+    return all(
+        cell in (title, UNCALCULATED) or is_blank(cell) or cell.lstrip()[0].isdigit() for cell in cells
+    )
+
+
+def _without_closing(file: InputFile, rows: Iterator[Row], notes_stand_out: bool) -> Iterator[Row]:
+    """Leave out the totals that end a table, and prose that ends it after an empty row."""
+    held: list[Row] = []
+    following = 0  # the number of the next row, unless there is a gap
+    for row in rows:
+        number, cells = row
+        first = cells[0] or first_filled(cells)
+        apart = notes_stand_out and (held or number != following)
+        following = number + 1
+        is_closing = (apart and _is_prose(first)) or (_TOTAL.fullmatch(first) and _are_sums(cells, first))
+        if is_closing and len(held) < SEARCHED_ROWS:
+            held.append(row)
+            continue
+        if held:  # images follow, so these are images too
+            yield from held
+            held, notes_stand_out = [], False
+        yield row
+    for number, cells in held:
+        shown = ", ".join(cell for cell in cells if not is_blank(cell))[:60]
+        file.summary.warnings.append(
+            f"{file.path.name}, {file.unit} {number}: {shown!r} was skipped as a note or total."
+        )
