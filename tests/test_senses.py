@@ -89,6 +89,13 @@ def test_chance_alone_makes_no_senses(vocabulary, images):
     assert len(named_senses(in_memory(graph_of(scenes)), "cue")) == 1
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("elsewhere", [0, 5000])
+def test_one_thinly_sampled_topic_stays_whole(seed, elsewhere):
+    scenes = topic_scenes(np.random.default_rng(seed), "x", 60, 200) + [["p", "q"]] * elsewhere
+    assert len(named_senses(in_memory(graph_of(scenes)), "cue")) == 1
+
+
 def test_a_second_cue_can_settle_the_sense(demo):
     [(_, typical, _)] = named_senses(demo, "mouse", "cheese")
     assert {"tail", "whiskers"} <= set(typical)
@@ -145,7 +152,7 @@ def test_merging_two_labels_equals_respelling_one():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("corpus", "back", "split"), [("ade20k", 0.874, 0.218), ("tate", 0.702, 0.171)])
+@pytest.mark.parametrize(("corpus", "back", "split"), [("ade20k", 0.854, 0.16), ("tate", 0.75, 0.128)])
 def test_accuracy_is_as_documented(corpus, back, split):
     figures = senses_accuracy.measure(real_graph(corpus), "fresh", samples=1000, seed=1)
     assert np.mean(figures["both senses back"]) == pytest.approx(back, abs=0.02)

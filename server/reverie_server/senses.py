@@ -14,13 +14,13 @@ from reverie_server.neighbourhood import Neighbourhood
 from reverie_server.rows import Floats, Indices, Rows, shared_images
 
 # Tuned with benchmarks/senses_accuracy.py, on its tuning half.
-CORE = 50  # how many of the cue's commonest companions are clustered
+CORE = 60  # how many of the cue's commonest companions are clustered
 LINKS = 5  # how many edges each of them brings to networkx, which holds the GIL
-MARKERS = 4  # how many of a group's labels speak for it when groups are compared
+PRIOR = 0.1  # images added to a pair's count and to chance's, so that rare labels' not meeting says little
+LEAST_LABELS = 4  # a sense must fill a scene
 LEAST_IMAGES = 3  # fewer make an anecdote, not a sense
-LEAST_EXCLUSION = 0.1  # two senses must avoid each other by more than this,
-SIGNIFICANCE = 0.7  # by more than this many standard errors of a correlation,
-MOST_OVERLAP = 0.14  # and by much more as their overlap nears this, where no exclusion is enough
+MOST_MIXING = 0.74  # ties between two senses must be weaker than this, relative to those within them,
+DOUBT = 4  # less this much over the size of the core, since a few labels fall apart by chance
 BELONGING = 0.5  # a label joins each sense in which it is at least this common, relative to its best
 TYPICAL = 8
 
@@ -42,7 +42,7 @@ def find_senses(neighbourhood: Neighbourhood) -> list[Sense]:
     pool = neighbourhood.pool
     commonest = pool[np.lexsort((-neighbourhood.given_cues()[pool], -cue.holding[pool]))[:CORE]]
     core = _Core.of(cue, commonest[cue.holding[commonest] > 1])
-    for groups in _partitions(core.affinity()):
+    for groups in _partitions(core.ties * np.sqrt(np.outer(core.holding, core.holding))):
         if core.are_senses(groups):
             return _describe(cue, [core.places[group] for group in groups])
     return [Sense(1.0, np.ones(len(pool), np.bool_), commonest[:TYPICAL])]
@@ -80,54 +80,45 @@ class _CueImages:
 
 @dataclass(frozen=True)
 class _Core:
-    """The cue's commonest companions, and how they pair off within the cue's images."""
+    """The cue's commonest companions, and how they pair off in the whole graph."""
 
-    cue: _CueImages
     places: Indices
-    together: Floats  # estimated
-    by_chance: Floats  # what a cue of one context would give
+    holding: Floats  # how many of the cue's images hold each
+    voices: Floats  # how much each says about the cue: little, if it is as common everywhere
+    ties: Floats  # 0 for labels that shun each other, a half for chance, 1 for inseparable ones
 
     @classmethod
     def of(cls, cue: _CueImages, places: Indices) -> Self:
+        around = cue.neighbourhood
         holding = cue.holding[places]
-        by_chance = np.outer(holding, holding / max(cue.total, 1))
-        return cls(cue, places, cue.holding_both(places, places), by_chance)
-
-    def affinity(self) -> Floats:
-        """Return the modularity matrix of the pairs."""
-        # Capped at chance, or a series of near copies would bind tighter than the sense that it is in.
-        weights = np.minimum(self.together, self.by_chance)
-        degrees = weights.sum(axis=1)
-        affinity: Floats = weights - np.outer(degrees, degrees / (degrees.sum() or 1))
-        np.fill_diagonal(affinity, 0)
-        return affinity
+        rates = around.label_images[places] / around.total_images
+        seen = around.pair_images(places) + PRIOR
+        by_chance = np.outer(rates, rates) * around.total_images + PRIOR
+        # Bounded, or a series of near copies would bind tighter than the sense that it is in.
+        ties = seen / (seen + by_chance)
+        np.fill_diagonal(ties, 0)
+        return cls(places, holding, holding * np.log1p(holding / (rates * cue.total)), ties)
 
     def are_senses(self, groups: list[Group]) -> bool:
-        holding = self.cue.holding[self.places]
-        if any(len(group) < MARKERS or holding[group].max() < LEAST_IMAGES for group in groups):
+        if any(len(group) < LEAST_LABELS or self.holding[group].max() < LEAST_IMAGES for group in groups):
             return False
-        noise = max(LEAST_EXCLUSION, SIGNIFICANCE / np.sqrt(self.cue.total))
+        # Any sense has parts, so a finer division must be a cleaner one.
+        limit = (MOST_MIXING - DOUBT / len(self.places)) / np.sqrt(len(groups) - 1)
         return all(
-            self._exclusion(a[:MARKERS], b[:MARKERS]) > max(noise, (self._overlap(a, b) / MOST_OVERLAP) ** 4)
+            self._mean_tie(a, b) < limit * (self._mean_tie(a, a) + self._mean_tie(b, b)) / 2
             for a, b in combinations(groups, 2)
         )
 
-    def _exclusion(self, a: Group, b: Group) -> float:
-        """How far two groups avoid each other in the cue's images: minus their mean correlation."""
-        holding = self.cue.holding[self.places]
-        spread = np.sqrt(holding * (self.cue.total - holding + 1) / self.cue.total)
-        shortfall = (self.by_chance - self.together)[np.ix_(a, b)]
-        return float(np.mean(shortfall / np.outer(spread[a], spread[b])))
-
-    def _overlap(self, a: Group, b: Group) -> float:
-        """How much two groups mix in the whole graph: their mean overlap coefficient."""
-        both = self.places[np.concatenate((a, b))]
-        given = self.cue.neighbourhood.probabilities(both)
-        return float(np.maximum(given, given.T)[: len(a), len(a) :].mean())
+    def _mean_tie(self, a: Group, b: Group) -> float:
+        weights = np.outer(self.voices[a], self.voices[b]) * (a[:, None] != b)
+        return float(np.average(self.ties[np.ix_(a, b)], weights=weights))
 
 
-def _partitions(affinity: Floats) -> Iterator[list[Group]]:
+def _partitions(weights: Floats) -> Iterator[list[Group]]:
     """Yield Louvain's communities, then the same with the closest two merged, down to two groups."""
+    degrees = weights.sum(axis=1)
+    affinity = weights - np.outer(degrees, degrees / (degrees.sum() or 1))  # the modularity matrix
+    np.fill_diagonal(affinity, 0)
     graph = nx.Graph()
     for label, closest in enumerate(np.argsort(-affinity, kind="stable")[:, :LINKS].tolist()):
         ties = ((label, other, float(affinity[label, other])) for other in closest)
@@ -137,7 +128,8 @@ def _partitions(affinity: Floats) -> Iterator[list[Group]]:
     for number, community in enumerate(communities):
         membership[list(community), number] = 1
     while membership.shape[1] > 1:
-        yield _settled(affinity, membership)
+        # Scaled, or a label would lead its group merely by being common.
+        yield _settled(affinity / np.sqrt(degrees)[:, None], membership)
         between = membership.T @ affinity @ membership
         np.fill_diagonal(between, -np.inf)
         kept, absorbed = divmod(between.argmax(), len(between))
