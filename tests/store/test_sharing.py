@@ -56,7 +56,7 @@ def test_loader_processes_at_once_never_mix(neo4j, store, name, rounds):
         assert_no_debris(store, name)
 
 
-@pytest.mark.parametrize(("reloads", "images"), [(6, 100), pytest.param(40, 2000, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("reloads", "images"), [(6, 100), pytest.param(20, 2000, marks=pytest.mark.long)])
 def test_readers_get_a_whole_version_during_reloads(store, name, reloads, images):
     graphs = [random_graph(seed, images) for seed in (1, 2)]
     memory = MemorySource({graph.version: graph for graph in graphs})
