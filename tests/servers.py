@@ -8,6 +8,8 @@ import time
 import urllib.request
 from contextlib import contextmanager
 
+import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 from prometheus_client.parser import text_string_to_metric_families
 
 from reverie import Client
@@ -90,3 +92,9 @@ def running(arguments, folder, env):
 def serve(settings, folder, *flags, env=None):
     arguments = ["serve", "--port", free_port(), "--web-port", free_port(), *flags]
     return running(arguments, folder, neo4j_environment(settings) | (env or {}))
+
+
+def is_serving(server, service=""):
+    with grpc.insecure_channel(server.address) as channel:
+        answer = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(service=service), 5)
+    return answer.status == answer.SERVING

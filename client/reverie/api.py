@@ -9,14 +9,13 @@ from typing import Any, Self
 from google.protobuf.message import Message
 
 from reverie import errors
-from reverie.errors import InvalidArgument, ReverieError, Unavailable
+from reverie.errors import DeadlineExceeded, InvalidArgument, ReverieError, Unavailable
 from reverie.requests import Labels, add_labels, filled, imagine_request
 from reverie.results import GraphInfo, Label, Neighbours, Scene, Score, Sense, SolverInfo, Status, Step
 from reverie.subgraph import Subgraph
 from reverie.values import ParameterValue
 from reverie_protos.v1 import reverie_pb2 as pb
 
-# Each part of a long list is a call with a deadline of its own.
 _SCENES_A_CALL = 1000
 
 
@@ -106,10 +105,10 @@ class Api(ABC):
                             else:
                                 yield errors.from_message(result.error)
                 return
-            except Unavailable:
+            except (Unavailable, DeadlineExceeded):
                 if not answered:
                     raise
-                # gRPC does not retry a stream that has begun, but another replica can take the rest.
+                # A lost replica, slow scenes or a slow reader need not cost the rest.
                 del request.cues[:answered]
 
     def trace(self, cues: Labels, **options: Any) -> Iterator[Step]:

@@ -31,17 +31,18 @@ def open_channel(addresses: Sequence[str], tls: bool, roots: bytes | None, sends
         raise InvalidArgument(
             "A token is sent to another machine only over TLS: set tls or REVERIE_TLS.", "tls"
         )
-    config: dict[str, object] = {"loadBalancingConfig": [{"round_robin": {}}]}
+    config = {"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": [_RETRY_ELSEWHERE]}
     options: dict[str, int | str] = {
         "grpc.max_receive_message_length": -1,
         "grpc.initial_reconnect_backoff_ms": 100,
         "grpc.max_reconnect_backoff_ms": 1000,
-        "grpc.keepalive_time_ms": 10_000,
+        "grpc.keepalive_time_ms": 5000,  # so that a frozen replica is left within a call's deadline
+        "grpc.keepalive_timeout_ms": 10_000,
+        "grpc.http2.ping_timeout_ms": 10_000,
         "grpc.enable_http_proxy": int(not local),
     }
     target = _joined(*servers[0])
     if len(servers) > 1:
-        config["methodConfig"] = [_RETRY_ELSEWHERE]
         options["grpc.default_authority"] = target
         target = _address_list(servers)
     settings = [*options.items(), ("grpc.service_config", json.dumps(config))]
@@ -53,7 +54,7 @@ def open_channel(addresses: Sequence[str], tls: bool, roots: bytes | None, sends
 def _host_and_port(address: str) -> tuple[str, int]:
     try:
         parts = urlsplit(f"//{address.strip()}")
-        if parts.hostname and not parts.path:
+        if parts.hostname and not parts.hostname.isdecimal() and not parts.path:
             return parts.hostname, parts.port or DEFAULT_PORT
     except ValueError:
         pass
@@ -71,7 +72,7 @@ def _address_list(servers: Sequence[tuple[str, int]]) -> str:
     for host, port in servers:
         try:
             entries = socket.getaddrinfo(host, port, family, socket.SOCK_STREAM)
-        except socket.gaierror:
+        except (socket.gaierror, UnicodeError):
             continue  # a replica that is gone may have lost its name too
         found += [_joined(str(entry[4][0]), port) for entry in entries]
     if not found:

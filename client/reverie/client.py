@@ -12,6 +12,7 @@ from reverie import errors
 from reverie.api import Api
 from reverie.channel import DEFAULT_PORT, open_channel
 from reverie.errors import InvalidArgument, ReverieError
+from reverie.requests import sendable
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1 import reverie_pb2_grpc
 
@@ -46,8 +47,14 @@ class Client(Api):
         self._metadata = (("authorization", f"Bearer {token}"),) if token else None
         if tls is None:
             setting = os.environ.get("REVERIE_TLS", "")
-            tls = {"": False, "0": False, "1": True}.get(setting, setting)
-        roots = None if isinstance(tls, bool) else Path(tls).read_bytes()
+            tls = {"": False, "0": False, "false": False, "1": True, "true": True}.get(
+                setting.lower(), setting
+            )
+        try:
+            roots = None if isinstance(tls, bool) else Path(tls).read_bytes()
+        except OSError as error:
+            message = f"tls (REVERIE_TLS) must be true, false or a file of certificates: {error}"
+            raise InvalidArgument(message, "tls") from None
         self._channel = open_channel(self.address.split(","), bool(tls), roots, bool(token))
         self._stub = cast(Any, reverie_pb2_grpc).ReverieStub(self._channel)
 
@@ -56,12 +63,12 @@ class Client(Api):
 
     def _call(self, method: str, request: Message) -> Any:
         try:
-            return getattr(self._stub, method)(request, self.timeout, self._metadata)
+            return getattr(self._stub, method)(sendable(request), self.timeout, self._metadata)
         except grpc.RpcError as error:
             raise self._translated(error) from None
 
     def _stream(self, method: str, request: Message) -> Generator[Any, None, None]:
-        responses = getattr(self._stub, method)(request, self.timeout, self._metadata)
+        responses = getattr(self._stub, method)(sendable(request), self.timeout, self._metadata)
         try:
             yield from responses
         except grpc.RpcError as error:

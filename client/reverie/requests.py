@@ -12,6 +12,7 @@ from reverie_protos.v1 import reverie_pb2 as pb
 Labels = str | Iterable[str]
 Request = TypeVar("Request", bound=Message)
 
+MAX_REQUEST_BYTES = 8 * 2**20
 _MISFITS = (TypeError, ValueError, OverflowError)
 
 
@@ -32,6 +33,13 @@ def add_labels(field: Any, labels: Labels, name: str) -> None:
         field.extend((labels,) if isinstance(labels, str) else labels)
     except _MISFITS:
         raise InvalidArgument(f"Bad {name}: give a string, or a list of strings, in Unicode.", name) from None
+
+
+def sendable(request: Request) -> Request:
+    """Refuse a request that is too large, which gRPC would report as overload."""
+    if request.ByteSize() > MAX_REQUEST_BYTES:
+        raise InvalidArgument(f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MiB.")
+    return request
 
 
 def imagine_request(

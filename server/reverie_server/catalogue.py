@@ -128,12 +128,13 @@ class Catalogue:
         try:
             self.reads.start("graphs", self._look, probe=True).result(_HUNG_SECONDS)
         except StoreError as error:
-            self.reads.outage = error
+            self.reads.fail(error)
         except TimeoutError:
-            self.reads.outage = StoreUnavailable(f"Neo4j has not answered for {_HUNG_SECONDS} s.")
+            self.reads.fail(StoreUnavailable(f"Neo4j has not answered for {_HUNG_SECONDS} s."))
+        except Exception as error:  # whatever it was, the watch must go on
+            self.reads.fail(StoreUnavailable(f"Neo4j could not be read ({type(error).__name__})."))
         else:
             if self.reads.outage:
-                self.cache.forget_reads()
                 self.reads.outage = None
                 self._changed.set()
 
@@ -143,8 +144,8 @@ class Catalogue:
             room = self.cache.budget_edges
             for load in sorted(self.loads.values(), key=lambda load: load.edges):
                 room -= load.edges
-                # Whatever stops the warming is followed by a change, which starts it again.
-                with suppress(StoreError, ReverieError):
+                # Warming only saves time: a call meets the same fault, and reports it.
+                with suppress(Exception):
                     if room >= 0:
                         self.read_all(self.graph(load.graph))
 

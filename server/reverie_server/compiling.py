@@ -1,5 +1,6 @@
 """Running every compiled loop once, so that no caller waits for numba."""
 
+from reverie_server import metrics
 from reverie_server.engine import Engine
 from reverie_server.logs import log
 
@@ -20,3 +21,4 @@ def compile_everything() -> None:
                 list(engine.trace("cue", solver=solver.name, seed=0))
             except Exception:  # another package's solver must not keep ours from being served
                 log.exception("solver_failed", solver=solver.name)
+    metrics.forget_reads()

@@ -9,6 +9,8 @@ from google.protobuf.message import Message
 
 from reverie.api import Api
 from reverie.errors import InvalidArgument
+from reverie.requests import sendable
+from reverie.text import printable
 from reverie_graph.corpus import Corpus, ReadOptions, count_label_sets, read_corpus
 from reverie_graph.errors import CorpusError, StoreError
 from reverie_graph.source import MemorySource
@@ -56,7 +58,7 @@ class Engine(Api):
     @classmethod
     def over(cls, corpus: Corpus, graph: str) -> Self:
         """Serve a corpus that is already counted."""
-        source = MemorySource({graph: corpus.graph}, corpus.source)
+        source = MemorySource({printable(graph): corpus.graph}, printable(corpus.source))  # names of files
         catalogue = Catalogue(source, cache_bytes=corpus.graph.edges * EDGE_BYTES)
         catalogue.read_all(catalogue.graph())
         return cls(catalogue)
@@ -84,7 +86,7 @@ class Engine(Api):
         self.service.catalogue.close()
 
     def _call(self, method: str, request: Message) -> Any:
-        return getattr(self.service, method)(request, IN_PROCESS)
+        return getattr(self.service, method)(sendable(request), IN_PROCESS)
 
     def _stream(self, method: str, request: Message) -> Generator[Any, None, None]:
         yield from self._call(method, request)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -55,14 +55,14 @@ def announce(up: RunningUp) -> None:
 
 
 def running_up() -> RunningUp | None:
-    try:
-        up = RunningUp(**json.loads(_notice().read_text("utf-8")))
-        with _lock().acquire(blocking=False):
-            return None  # left by a run that was killed
-    except FileNotFoundError:
-        return None
-    except filelock.Timeout:
-        return up
+    if _notice().exists():
+        try:
+            with _lock().acquire(blocking=False):
+                return None  # the notice was left by a run that was killed
+        except filelock.Timeout:
+            with suppress(FileNotFoundError):
+                return RunningUp(**json.loads(_notice().read_text("utf-8")))
+    return None
 
 
 def neo4j_settings() -> Neo4jSettings:

@@ -36,3 +36,10 @@ NEO4J_READS = Histogram(
 )
 NEO4J_ROWS = Counter("reverie_neo4j_rows", "Rows read from Neo4j", registry=REGISTRY)
 NEO4J_UP = Gauge("reverie_neo4j_up", "Whether Neo4j answers", registry=REGISTRY)
+
+
+def forget_reads() -> None:
+    """Start again from zero, after work that was not a caller's."""
+    NEO4J_READS.clear()
+    NEO4J_ROWS.reset()
+    CACHE.hits = CACHE.misses = 0

@@ -16,6 +16,7 @@ QUICK_SECONDS = 0.001  # of processor time
 _TURN_SECONDS = 0.02
 _NOTICE_SECONDS = 0.1  # how soon a waiting call notices that its caller has gone
 _LONGEST_READ_SECONDS = 60
+_MOST_KINDS = 10_000
 
 
 class SlowLane:
@@ -26,7 +27,7 @@ class SlowLane:
         self._room = width + queue
         self._waiting: deque[threading.Event] = deque()
         self._lock = threading.Lock()
-        self.slow_work: set[Hashable] = set()  # the kinds of work that were slow last time
+        self.slow_runs: dict[Hashable, int] = {}  # how many times running a kind of work has been slow
 
     def admit(self) -> None:
         with self._lock:
@@ -78,19 +79,26 @@ class Call:
         self._work: Hashable = None
 
     def expect(self, work: Hashable) -> None:
-        """Name the work ahead. If the like was slow last time, it waits for a turn before it starts."""
+        """Name the work ahead. If the like has been slow, it waits for a turn before it starts."""
         if self._lane:
-            if work in self._lane.slow_work:
-                self._take_turn(self._lane)
+            if self._lane.slow_runs.get(work, 0) > 1:  # once may have been a hiccup
+                try:
+                    self._take_turn(self._lane)
+                except ResourceExhausted:
+                    self._lane.slow_runs[work] = 1  # or work that has become quick could never show it
+                    raise
             self._work, self._work_started = work, time.thread_time()
 
     def learn(self) -> None:
         """Note whether the work that just ended was slow."""
         if self._lane:
-            if time.thread_time() - self._work_started > QUICK_SECONDS:
-                self._lane.slow_work.add(self._work)
-            else:
-                self._lane.slow_work.discard(self._work)
+            runs = self._lane.slow_runs
+            if time.thread_time() - self._work_started <= QUICK_SECONDS:
+                runs.pop(self._work, None)
+                return
+            if len(runs) > _MOST_KINDS:
+                runs.clear()
+            runs[self._work] = runs.get(self._work, 0) + 1
 
     def pace(self) -> None:
         """Between pieces of work: stop if the caller has gone, and take turns once the call is slow."""

@@ -32,8 +32,8 @@ class _Table:
         self.edges = 0
 
     @classmethod
-    def of(cls, labels: int, parts: list[tuple[Indices, RowBlock]], room: int = 0) -> Self:
-        table = cls(labels, max(room, sum(len(block.targets) for _, block in parts)))
+    def of(cls, labels: int, parts: list[tuple[Indices, RowBlock]]) -> Self:
+        table = cls(labels, sum(len(block.targets) for _, block in parts))
         for indices, block in parts:
             table.add(indices, block)
         return table
@@ -112,12 +112,6 @@ class RowCache:
                 load.keep_only(kept)
         return True
 
-    def forget_reads(self) -> None:
-        """Let the next callers read afresh, rather than wait behind a connection that may be dead."""
-        with self.lock:
-            for load in self.loads:
-                load.reading = {}
-
 
 class LoadRows:
     """One load's part of the cache."""
@@ -128,7 +122,7 @@ class LoadRows:
         self._room = min(edges, cache.budget_edges)
         self.table = _Table(labels, self._room)
         self.used = np.zeros(labels, np.int64)
-        self.reading: dict[int, Future[tuple[Indices, RowBlock]]] = {}
+        self._reading: dict[int, Future[tuple[Indices, RowBlock]]] = {}
         with cache.lock:
             cache.loads.add(self)
 
@@ -155,10 +149,11 @@ class LoadRows:
             before = self.table.rows
             held = before.starts[indices] >= 0
             missing = indices[~held].tolist()
-            if unasked := [index for index in missing if index not in self.reading]:
+            # A read that is listed though done was failed by an outage, and may hang for long yet.
+            if unasked := [at for at in missing if at not in self._reading or self._reading[at].done()]:
                 read = self._cache.reads.start("rows", partial(self._fetch, np.array(unasked, np.int32)))
-                self.reading.update(dict.fromkeys(unasked, read))
-            reads = {self.reading[index] for index in missing}
+                self._reading.update(dict.fromkeys(unasked, read))
+            reads = {self._reading[index] for index in missing}
         parts = [call.wait(read) for read in reads]
         with self._cache.lock:
             rows = self.table.rows
@@ -176,11 +171,11 @@ class LoadRows:
         finally:
             with self._cache.lock:
                 for index in indices.tolist():
-                    self.reading.pop(index, None)
+                    self._reading.pop(index, None)
                 if (
                     block is not None
                     and self in self._cache.loads
-                    and (self.table.rows.starts[indices] < 0).all()  # a forgotten read may end late
+                    and (self.table.rows.starts[indices] < 0).all()  # such a read may end late
                     and self._cache.make_room(len(block.targets))
                 ):
                     self.table.add(indices, block)
@@ -188,4 +183,7 @@ class LoadRows:
     def keep_only(self, wanted: NDArray[np.bool_]) -> None:
         rows = self.table.rows
         kept = np.flatnonzero(wanted & (rows.starts >= 0)).astype(np.int32)
-        self.table = _Table.of(len(self.used), [(kept, copy_rows(rows, kept))], self._room)
+        table = _Table(len(self.used), self._room)
+        for some in np.array_split(kept, 64):  # a piece at a time, because copying needs room of its own
+            table.add(some, copy_rows(rows, some))
+        self.table = table

@@ -54,7 +54,7 @@ def answer(
     neighbourhood: Neighbourhood, solver: Solver, size: int, rng: np.random.Generator, call: Call = IN_PROCESS
 ) -> Step:
     """Run a search to its end."""
-    call.expect((type(solver), len(neighbourhood).bit_length()))
+    call.expect((id(solver), size, len(neighbourhood).bit_length()))  # equal settings share a solver
     last = None
     for step in steps(neighbourhood, solver, size, rng, UNTRACED):
         if last is not None:

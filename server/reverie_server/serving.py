@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -48,19 +49,21 @@ def serving(engine: Engine, listening: Listening) -> Iterator[tuple[str, str]]:
         listening.require_free_ports()
         rpc = RpcServer(service, listening.access, listening.port, listening.max_calls)
         url = ""
+        stopping = stack.enter_context(ThreadPoolExecutor())  # both refuse new calls before either waits
         if listening.web_port is not None:
             web = WebServer(
                 service, rpc.lane, listening.web_host, listening.web_port, listening.access.token, rpc.address
             )
             web.start()
-            stack.callback(web.stop)
+            stack.callback(stopping.submit, web.stop)
             url = web.url
-        rpc.set_healthy(service.catalogue.reads.outage is None)
+        was_up = service.catalogue.reads.outage is None
+        rpc.set_healthy(was_up)
         rpc.start()
-        stack.callback(rpc.stop)
+        stack.callback(stopping.submit, rpc.stop)
         stopped = threading.Event()
         stack.callback(stopped.set)
-        threading.Thread(target=_report, args=(service.catalogue, rpc, stopped), daemon=True).start()
+        threading.Thread(target=_report, args=(service.catalogue, rpc, was_up, stopped), daemon=True).start()
         yield rpc.address, url
 
 
@@ -83,11 +86,11 @@ def wait_for_signal(meanwhile: Callable[[], None] = lambda: None) -> None:
         )  # a repeated request to stop must not cut the drain short
 
 
-def _report(catalogue: Catalogue, rpc: RpcServer, stopped: threading.Event) -> None:
+def _report(catalogue: Catalogue, rpc: RpcServer, was_up: bool, stopped: threading.Event) -> None:
     """Mirror the catalogue's state in the health checks, the metrics and the log."""
     metrics.CACHE_BYTES.set_function(lambda: catalogue.cache.edges * EDGE_BYTES)
     metrics.NEO4J_UP.set_function(lambda: catalogue.reads.outage is None)
-    was_up, seen = True, catalogue.loads
+    seen = catalogue.loads
     while not stopped.wait(_REPORT_SECONDS):
         outage, loads = catalogue.reads.outage, catalogue.loads
         if was_up != (outage is None):

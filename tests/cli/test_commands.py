@@ -112,6 +112,7 @@ def test_hostile_labels_stay_text_until_their_graph_is_dropped(run, neo4j):
     [
         ("imagine", "--each"),
         ("imagine mouse", "reverie up"),
+        ("imagine mouse --drop-labels stop.txt", "--corpus"),
         ("graphs", "reverie up"),
         ("status", ""),
         ("cypher RETURN", "NEO4J_URI"),

@@ -2,21 +2,14 @@ import json
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-import grpc
 import pytest
-from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from reverie import Unavailable
 from tests.corpora import demo_graph
 from tests.private_neo4j import private_neo4j
-from tests.servers import eventually, neo4j_environment, publish, reverie, serve
-
-
-def is_serving(server, service=""):
-    with grpc.insecure_channel(server.address) as channel:
-        answer = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(service=service), 5)
-    return answer.status == answer.SERVING
+from tests.servers import eventually, is_serving, neo4j_environment, publish, reverie, serve
 
 
 def assert_degraded(server, cached, cold_cue):
@@ -40,7 +33,10 @@ def test_the_service_outlives_a_hung_and_a_dead_neo4j(tmp_path):
 
             os.kill(neo4j.java_pid, signal.SIGSTOP)
             try:
-                assert_degraded(server, cached, "violin")
+                with server.client(timeout=60) as patient, ThreadPoolExecutor() as threads:
+                    waiting = threads.submit(patient.imagine, "arrow")
+                    assert_degraded(server, cached, "violin")
+                    assert isinstance(waiting.exception(timeout=10), Unavailable)  # it gives up its place
             finally:
                 os.kill(neo4j.java_pid, signal.SIGCONT)
             eventually(lambda: is_serving(server))

@@ -6,8 +6,9 @@ import pytest
 
 from reverie import Client, DeadlineExceeded, ResourceExhausted, Scene, Unavailable
 from reverie.requests import imagine_request
+from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
-from tests.servers import eventually, serve
+from tests.servers import eventually, is_serving, serve
 
 # A threshold of 1 is never met, so this runs all of its searches to their ends: far longer than any test.
 ENDLESS = {
@@ -16,7 +17,6 @@ ENDLESS = {
     "size": 32,
     "threshold": 1,
     "max_iterations": 500,
-    "candidates": 10_000,
     "alternatives": 20,
 }
 
@@ -24,6 +24,8 @@ ENDLESS = {
 @pytest.fixture(scope="module")
 def server(neo4j, service, tmp_path_factory):
     with serve(neo4j.settings, tmp_path_factory.mktemp("overload"), "--max-calls", 8, "--no-warm") as server:
+        with server.client() as client:
+            client.imagine_many(["tree", "mouse"], graph="demo")  # from here on, none waits for Neo4j
         yield server
 
 
@@ -55,6 +57,21 @@ def test_slow_calls_queue_then_are_refused_while_quick_ones_pass(server):
         assert all(client.imagine("mouse", graph="demo").complete for _ in range(200))
         for call in slow:
             call.cancel()
+        eventually(lambda: busy(server) == 0, 5)
+
+
+def test_past_the_bound_calls_are_refused_but_health_is_answered(server):
+    request = pb.TraceRequest(request=imagine_request("tree", graph="demo", solver="top-n"))
+    # With no window to write into, each stream keeps its place until it is read.
+    stalling = [("grpc.http2.lookahead_bytes", 1), ("grpc.http2.bdp_probe", 0)]
+    with grpc.insecure_channel(server.address, stalling) as channel, server.client() as client:
+        unread = [ReverieStub(channel).Trace(request) for _ in range(8)]
+        eventually(lambda: busy(server) == 8)
+        with pytest.raises(ResourceExhausted):
+            client.graphs()
+        assert is_serving(server, "liveness")
+        for stream in unread:
+            stream.cancel()
         eventually(lambda: busy(server) == 0, 5)
 
 

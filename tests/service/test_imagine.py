@@ -114,6 +114,11 @@ def test_bad_cues_are_refused(api, cues):
         api.imagine(cues, graph="demo")
 
 
+def test_a_huge_request_is_a_mistake_and_not_overload(api):
+    with pytest.raises(InvalidArgument, match="MiB"):
+        api.imagine("mouse", graph="demo", exclude=["x" * 1000] * 9000)
+
+
 def test_cues_must_leave_room(api):
     with pytest.raises(InvalidArgument, match="size"):
         api.imagine(["mouse", "desk"], graph="demo", size=2)

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 import grpc
 import pytest
@@ -46,13 +47,23 @@ def test_calls_are_counted(service, client):
     assert service.metric("reverie_cache_bytes") > 0
 
 
+def test_a_slow_reader_gets_the_whole_batch(service):
+    with service.client(timeout=1) as client:
+        scenes = client.imagine_each(["mouse"] * 1000, graph="demo")
+        next(scenes)
+        time.sleep(1.2)
+        assert sum(scene.complete for scene in scenes) == 999
+
+
 def test_an_absent_service_is_named():
     address = f"127.0.0.1:{free_port()}"
     with Client(address) as client, pytest.raises(Unavailable, match=address):
         client.graphs()
 
 
-@pytest.mark.parametrize("address", ["", "http://127.0.0.1:50051", "127.0.0.1:port", "127.0.0.1:99999"])
+@pytest.mark.parametrize(
+    "address", ["", "http://127.0.0.1:50051", "127.0.0.1:port", "50051", "127.0.0.1:99999"]
+)
 def test_a_bad_address_is_refused(address):
     with pytest.raises(InvalidArgument, match="HOST:PORT"):
         Client(address)

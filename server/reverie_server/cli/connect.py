@@ -6,7 +6,7 @@ import os
 from reverie import Client, InvalidArgument, Unavailable
 from reverie.api import Api
 from reverie_graph.store.settings import Neo4jSettings
-from reverie_server.cli.corpus_options import add_read_options, read_options
+from reverie_server.cli.corpus_options import add_read_options, read_options, refuse_read_options
 
 
 def add_service_options(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +48,7 @@ def open_api(args: argparse.Namespace) -> Api:
 
         corpus = read_corpus(args.corpus, read_options(args))
         return Engine.over(corpus, args.graph or graph_name(args.corpus[0]))
+    refuse_read_options(args)
     address = service_address(args)
     if address is None:
         in_process = ", or work in process with --corpus demo" * hasattr(args, "corpus")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from reverie import InvalidArgument
+
 if TYPE_CHECKING:
     from reverie_graph.options import ReadOptions
 
@@ -27,6 +29,17 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     add("--class-names", metavar="FILE", help="Open Images' class descriptions")
     add("--total-images", type=int, metavar="N", help="the images behind a matrix of probabilities")
     add("--papers-filter", action="store_true", help="skip Peekaboom rounds with an x, as the papers seem to")
+
+
+def refuse_read_options(args: argparse.Namespace) -> None:
+    """Refuse the flags where no corpus is read, rather than ignore them."""
+    parser = argparse.ArgumentParser(add_help=False)
+    add_read_options(parser)
+    for name, default in vars(parser.parse_args([])).items():
+        is_for_cues = name == "encoding" and getattr(args, "each", None)
+        if getattr(args, name, default) != default and not is_for_cues:
+            flag = name.replace("_", "-")
+            raise InvalidArgument(f"--{flag} says how to read a corpus, so it goes with --corpus or `load`.")
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:

@@ -35,12 +35,12 @@ def run(args: argparse.Namespace) -> None:
     listening = Listening(access, args.port, args.web_port, args.max_calls)
     listening.require_free_ports()
     settings = neo4j_settings()
+    log.info("starting", neo4j=settings.describe())
+    compile_everything()
     with Engine.from_neo4j(settings, cache_bytes=args.cache_mb * 2**20, warm=not args.no_warm) as engine:
         outage = engine.service.catalogue.reads.outage
         if outage and not isinstance(outage, StoreUnavailable):
             raise outage  # a wrong password does not mend itself, but an absent Neo4j may come
-        log.info("starting", neo4j=settings.describe())
-        compile_everything()
         tune_process()
         with serving(engine, listening) as (address, url):
             log.info("serving", address=address, explorer=url, graphs=sorted(engine.service.catalogue.loads))

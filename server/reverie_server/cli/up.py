@@ -2,12 +2,13 @@ import argparse
 import shlex
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from reverie import InvalidArgument, ReverieError
 from reverie_graph.corpus import read_corpus
-from reverie_graph.local_neo4j import LocalNeo4j
+from reverie_graph.local_neo4j import LocalNeo4j, LocalNeo4jError
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server.cli.output import emit, note, say
 from reverie_server.cli.scene_options import scene_line
@@ -72,8 +73,11 @@ def _load_demo_once(neo4j: LocalNeo4j, marker: Path) -> None:
 def _revive(neo4j: LocalNeo4j) -> None:
     if not neo4j.running:
         log.warning("restarting_neo4j")
-        neo4j.stop()
-        neo4j.start()
+        try:
+            neo4j.start()
+        except LocalNeo4jError as error:  # cached cues are still answered
+            log.error("restart_failed", reason=str(error))
+            time.sleep(10)
 
 
 def _welcome(up: RunningUp, engine: Engine) -> None:

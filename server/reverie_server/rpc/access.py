@@ -28,8 +28,12 @@ class Access:
     def __post_init__(self) -> None:
         if (self.tls_cert is None) != (self.tls_key is None):
             raise InvalidArgument("TLS needs both --tls-cert and --tls-key.")
-        if self.token and not (len(self.token) >= _SHORTEST_TOKEN and self.token.isascii()):
-            raise InvalidArgument(f"The token must be at least {_SHORTEST_TOKEN} ASCII characters.")
+        if self.token and not (
+            len(self.token) >= _SHORTEST_TOKEN and self.token.isascii() and self.token.isprintable()
+        ):
+            raise InvalidArgument(
+                f"The token must be at least {_SHORTEST_TOKEN} ASCII characters, on one line."
+            )
         if not (self.is_loopback or self.trusted_network or (self.token and self.tls_cert)):
             raise InvalidArgument(
                 f"Other machines could reach {self.host or 'every address'}. Give a token and TLS "

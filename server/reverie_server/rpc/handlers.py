@@ -1,5 +1,6 @@
 """The service's calls as gRPC handlers, with their deadlines and status codes."""
 
+import threading
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
@@ -15,10 +16,10 @@ from reverie_server.service import Service
 DESCRIPTOR = pb.DESCRIPTOR.services_by_name["Reverie"]
 
 
-def method_handlers(service: Service, lane: SlowLane) -> dict[str, Any]:
-    handlers = {}
+def method_handlers(service: Service, lane: SlowLane, max_calls: int) -> dict[str, Any]:
+    handlers, places = {}, threading.Semaphore(max_calls)
     for method in DESCRIPTOR.methods:
-        served = _Method(service, method.name, lane)
+        served = _Method(service, method.name, lane, places)
         codecs = (
             getattr(pb, method.input_type.name).FromString,
             getattr(pb, method.output_type.name).SerializeToString,
@@ -31,8 +32,8 @@ def method_handlers(service: Service, lane: SlowLane) -> dict[str, Any]:
 
 
 class _Method:
-    def __init__(self, service: Service, name: str, lane: SlowLane) -> None:
-        self._name, self._work, self._lane = name, getattr(service, name), lane
+    def __init__(self, service: Service, name: str, lane: SlowLane, places: threading.Semaphore) -> None:
+        self._name, self._work, self._lane, self._places = name, getattr(service, name), lane, places
 
     def unary(self, request: object, context: grpc.ServicerContext) -> Any:
         try:
@@ -51,10 +52,15 @@ class _Method:
             _abort(error, context)
 
     def _accounted(self, context: grpc.ServicerContext) -> Accounted:
-        return Accounted(self._name, Call(context.time_remaining(), context.is_active, self._lane))
+        call = Call(context.time_remaining(), context.is_active, self._lane)
+        return Accounted(self._name, call, self._places)
 
 
 def _abort(error: ReverieError, context: grpc.ServicerContext) -> NoReturn:
-    trailer: Any = ((errors.ERROR_TRAILER, errors.to_message(error).SerializeToString()),)
+    # The second asks gRPC not to retry: replicas share Neo4j, and a retry would only run out the deadline.
+    trailer: Any = (
+        (errors.ERROR_TRAILER, errors.to_message(error).SerializeToString()),
+        ("grpc-retry-pushback-ms", "-1"),
+    )
     context.set_trailing_metadata(trailer)
     context.abort(grpc.StatusCode[error.code], str(error))

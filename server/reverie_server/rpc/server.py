@@ -9,18 +9,19 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from reverie.errors import FailedPrecondition
+from reverie.requests import MAX_REQUEST_BYTES
 from reverie_server.pacing import SlowLane
 from reverie_server.rpc.access import Access, TokenCheck
 from reverie_server.rpc.handlers import DESCRIPTOR, method_handlers
 from reverie_server.service import Service
-from reverie_server.service.limits import MAX_REQUEST_BYTES
 
 DEFAULT_MAX_CALLS = 128
 DRAIN_SECONDS = 30
+_SPARE_PLACES = 32  # for health checks and refusals, while every call's place is taken
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # or a second server would share the port without a word
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
-    ("grpc.http2.min_ping_interval_without_data_ms", 5000),  # clients ping to notice a lost replica
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000),  # clients ping to notice a lost replica
 ]
 
 
@@ -31,15 +32,15 @@ class RpcServer:
         self, service: Service, access: Access, port: int, max_calls: int = DEFAULT_MAX_CALLS
     ) -> None:
         self._server = grpc.server(
-            ThreadPoolExecutor(max_calls, "call"),
+            ThreadPoolExecutor(max_calls + _SPARE_PLACES, "call"),
             interceptors=[TokenCheck(access.token)] if access.token else [],
             options=_OPTIONS,
-            maximum_concurrent_rpcs=max_calls,
+            maximum_concurrent_rpcs=max_calls + _SPARE_PLACES,
         )
         # Slow calls may take half of the places, so that quick ones always find one.
         width = min(os.cpu_count() or 1, max_calls // 2)
         self.lane = SlowLane(width, max_calls // 2 - width)
-        handlers = method_handlers(service, self.lane)
+        handlers = method_handlers(service, self.lane, max_calls)
         generic = grpc.method_handlers_generic_handler(DESCRIPTOR.full_name, handlers)
         self._server.add_generic_rpc_handlers([generic])
         self._health = health.HealthServicer()

@@ -87,6 +87,11 @@ def export(graph: Graph, info: pb.Graph, labels: Sequence[str], call: Call) -> I
     """Read all that is needed at once, so that the stream is of one load, and return the stream."""
     if labels:
         view = graph.neighbourhood(find_cues(graph, labels, call), call=call)
+    elif graph.load.edges > limits.MAX_EXPORT_EDGES:
+        message = (
+            f"A graph of over {limits.MAX_EXPORT_EDGES:,} edges is too large to export whole: give cues."
+        )
+        raise InvalidArgument(message, "cues")
     else:
         view = graph.view(np.arange(len(graph.labels), dtype=np.int32), call)
 

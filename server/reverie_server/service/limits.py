@@ -9,7 +9,7 @@ MAX_BATCH = 10_000
 MAX_STEERING_LABELS = 100_000
 MAX_ALTERNATIVES = 20
 MAX_PARAMETERS = 100
-MAX_REQUEST_BYTES = 8 * 2**20
+MAX_EXPORT_EDGES = 30_000_000
 
 
 def within(field: str, value: int, least: int, most: int = 2**31 - 1) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf import json_format
 
 from reverie import errors
-from reverie.errors import InvalidArgument, ResourceExhausted, ReverieError
+from reverie.errors import InvalidArgument, ReverieError
 from reverie.text import printable
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.accounting import Accounted
@@ -46,19 +46,11 @@ class Bridge:
     def answer(self, method: str, body: bytes, is_active: Callable[[], bool]) -> tuple[int, dict[str, Any]]:
         """Return the HTTP status, and the response or an Error."""
         try:
-            with Accounted(method, Call(DEADLINE_SECONDS, is_active, self._lane)) as call:
-                return 200, self._reply(method, body, call)
+            with Accounted(method, Call(DEADLINE_SECONDS, is_active, self._lane), self._places) as call:
+                response = getattr(self._service, method)(_parsed(method, body), call)
+                return 200, trimmed_trace(response) if method == "Trace" else as_json(response)
         except ReverieError as error:
             return _HTTP_STATUS.get(error.code, 500), as_json(errors.to_message(error))
-
-    def _reply(self, method: str, body: bytes, call: Call) -> dict[str, Any]:
-        if not self._places.acquire(blocking=False):
-            raise ResourceExhausted("Too many calls are under way. Try again later.")
-        try:
-            response = getattr(self._service, method)(_parsed(method, body), call)
-            return trimmed_trace(response) if method == "Trace" else as_json(response)
-        finally:
-            self._places.release()
 
 
 def _parsed(method: str, body: bytes) -> Any:
