@@ -64,8 +64,8 @@ def with_interval(share: Json) -> str:
 
 def gap(pair: Json) -> str:
     low, high = (100 * end for end in pair["interval"])
-    text: str = f"{100 * pair['difference']:+.1f} ({low:+.1f} to {high:+.1f})".replace("-", "−")
-    return text + "†" * (pair["verdict"] == "no detectable difference")
+    text = f"{100 * pair['difference']:+.1f} ({low:+.1f} to {high:+.1f})".replace("-", "−")
+    return f"{text}†" if pair["verdict"] == "no detectable difference" else text
 
 
 def chi2(test: Json) -> str:
