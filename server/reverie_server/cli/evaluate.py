@@ -14,7 +14,7 @@ from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
 from reverie_server.catalogue import Catalogue
 from reverie_server.cli.connect import neo4j_settings
-from reverie_server.cli.corpus_options import add_read_options, read_options
+from reverie_server.cli.corpus_options import add_read_options, read_options, refuse_read_options
 from reverie_server.cli.output import emit, note, say, table
 from reverie_server.cli.scene_options import parameter_setting
 from reverie_server.engine import graph_name
@@ -149,6 +149,7 @@ def _graph(args: argparse.Namespace) -> tuple[LabelGraph, Load]:
         return corpus.graph, Load.of(corpus.graph, id=name, name=name, source=corpus.source)
     from reverie_graph.store.graph_store import GraphStore
 
+    refuse_read_options(args)
     with GraphStore(neo4j_settings()) as store:
         load = Catalogue(store, default_graph=os.environ.get("REVERIE_GRAPH")).graph(args.graph).load
         return store.read_graph(load), load
