@@ -18,7 +18,7 @@ from benchmarks.harness import Bench
 from tests.private_neo4j import private_neo4j
 from tests.servers import publish
 
-MODULES = ("solvers", "calls", "crowds", "store", "interfaces", "pkb")
+MODULES = ("solvers", "traces", "calls", "crowds", "store", "interfaces", "pkb")
 
 
 def main():

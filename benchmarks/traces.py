@@ -1,0 +1,37 @@
+"""What being traceable costs a call that is not traced.
+
+No solver has a version without steps. So the steps that untraced searches yield are built and drained
+again on their own, and the baseline is the call less that time.
+"""
+
+from collections import deque
+
+from benchmarks.harness import Figure, seconds
+from benchmarks.warm import engine_of, random_cues
+from reverie_server import searching
+from reverie_server.solvers import Step
+from reverie_server.solvers.registry import make_solver
+
+CUES = {"evidence": 3000, "coherencer": 3000, "thagard": 300, "coherence-net": 50}
+
+
+def measure(bench):
+    engine = engine_of(bench)
+    graph = engine.service.catalogue.graph()
+    for name, count in CUES.items():
+        cues, solver = random_cues(bench, count), make_solver(name)
+        searches = []
+        for cue in cues:
+            neighbourhood, rng = graph.neighbourhood(graph.find([cue])), searching.generator(0, [cue])
+            searches.append(list(searching.steps(neighbourhood, solver, 5, rng, searching.UNTRACED)))
+        calls = sum(seconds(engine.imagine, cue, solver=name, seed=0) for cue in cues)
+        steps = sum(seconds(deque, rebuilt(search), 0) for search in searches)
+        yield Figure(
+            f"{name}, untraced, against no steps", calls / count, (calls - steps) / count, within=1.05
+        )
+
+
+def rebuilt(steps):
+    for step in steps:
+        vectors = {name: vector.copy() for name, vector in step.vectors.items()}
+        yield Step(step.iteration, step.imagined.copy(), numbers=dict(step.numbers), vectors=vectors)
