@@ -34,7 +34,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from reverie_graph.errors import GraphError
     from reverie_server.cli.output import note
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as Ctrl-C does
+    # Both clean up as Ctrl-C does, even in a script's background job, which starts with SIGINT ignored.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
