@@ -10,7 +10,7 @@ from reverie_server.jit import kernel
 from reverie_server.rows import Counts, Floats, Indices, Rows, count_matrix, cut_down, shared_images
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Neighbourhood:
     """The cues, then their pool in name order. A solver names a label by its place in that order.
 
@@ -24,6 +24,21 @@ class Neighbourhood:
     graph_label_images: Counts  # n(a) by graph index
     total_images: int
     mean_p: float  # the papers' φ, over the whole graph
+
+    def __init__(
+        self,
+        members: Indices,
+        cues: int,
+        rows: Rows,
+        graph_label_images: Counts,
+        total_images: int,
+        mean_p: float,
+    ) -> None:
+        # A frozen dataclass's own would be a tenth of a quick search.
+        fields = self.__dict__
+        fields["members"], fields["cues"], fields["rows"] = members, cues, rows
+        fields["graph_label_images"], fields["total_images"] = graph_label_images, total_images
+        fields["mean_p"] = mean_p
 
     def __len__(self) -> int:
         return len(self.members)

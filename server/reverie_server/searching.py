@@ -40,7 +40,7 @@ def steps(
     neighbourhood: Neighbourhood, solver: Solver, size: int, rng: np.random.Generator, stride: int
 ) -> Iterator[Step]:
     """Return the solver's steps, or a single one if the pool leaves no choice."""
-    if len(neighbourhood) > size:
+    if len(neighbourhood.members) > size:
         return solver.search(neighbourhood, size, rng, stride)
     pool = neighbourhood.pool
     step = Step(None, pool[np.argsort(-neighbourhood.given_cues()[pool], kind="stable")])
@@ -54,7 +54,7 @@ def answer(
     neighbourhood: Neighbourhood, solver: Solver, size: int, rng: np.random.Generator, call: Call = IN_PROCESS
 ) -> Step:
     """Run a search to its end."""
-    call.expect((id(solver), size, len(neighbourhood).bit_length()))  # equal settings share a solver
+    call.expect((id(solver), size, len(neighbourhood.members).bit_length()))  # equal settings share a solver
     last = None
     for step in steps(neighbourhood, solver, size, rng, UNTRACED):
         if last is not None:
@@ -66,7 +66,7 @@ def answer(
 
 def checked(last: Step | None, neighbourhood: Neighbourhood, solver: Solver, size: int) -> Step:
     """Return a search's last step, if it is a scene. Other packages' solvers run here too."""
-    members, cues = len(neighbourhood), neighbourhood.cues
+    members, cues = len(neighbourhood.members), neighbourhood.cues
     if last is not None:
         last.imagined = np.ascontiguousarray(last.imagined, np.int32)
         places = last.imagined.tolist()
@@ -77,13 +77,28 @@ def checked(last: Step | None, neighbourhood: Neighbourhood, solver: Solver, siz
 
 def judge(neighbourhood: Neighbourhood, imagined: Indices) -> tuple[float, int]:
     """Return the coherence of the cues with these places, and how many images provably hold them."""
-    labels = np.concatenate((neighbourhood.members[: neighbourhood.cues], neighbourhood.members[imagined]))
-    return _judge(neighbourhood.rows, neighbourhood.graph_label_images, labels)
+    around = neighbourhood
+    return _judge(*around.rows, around.graph_label_images, around.members, around.cues, imagined)
 
 
 @kernel
-def _judge(rows: Rows, graph_label_images: Counts, labels: Indices) -> tuple[float, int]:
-    labels = np.sort(labels)  # so that rounding does not depend on the order
+def _judge(
+    starts: NDArray[np.int64],  # numba takes four arrays much faster than a named tuple of them
+    ends: NDArray[np.int64],
+    targets: Indices,
+    shared: Counts,
+    graph_label_images: Counts,
+    members: Indices,
+    cues: int,
+    imagined: Indices,
+) -> tuple[float, int]:
+    rows, labels = Rows(starts, ends, targets, shared), np.empty(cues + len(imagined), np.int32)
+    for at in range(len(labels)):  # in name order, so that rounding does not depend on the solver's
+        label = members[at] if at < cues else members[imagined[at - cues]]
+        while at > 0 and labels[at - 1] > label:
+            labels[at] = labels[at - 1]
+            at -= 1
+        labels[at] = label
     pairs, label_images = count_matrix(rows, labels), graph_label_images[labels]
     total = 0.0
     for row in range(len(labels)):

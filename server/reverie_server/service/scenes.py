@@ -68,7 +68,7 @@ class Imagining:
         yield response
 
     def _write(self, scene: pb.Scene, step: Step) -> None:
-        imagined = _names(self._graph, self._neighbourhood.members[step.imagined])
+        imagined = _names(self._graph, self._neighbourhood.members.take(step.imagined))
         scene.CopyFrom(self._plan.blank_scene)
         scene.cues.extend(self._cues)
         scene.imagined.extend(imagined)
@@ -84,10 +84,10 @@ class Imagining:
         scene.graph, scene.version = self._graph.load.graph, self._graph.load.version
 
     def _write_step(self, message: pb.Step, step: Step) -> None:
-        members = self._neighbourhood.members
+        members, imagined = self._neighbourhood.members, np.ascontiguousarray(step.imagined, np.int32)
         message.iteration = step.iteration or 0
-        message.imagined.extend(_names(self._graph, members[step.imagined]))
-        message.coherence = searching.judge(self._neighbourhood, step.imagined)[0]
+        message.imagined.extend(_names(self._graph, members[imagined]))
+        message.coherence = searching.judge(self._neighbourhood, imagined)[0]
         for name, number in step.numbers.items():
             if name.endswith("_place"):
                 message.labels[name.removesuffix("_place")] = self._graph.labels[members[int(number)]]

@@ -39,10 +39,15 @@ class Coherencer:
                 chance, places, swaps, min(until, spare), best,
             )  # fmt: skip
             if met or swaps == until:
-                numbers = {"coherence": current, "best_coherence": best}
-                if swaps:
-                    numbers["discarded_place"], numbers["drawn_place"] = places.item(size + swaps - 1), drawn
-                yield Step(swaps, places[cues:size].copy(), met, numbers=numbers)
+                step = Step(swaps, places[cues:size].copy(), met)
+                if stride == 1:
+                    step.numbers = {"coherence": current, "best_coherence": best}
+                    if swaps:
+                        step.numbers |= {
+                            "discarded_place": places.item(size + swaps - 1),
+                            "drawn_place": drawn,
+                        }
+                yield step
             if met:
                 return
             if swaps == spare:
