@@ -35,8 +35,10 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet $(UV)
 
-$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/uv
+# numba does not notice when a loop that another file calls has changed, so its cache goes when any does.
+$(INSTALLED): pyproject.toml constraints.txt $(shell grep -rl --include='*.py' '^@kernel' server) | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[dev]'
+	find server -name '*.nb[ic]' -delete
 	touch $@
 
 ## Pin what pyproject.toml now needs. ARGS=--upgrade moves the pins forward.

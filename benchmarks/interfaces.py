@@ -74,9 +74,8 @@ def post(url, method, cue):
 
 
 def typical(function, *arguments):
-    """Return the median of as many runs as a fifth of a second allows."""
-    until = time.monotonic() + 0.2
-    times = [seconds(function, *arguments)]
-    while time.monotonic() < until:
+    """Return the median of as many runs as a fifth of a second allows, and of three if they are not long."""
+    started, times = time.monotonic(), []
+    while time.monotonic() - started < (2 if len(times) < 3 else 0.2):
         times.append(seconds(function, *arguments))
     return np.median(times)

@@ -1,7 +1,6 @@
 """The papers' solvers beside their literal versions in tests/."""
 
 import random
-from collections import deque
 
 import numpy as np
 
@@ -49,4 +48,4 @@ def generators(cues):
 
 def imagine_each(graph, solver, cues, rngs):
     for cue, rng in zip(cues, rngs, strict=True):
-        deque(solver.search(graph.neighbourhood(graph.find([cue])), SIZE, rng, UNTRACED), maxlen=1)
+        list(solver.search(graph.neighbourhood(graph.find([cue])), SIZE, rng, UNTRACED))

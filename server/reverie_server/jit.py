@@ -12,7 +12,7 @@ def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other calls run meanwhile.
 
     Division by zero gives infinity, as in numpy. The copy on disk is renewed only when the kernel's own
-    file changes: after editing a kernel that other files call, delete their `*.nbi` files.
+    file changes: after editing a kernel that other files call, delete their `*.nbi` files, as make does.
     """
     options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(**options)(function))

@@ -121,17 +121,18 @@ def alternatives(
     """
     found = {frozenset(first.imagined.tolist()): first}
     waiting = deque(frozenset([place]) for place in first.imagined.tolist())
-    tried = set(waiting)
+    tried, pool = set(waiting), neighbourhood.pool
     for _ in range(8 * count):
         if not waiting or count == 1 or len(found) >= 2 * count:
             break
         withheld = waiting.popleft()
-        wanted = ~np.isin(neighbourhood.pool, list(withheld))
-        if neighbourhood.cues + wanted.sum() < size:
+        if len(neighbourhood) - len(withheld) < size:
             continue
+        wanted = np.ones(len(pool), np.bool_)
+        wanted[[place - neighbourhood.cues for place in withheld]] = False
         call.pace()
         step = answer(neighbourhood.keeping(wanted), solver, size, rng, call)
-        step.imagined = neighbourhood.pool[wanted][step.imagined - neighbourhood.cues]
+        step.imagined = pool[wanted][step.imagined - neighbourhood.cues]
         found.setdefault(frozenset(step.imagined.tolist()), step)
         further = [withheld | {place} for place in step.imagined.tolist() if withheld | {place} not in tried]
         tried.update(further)

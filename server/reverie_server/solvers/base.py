@@ -58,4 +58,5 @@ def work_per_step(most: int, nanoseconds_each: int) -> int:
 
     The cost is a rough estimate, not a clock's, so that the same request always gives the same steps.
     """
-    return max(1, min(most, _NANOSECONDS_PER_STEP // nanoseconds_each))
+    fitting = _NANOSECONDS_PER_STEP // nanoseconds_each or 1
+    return fitting if fitting < most else most

@@ -27,6 +27,7 @@ class Coherencer:
         self, neighbourhood: Neighbourhood, size: int, rng: np.random.Generator, stride: int
     ) -> Iterator[Step]:
         members, cues = neighbourhood.members, neighbourhood.cues
+        starts, ends, targets, shared = neighbourhood.rows
         spare = len(members) - size
         chance = rng.random(len(members) - cues + spare)
         places = np.empty(len(members) + size - cues, np.int32)
@@ -35,11 +36,11 @@ class Coherencer:
         until = 0 if stride == 1 else batch  # a trace begins with the top-n scene
         while True:
             swaps, drawn, current, best, met = _search(
-                *neighbourhood.rows, neighbourhood.graph_label_images, members, cues, float(self.threshold),
-                chance, places, swaps, min(until, spare), best,
+                starts, ends, targets, shared, neighbourhood.graph_label_images, members, cues,
+                float(self.threshold), chance, places, swaps, until if until < spare else spare, best,
             )  # fmt: skip
             if met or swaps == until:
-                step = Step(swaps, places[cues:size].copy(), met)
+                step = Step(swaps, places[cues:size] if met else places[cues:size].copy(), met)
                 if stride == 1:
                     step.numbers = {"coherence": current, "best_coherence": best}
                     if swaps:
