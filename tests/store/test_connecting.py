@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from reverie_graph.errors import StoreError, StoreUnavailable
 from reverie_graph.store.graph_store import GraphStore
 from reverie_graph.store.settings import Neo4jSettings
 from tests.private_neo4j import free_port
+from tests.servers import eventually
 from tests.store.tools import Relay, random_graph
 
 
@@ -97,3 +99,16 @@ def test_rows_take_one_round_trip(neo4j, store, name):
             relayed.read_rows(load, np.arange(load.labels, dtype=np.int32))
             sends.append(relay.sends)
     assert min(sends) == 1
+
+
+def test_closing_lets_another_thread_finish_its_read(neo4j):
+    slow = "UNWIND range(1, 5000000) AS n RETURN sum(n) AS unfinished"
+    running = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery STARTS WITH 'UNWIND range(1, 5000000)'"
+    with GraphStore(neo4j.settings) as watcher, ThreadPoolExecutor() as threads:
+        watcher.query(running)
+        with GraphStore(neo4j.settings) as store:
+            read = threads.submit(store.query, slow)
+            eventually(lambda: read.done() or watcher.query(running)[1])
+        assert read.result() == (["unfinished"], [[5_000_000 * 5_000_001 // 2]])
+    with pytest.raises(StoreUnavailable, match="closed"):
+        store.current_loads()

@@ -43,11 +43,10 @@ def read(file: InputFile) -> Iterator[Record]:
         if image != last_image:
             last_image, solved = image, set()
             yield number, image, ()
+        # As a rule, the guess that solves a round is its last event.
         if papers_filter and "x" in line:
             file.count("rounds with an x, skipped by the papers' filter")
-        elif not (
-            line.endswith(f"((g)({word}))))") or _was_guessed(played)
-        ):  # as a rule, it is the last guess
+        elif not (line.endswith(f"((g)({word}))))") or _was_guessed(played)):
             unsolved += 1
         elif word not in solved:
             solved.add(word)

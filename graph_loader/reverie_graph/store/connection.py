@@ -2,6 +2,7 @@
 
 import logging
 import random
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -61,6 +62,8 @@ class Connection:
     def __init__(self, settings: Neo4jSettings) -> None:
         self._settings = settings
         self._next_login = 0.0
+        self._lock = threading.Lock()
+        self._users, self._closed = 0, False
         try:
             _check_uri(settings.uri)
             self._driver = neo4j.GraphDatabase.driver(
@@ -81,7 +84,25 @@ class Connection:
         self.routed = isinstance(self._driver, neo4j.Neo4jDriver)
 
     def close(self) -> None:
-        self._driver.close()
+        """Close now, or when the last session ends: the driver must not be closed under another thread."""
+        with self._lock:
+            self._closed = True
+            if not self._users:
+                self._driver.close()
+
+    @contextmanager
+    def _in_use(self) -> Iterator[neo4j.Driver]:
+        with self._lock:
+            if self._closed:
+                raise StoreUnavailable(f"The connection to {self._settings.describe()} was closed.")
+            self._users += 1
+        try:
+            yield self._driver
+        finally:
+            with self._lock:
+                self._users -= 1
+            if self._closed:
+                self.close()
 
     @contextmanager
     def session(self, *, leader: bool = False) -> Iterator[neo4j.Session]:
@@ -90,9 +111,12 @@ class Connection:
             raise self._bad_login()
         mode = neo4j.WRITE_ACCESS if leader else neo4j.READ_ACCESS
         try:
-            with self._driver.session(
-                database=self._settings.database, default_access_mode=mode, fetch_size=-1
-            ) as session:
+            with (
+                self._in_use() as driver,
+                driver.session(
+                    database=self._settings.database, default_access_mode=mode, fetch_size=-1
+                ) as session,
+            ):
                 yield session
         except Neo4jError as error:
             raise self._from_server(error) from error
