@@ -40,15 +40,11 @@ class Coherencer:
                 float(self.threshold), chance, places, swaps, until if until < spare else spare, best,
             )  # fmt: skip
             if met or swaps == until:
-                step = Step(swaps, places[cues:size] if met else places[cues:size].copy(), met)
-                if stride == 1:
-                    step.numbers = {"coherence": current, "best_coherence": best}
-                    if swaps:
-                        step.numbers |= {
-                            "discarded_place": places.item(size + swaps - 1),
-                            "drawn_place": drawn,
-                        }
-                yield step
+                numbers = {"coherence": current, "best_coherence": best}
+                if swaps:
+                    numbers["discarded_place"], numbers["drawn_place"] = places.item(size + swaps - 1), drawn
+                imagined = places[cues:size] if met else places[cues:size].copy()
+                yield Step(swaps, imagined, met, numbers=numbers)
             if met:
                 return
             if swaps == spare:
