@@ -32,9 +32,12 @@ def graph_of(label_sets):
     return count_label_sets(label_sets, ReadOptions(min_labels=1)).graph
 
 
-def in_memory(label_graph):
+def in_memory(label_graph, warm=True):
     """Return the server's view of a LabelGraph."""
-    return Catalogue(MemorySource({"graph": label_graph})).graph()
+    catalogue = Catalogue(MemorySource({"graph": label_graph}))
+    if warm:
+        catalogue.read_all(catalogue.graph())
+    return catalogue.graph()
 
 
 @cache

@@ -12,6 +12,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 
+def commonness_ranks(label_images: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Return each label's place in order of n(a), then of name. Stored graphs depend on this order."""
+    return np.argsort(np.argsort(label_images, kind="stable")).astype(np.int32)
+
+
 @dataclass(frozen=True, eq=False)
 class Images:
     """Which labels each image has. For checking scenes, never for solvers."""

@@ -45,11 +45,28 @@ class Load:
 
 
 class RowBlock(NamedTuple):
-    """Whole rows of n(a,b), end to end, in the order asked for. Each row's targets ascend."""
+    """Rows of n(a,b), end to end, in the order asked for. Each row's targets ascend."""
 
     lengths: NDArray[np.int32]
     targets: NDArray[np.int32]
     shared: NDArray[np.int32]
+
+    def halved(self, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> "RowBlock":
+        """Keep each row's edges to labels that rank above its own, given whose rows these are."""
+        row = np.arange(len(indices)).repeat(self.lengths)
+        upward = ranks[self.targets] > ranks[indices][row]
+        lengths = np.bincount(row[upward], minlength=len(indices)).astype(np.int32)
+        return RowBlock(lengths, self.targets[upward], self.shared[upward])
+
+    def replacing(self, which: NDArray[np.bool_], others: "RowBlock") -> "RowBlock":
+        """Put other rows in the places of those that a mask selects."""
+        lengths = self.lengths.copy()
+        lengths[which] = others.lengths
+        kept, new = (~which).repeat(self.lengths), which.repeat(lengths)
+        edges = np.empty((2, len(new)), np.int32)
+        edges[:, ~new] = self.targets[kept], self.shared[kept]
+        edges[:, new] = others.targets, others.shared
+        return RowBlock(lengths, *edges)
 
 
 class GraphSource(Protocol):
@@ -63,6 +80,9 @@ class GraphSource(Protocol):
 
     def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
         """Return the rows of these distinct labels."""
+
+    def read_half_rows(self, load: Load, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> RowBlock:
+        """Return those rows' edges to commoner labels alone. `ranks` is the load's `commonness_ranks`."""
 
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         """Return how many images hold all of these distinct labels, and the first `limit` ids in order."""
@@ -91,6 +111,9 @@ class MemorySource:
         rows = self._graphs[load.graph].pair_images[indices]
         parts = np.diff(rows.indptr), rows.indices, rows.data
         return RowBlock(*(part.astype(np.int32, copy=False) for part in parts))
+
+    def read_half_rows(self, load: Load, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> RowBlock:
+        return self.read_rows(load, indices).halved(indices, ranks)
 
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         images = self._graphs[load.graph].images

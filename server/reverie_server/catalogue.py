@@ -150,12 +150,18 @@ class Catalogue:
                         self.read_all(self.graph(load.graph))
 
     def read_all(self, graph: Graph) -> None:
-        """Fill the cache with a whole graph."""
+        """Fill the cache with a whole graph, whose half rows then serve no purpose."""
+        for _ in range(2):  # callers' half rows may have crowded out some of the first pass
+            self._read_missing(graph)
+            graph.rows.halves.clear()
+
+    def _read_missing(self, graph: Graph) -> None:
         commonest_first = np.argsort(-graph.label_images, kind="stable").astype(np.int32)
+        missing = graph.rows.whole.held_of(commonest_first)[1]
         done, count = 0, 1
-        while done < len(commonest_first) and not self._closed.is_set():
-            indices = commonest_first[done : done + count]
-            rows = graph.rows.holding(indices, IN_PROCESS)
+        while done < len(missing) and not self._closed.is_set():
+            indices = missing[done : done + count]
+            rows = graph.rows.whole.holding(indices, IN_PROCESS)
             done += count
             length = (rows.ends[indices] - rows.starts[indices]).mean()
             count = max(1, min(2 * count, int(_WARM_EDGES_A_READ / (1 + length))))

@@ -1,6 +1,9 @@
 """Running every compiled loop once, so that no caller waits for numba."""
 
+from reverie_graph.corpus import count_label_sets
+from reverie_graph.source import MemorySource
 from reverie_server import metrics
+from reverie_server.catalogue import Catalogue
 from reverie_server.engine import Engine
 from reverie_server.logs import log
 
@@ -9,7 +12,8 @@ def compile_everything() -> None:
     scenes = [
         [f"{topic} {(start + step) % 40}" for step in range(6)] for topic in "ab" for start in range(40)
     ]
-    with Engine.from_label_sets([["cue", *labels] for labels in scenes]) as engine:
+    graph = count_label_sets(["cue", *labels] for labels in scenes).graph
+    with Engine(Catalogue(MemorySource({"scenes": graph}))) as engine:  # its cache starts cold
         engine.senses("cue")
         engine.imagine(["cue", "a 1"])
         engine.score(["cue", "a 1"])

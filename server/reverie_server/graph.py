@@ -10,9 +10,10 @@ from reverie.errors import FailedPrecondition, InvalidArgument, NotFound
 from reverie.text import quoted
 from reverie_graph.labels import MAX_NAME_BYTES, normalise
 from reverie_graph.source import GraphSource, Load
+from reverie_server.graph_rows import GraphRows
 from reverie_server.neighbourhood import Neighbourhood
 from reverie_server.pacing import IN_PROCESS, Call
-from reverie_server.row_cache import LoadRows, RowCache
+from reverie_server.row_cache import RowCache
 from reverie_server.rows import Indices, Rows
 
 DEFAULT_SIZE = 5
@@ -28,7 +29,7 @@ class Graph:
         self._index = {label: index for index, label in enumerate(self.labels)}
         self._source = source
         self._reads = cache.reads
-        self.rows = LoadRows(cache, load.labels, load.edges, partial(source.read_rows, load))
+        self.rows = GraphRows(source, load, self.label_images, cache)
 
     def index(self, label: str, field: str) -> int | None:
         """Return a label's index, however it is spelt, or None if the graph lacks it."""
@@ -51,7 +52,7 @@ class Graph:
         self, cues: Sequence[int], size: int, permitted: Mask | None, call: Call
     ) -> tuple[Indices, Rows]:
         """Return the labels that co-occur with all the cues, or if too few with any, and the cues' rows."""
-        rows = self.rows.holding(np.array(cues, np.int32), call)
+        rows = self.rows.whole.holding(np.array(cues, np.int32), call)
         pools = [rows.targets[rows.starts[cue] : rows.ends[cue]] for cue in cues]
         if permitted is not None:
             pools = [pool[permitted[pool]] for pool in pools]
@@ -72,15 +73,15 @@ class Graph:
         """Return the cues and their pool. `permitted` is a mask over the whole graph's labels."""
         members = None
         if len(cues) == 1 and permitted is None:
-            members, rows = self.rows.held_around(cues[0])
+            members, rows = self.rows.whole.held_around(cues[0])
         if members is None:
             members = np.concatenate((cues, self.pool(cues, size, permitted, call)[0]), dtype=np.int32)
-            rows = self.rows.holding(members, call)
+            rows = self.rows.among(members, call)
         return Neighbourhood(members, len(cues), rows, self.label_images, self.load.images, self.load.mean_p)
 
     def view(self, members: Indices, call: Call) -> Neighbourhood:
         """Return the pair statistics of any labels, as a pool with no cue."""
-        rows = self.rows.holding(members, call)
+        rows = self.rows.among(members, call)
         return Neighbourhood(members, 0, rows, self.label_images, self.load.images, self.load.mean_p)
 
     def images_holding(self, labels: Sequence[int], limit: int, call: Call) -> tuple[int, list[str]]:

@@ -20,7 +20,7 @@ class Neighbourhood:
 
     members: Indices  # each place's index in the whole graph
     cues: int  # how many of the members are cues
-    rows: Rows  # n(a,b) by graph index; only the members' rows are sure to be held
+    rows: Rows  # n(a,b) by graph index; only the pairs among the members are sure to be there
     graph_label_images: Counts  # n(a) by graph index
     total_images: int
     mean_p: float  # the papers' φ, over the whole graph

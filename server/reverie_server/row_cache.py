@@ -131,6 +131,10 @@ class LoadRows:
         with self._cache.lock:
             self._cache.loads.discard(self)
 
+    def clear(self) -> None:
+        with self._cache.lock:
+            self.table = _Table(len(self.used), self._room)
+
     def held_around(self, label: int) -> tuple[Indices | None, Rows]:
         """Return a label and its neighbours, if the table holds all their rows: the commonest need."""
         rows = self.table.rows
@@ -138,10 +142,16 @@ class LoadRows:
         metrics.CACHE.hits += members is not None
         return members, rows
 
+    def held_of(self, indices: Indices) -> tuple[Rows, Indices]:
+        """Return the table as it is, and which of these rows it lacks."""
+        rows = self.table.rows
+        held = _touch(rows.starts, self.used, indices, next(self._cache.clock))
+        return rows, indices[:0] if held else indices[rows.starts[indices] < 0]
+
     def holding(self, indices: Indices, call: Call) -> Rows:
         """Return a table with at least these rows, reading those that nobody holds or is reading."""
-        rows = self.table.rows
-        if _touch(rows.starts, self.used, indices, next(self._cache.clock)):
+        rows, lacking = self.held_of(indices)
+        if not len(lacking):
             metrics.CACHE.hits += 1
             return rows
         metrics.CACHE.misses += 1

@@ -23,7 +23,7 @@ class Rows(NamedTuple):
 
 @kernel
 def shared_images(rows: Rows, a: int, b: int) -> int:
-    """Return n(a,b), or 0 for a label with itself. Both rows must be held."""
+    """Return n(a,b), or 0 for a label with itself. Both rows must hold the pair, if it exists."""
     starts, ends, targets, shared = rows
     if ends[a] - starts[a] > ends[b] - starts[b]:
         a, b = b, a

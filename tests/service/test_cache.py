@@ -3,9 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from reverie_graph.source import MemorySource
 from reverie_server import Engine, metrics
-from tests.corpora import demo_graph
+from reverie_server.catalogue import Catalogue
+from reverie_server.solvers.registry import solver_names
+from tests.corpora import demo_graph, graph_of
 from tests.servers import eventually
+from tests.solvers.support import made_up
 
 
 def rows_read():
@@ -20,6 +24,32 @@ def test_scenes_do_not_depend_on_the_cache_which_keeps_to_its_budget(neo4j, serv
         scenes = list(threads.map(lambda cue: small.imagine(cue, **options), cues))
         assert small.status().cache_bytes <= budget
     assert scenes == engine.imagine_many(cues, **options)
+
+
+@pytest.mark.parametrize("solver", solver_names())
+def test_answers_are_the_same_from_half_rows_whole_rows_and_any_mixture(solver):
+    source, rng = MemorySource({"graph": made_up().counts}), random.Random(solver)
+    warm = Catalogue(source)
+    warm.read_all(warm.graph())
+    with Engine(warm) as whole, Engine(Catalogue(source, cache_bytes=12_000)) as mixed:
+        for _ in range(25):
+            cues = rng.sample(made_up().counts.labels, rng.choice([1, 1, 2, 3]))
+            options = {"solver": solver, "seed": 1, "size": rng.randint(4, 7)}
+            assert mixed.imagine(cues, **options) == whole.imagine(cues, **options)
+            assert mixed.senses(cues[0], seed=1) == whole.senses(cues[0], seed=1)
+            scene = rng.sample(made_up().counts.labels, 4)
+            assert mixed.score(scene) == whole.score(scene)
+
+
+def test_a_cold_cue_does_not_read_the_whole_row_of_a_hub():
+    graph = graph_of([["hub", f"rare {n}"] for n in range(1000)])
+    catalogue = Catalogue(MemorySource({"graph": graph}))
+    with Engine(catalogue) as engine:
+        assert engine.imagine("rare 7").labels == ("rare 7", "hub")
+        assert engine.status().cache_bytes == 8
+        engine.imagine("hub")
+        catalogue.read_all(catalogue.graph())
+        assert engine.status().cache_bytes == 8 * graph.edges
 
 
 def test_what_is_in_use_outlasts_what_is_not(neo4j, service):
@@ -42,4 +72,4 @@ def test_a_crowd_at_a_cold_hub_reads_each_row_once(neo4j, real_loads):
 
 
 def test_the_server_warms_what_fits(client):
-    eventually(lambda: client.status().cache_bytes == sum(8 * graph.edges for graph in client.graphs()), 100)
+    eventually(lambda: client.status().cache_bytes >= sum(8 * graph.edges for graph in client.graphs()), 100)

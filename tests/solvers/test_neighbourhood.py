@@ -16,8 +16,9 @@ def counts():
 
 @pytest.mark.parametrize("cues", [["alone"], ["rare 7"], ["7"], ["hub"], ["9", "hub", "12"], ["9", "alone"]])
 @pytest.mark.parametrize("share", [1, 0.3])
-def test_each_view_matches_the_graph(counts, cues, share):
-    graph = in_memory(counts)
+@pytest.mark.parametrize("warm", [True, False])
+def test_each_view_matches_the_graph(counts, cues, share, warm):
+    graph = in_memory(counts, warm)
     whole = graph.neighbourhood(graph.find(cues))
     view = whole.keeping(np.random.default_rng(0).random(len(whole.pool)) < share)
     expected = counts.pair_images[view.members][:, view.members].toarray()

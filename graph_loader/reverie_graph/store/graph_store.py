@@ -57,6 +57,9 @@ class GraphStore:
     def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
         return reading.read_rows(self._connection, load, indices)
 
+    def read_half_rows(self, load: Load, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> RowBlock:
+        return reading.read_half_rows(self._connection, load, indices, ranks)
+
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         return reading.images_holding(self._connection, load, indices, limit)
 

@@ -22,6 +22,8 @@ T = TypeVar("T")
 # A record costs the driver far more than an item in a list, but Neo4j holds a whole record in its heap.
 ROWS_A_RECORD = 128
 NODES_A_RECORD = 4096
+FIRST_EDGES = 256  # even in ten times Tate, no label has 200 edges to commoner ones
+_NO_ROWS = list(np.empty((4, 0), np.int32))
 
 _CURRENT_LOADS = """
 MATCH (graph:ReverieGraph)
@@ -58,10 +60,16 @@ MATCH (row:ReverieRow {load: $load, index: index})
 CALL {
     WITH row
     MATCH (row)-[edge:CO_OCCURS]->()
-    RETURN collect(edge.entry) AS edges
+    WITH edge.entry AS entry WHERE entry IS NOT NULL
+    WITH entry LIMIT $most
+    RETURN collect(entry) AS edges
 }
-WITH row, index, edges WHERE size(edges) = row.neighbours
-RETURN [collect(index), collect(edges)] AS answer
+WITH row, index, edges WHERE size(edges) = CASE WHEN row.neighbours < $most THEN row.neighbours ELSE $most END
+RETURN [
+    collect(index),
+    collect(edges),
+    collect(coalesce(row.commoner, -1))
+] AS answer
 """)
 
 _LABELS = _while_current("""
@@ -135,23 +143,50 @@ def read_labels(connection: Connection, load: Load) -> tuple[list[str], NDArray[
 
 
 def read_rows(connection: Connection, load: Load, indices: NDArray[np.int32]) -> RowBlock:
+    return _first_edges(connection, load, indices, load.labels)[0]
+
+
+def read_half_rows(
+    connection: Connection,
+    load: Load,
+    indices: NDArray[np.int32],
+    ranks: NDArray[np.int32],
+    most: int = FIRST_EDGES,
+) -> RowBlock:
+    """Read the edges to commoner labels, without walking the rest of a hub's.
+
+    They were written last, and Neo4j gives the latest batches first. It does not promise to, so they are
+    counted, and a row that is short of them is read further.
+    """
+    first, commoner = _first_edges(connection, load, indices, most)
+    halves = first.halved(indices, ranks)
+    short = (first.lengths == most) & (halves.lengths != commoner)
+    if not short.any():
+        return halves
+    return halves.replacing(short, read_half_rows(connection, load, indices[short], ranks, 4 * most))
+
+
+def _first_edges(
+    connection: Connection, load: Load, indices: NDArray[np.int32], most: int
+) -> tuple[RowBlock, NDArray[np.int32]]:
+    """Return up to `most` edges of each row, and its `commoner`: -1 if the load lacks those counts."""
     asked: list[int] = np.asarray(indices).tolist()
-    if not asked:
-        return RowBlock(*np.empty((3, 0), np.int32))
     parts = [asked[start : start + ROWS_A_RECORD] for start in range(0, len(asked), ROWS_A_RECORD)]
-    blocks = _read_parts(connection, load, _ROWS, parts, partial(_row_block, load.labels))
-    return blocks[0] if len(blocks) == 1 else RowBlock(*map(np.concatenate, zip(*blocks, strict=True)))
+    columns = partial(_row_columns, load.labels)
+    found = _read_parts(connection, load, _ROWS, parts, columns, most=most) if parts else [_NO_ROWS]
+    lengths, targets, shared, commoner = map(np.concatenate, zip(*found, strict=True))
+    return RowBlock(lengths, targets, shared), commoner
 
 
-def _row_block(labels: int, part: list[int], answer: list[Any]) -> RowBlock | None:
-    found = dict(zip(*answer, strict=True))
-    if len(found) < len(part):
+def _row_columns(labels: int, part: list[int], answer: list[Any]) -> list[NDArray[np.int32]] | None:
+    places = {index: place for place, index in enumerate(answer[0])}
+    if len(places) < len(part):
         return None
-    rows = [found[index] for index in part]
-    lengths = np.array([len(row) for row in rows], np.int32)
+    rows, commoner = ([column[places[index]] for index in part] for column in answer[1:])
+    lengths = np.array([len(row) for row in rows])
     shared, targets = np.divmod(np.fromiter(chain.from_iterable(rows), np.int64), labels)
     order = np.argsort(np.arange(0, len(rows) * labels, labels).repeat(lengths) + targets, kind="stable")
-    return RowBlock(lengths, targets[order].astype(np.int32), shared[order].astype(np.int32))
+    return [np.asarray(column, np.int32) for column in (lengths, targets[order], shared[order], commoner)]
 
 
 def images_holding(

@@ -8,7 +8,7 @@ from neo4j import Transaction
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reverie_graph.graph import Images, LabelGraph
+from reverie_graph.graph import Images, LabelGraph, commonness_ranks
 from reverie_graph.store.claim import Claim, check_count
 
 Progress = Callable[[str, int, int], None]
@@ -21,7 +21,7 @@ _LABELS = """
 UNWIND range(0, size($names) - 1) AS i
 CREATE (:ReverieRow {
     load: $load, index: $first + i, graph: $graph,
-    name: $names[i], images: $images[i], neighbours: $neighbours[i]
+    name: $names[i], images: $images[i], neighbours: $neighbours[i], commoner: $commoner[i]
 })
 """
 
@@ -52,9 +52,10 @@ _Batch = tuple[int, int, dict[str, Any]]  # the nodes and relationships to expec
 
 
 def write_content(claim: Claim, graph: LabelGraph, progress: Progress) -> None:
+    pairs = _each_pair_once(graph)
     phases = [
-        ("labels", len(graph.labels), _LABELS, _label_batches(graph)),
-        ("edges", graph.edges, _EDGES, _edge_batches(graph)),
+        ("labels", len(graph.labels), _LABELS, _label_batches(graph, pairs)),
+        ("edges", graph.edges, _EDGES, _edge_batches(graph, pairs)),
     ]
     if graph.images is not None:
         phases.append(("images", len(graph.images.ids), _IMAGES, _image_batches(graph.images)))
@@ -79,17 +80,20 @@ def _write_batch(claim: Claim, query: str, batch: _Batch) -> int:
     return nodes or relationships
 
 
-def _label_batches(graph: LabelGraph) -> Iterator[_Batch]:
-    neighbours = np.diff(graph.pair_images.indptr)
+def _label_batches(graph: LabelGraph, pairs: NDArray[np.int32]) -> Iterator[_Batch]:
+    columns = {
+        "images": graph.label_images,
+        "neighbours": np.diff(graph.pair_images.indptr),
+        "commoner": np.bincount(pairs[0], minlength=len(graph.labels)),
+    }
     for first in range(0, len(graph.labels), NODES_A_BATCH):
         part = slice(first, first + NODES_A_BATCH)
         names = list(graph.labels[part])
-        counts = {"images": graph.label_images[part].tolist(), "neighbours": neighbours[part].tolist()}
+        counts = {name: column[part].tolist() for name, column in columns.items()}
         yield len(names), 0, {"first": first, "names": names, **counts}
 
 
-def _edge_batches(graph: LabelGraph) -> Iterator[_Batch]:
-    pairs = _each_pair_once(graph.pair_images)
+def _edge_batches(graph: LabelGraph, pairs: NDArray[np.int32]) -> Iterator[_Batch]:
     for start in range(0, pairs.shape[1], RELATIONSHIPS_A_BATCH // 2):
         a, b, shared = pairs[:, start : start + RELATIONSHIPS_A_BATCH // 2]
         indices, places = _places(np.stack([a, b]))
@@ -105,10 +109,14 @@ def _edge_batches(graph: LabelGraph) -> Iterator[_Batch]:
         yield 0, 2 * len(shared), parameters
 
 
-def _each_pair_once(pair_images: sparse.csr_array) -> NDArray[np.int32]:
-    """Return a, b and n(a,b), grouped by the end with fewer neighbours: a batch then touches few nodes."""
-    order = np.argsort(np.diff(pair_images.indptr), kind="stable").astype(np.int32)
-    pairs = sparse.triu(pair_images[order][:, order], format="coo")
+def _each_pair_once(graph: LabelGraph) -> NDArray[np.int32]:
+    """Return a, b and n(a,b), where b is the commoner, from the rarest a to the commonest.
+
+    A batch then touches few nodes, and a label's edges to commoner ones are its newest, which makes
+    `read_half_rows` quick.
+    """
+    order = np.argsort(commonness_ranks(graph.label_images)).astype(np.int32)
+    pairs = sparse.triu(graph.pair_images[order][:, order], format="coo")
     return np.stack([order[pairs.row], order[pairs.col], pairs.data])
 
 
