@@ -1,14 +1,12 @@
 """Graphs for tests: the real corpora where they are present, and small made-up ones."""
 
-import os
 from functools import cache
 from pathlib import Path
-
-import pytest
 
 from reverie_graph.corpus import ReadOptions, count_label_sets, read_corpus
 from reverie_graph.source import MemorySource
 from reverie_server.catalogue import Catalogue
+from tests.tools import absent
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -17,8 +15,7 @@ def shared_file(name):
     """Return a real corpus or sample. Users do not have them, so tests skip unless told not to."""
     path = SHARED_DATA / name
     if not path.exists():
-        stop = pytest.fail if os.environ.get("REVERIE_REQUIRE_SHARED") else pytest.skip
-        stop(f"../shared/data/{name} is absent")
+        absent(f"../shared/data/{name} is absent", "REVERIE_REQUIRE_SHARED")
     return path
 
 

@@ -15,6 +15,7 @@ import pytest
 import reverie
 from tests.private_neo4j import free_port
 from tests.servers import Server
+from tests.tools import absent
 
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
@@ -43,7 +44,7 @@ def run(*command, **options):
 def repository(tmp_path_factory):
     """The work tree as it stands, as a git repository of its own."""
     if not (UV and (ROOT / ".git").exists()):
-        (pytest.fail if os.environ.get("REVERIE_REQUIRE_TOOLS") else pytest.skip)("needs uv and a git clone")
+        absent("needs uv and a git clone")
     copy = tmp_path_factory.mktemp("repository")
     for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split(
         "\0"

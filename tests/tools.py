@@ -1,4 +1,4 @@
-"""Programs that some tests drive, and that users need not have."""
+"""What some tests need, and users need not have."""
 
 import os
 import shutil
@@ -6,8 +6,10 @@ import shutil
 import pytest
 
 
+def absent(reason, required_by="REVERIE_REQUIRE_TOOLS"):
+    """Skip the test, or fail it if that variable is set."""
+    (pytest.fail if os.environ.get(required_by) else pytest.skip)(reason)
+
+
 def program(name):
-    if path := shutil.which(name):
-        return path
-    stop = pytest.fail if os.environ.get("REVERIE_REQUIRE_TOOLS") else pytest.skip
-    return stop(f"{name} is not on PATH")
+    return shutil.which(name) or absent(f"{name} is not on PATH")

@@ -16,9 +16,10 @@ import pytest
 from neo4j import GraphDatabase
 
 from reverie import Client
-from tests.containers.tools import ROOT, Compose, require_program
+from tests.containers.tools import ROOT, Compose
 from tests.private_neo4j import free_port, private_neo4j
 from tests.servers import eventually
+from tests.tools import program
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the commands need sh")
 
@@ -91,7 +92,7 @@ def outside(tmp_path_factory):
 
 
 def test_neo4j_passes_its_health_check(outside):
-    require_program("wget")
+    program("wget")
     assert outside.healthy("neo4j")
 
 

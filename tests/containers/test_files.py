@@ -6,7 +6,8 @@ import tomllib
 import pytest
 
 from reverie_graph.local_neo4j.configuration import neo4j_conf
-from tests.containers.tools import ROOT, Compose, require_program
+from tests.containers.tools import ROOT, Compose
+from tests.tools import program
 
 
 @pytest.fixture(scope="module")
@@ -71,5 +72,5 @@ def test_the_image_is_given_every_package_and_does_not_run_as_root():
 def test_the_workflows_pass_actionlint():
     workflows = sorted((ROOT / ".github" / "workflows").glob("*.yml"))
     assert workflows
-    done = subprocess.run([require_program("actionlint"), *workflows], capture_output=True, text=True)
+    done = subprocess.run([program("actionlint"), *workflows], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

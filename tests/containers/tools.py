@@ -2,18 +2,13 @@
 
 import json
 import os
-import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
-import pytest
+from tests.tools import absent
 
 ROOT = Path(__file__).parents[2]
-
-
-def absent(reason, variable):
-    (pytest.fail if os.environ.get(variable) else pytest.skip)(reason)
 
 
 @cache
@@ -22,10 +17,6 @@ def succeeds(*command):
         return subprocess.run(command, capture_output=True, timeout=30).returncode == 0
     except (OSError, subprocess.TimeoutExpired):
         return False
-
-
-def require_program(name):
-    return shutil.which(name) or absent(f"{name} is not on PATH", "REVERIE_REQUIRE_TOOLS")
 
 
 def require_engine():
