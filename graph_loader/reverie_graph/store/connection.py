@@ -1,5 +1,6 @@
 """The Neo4j driver, set to fail quickly and to raise only Reverie's errors."""
 
+import asyncio
 import logging
 import random
 import threading
@@ -117,7 +118,13 @@ class Connection:
                     database=self._settings.database, default_access_mode=mode, fetch_size=-1
                 ) as session,
             ):
-                yield session
+                try:
+                    yield session
+                except KeyboardInterrupt:
+                    # A session hangs up for this error alone. After any other, it waits for its reply.
+                    raise asyncio.CancelledError from None
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
         except Neo4jError as error:
             raise self._from_server(error) from error
         except (GqlError, ValueError, OSError) as error:  # the last two: bad text, names or sockets
@@ -141,8 +148,11 @@ class Connection:
         attempts = 0
         while True:
             try:
-                with self.session(leader=True) as session, session.begin_transaction(timeout=seconds) as tx:
-                    return work(tx)
+                with self.session(leader=True) as session:
+                    tx = session.begin_transaction(timeout=seconds)  # left to the session if `work` fails
+                    result = work(tx)
+                    tx.commit()
+                    return result
             except Refused as refusal:
                 attempts += 1
                 if not refusal.code.endswith("DeadlockDetected") or attempts == DEADLOCK_ATTEMPTS:
