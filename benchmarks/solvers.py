@@ -11,6 +11,7 @@ from tests.solvers import literal
 
 SIZE = 5
 UNTRACED = 2**30
+LEAST_SECONDS = 10  # of rounds for each solver: one round of the quickest is too short to be steady
 
 
 def measure(bench):
@@ -27,11 +28,13 @@ def measure(bench):
         cues = spread_of_cues(bench.graph, count)
         # Each side's generators and its copy of the graph are made before its clock starts.
         imagine_each(graph, solver, cues, generators(cues))
-        ours = seconds(imagine_each, graph, solver, cues, generators(cues))
-        rng = random.Random(0)
-        baseline = sum(seconds(slow, dicts, [cue], SIZE, rng, **slow_parameters) for cue in cues)
+        ours, baseline = [], []
+        while sum(baseline) < LEAST_SECONDS:
+            ours.append(seconds(imagine_each, graph, solver, cues, generators(cues)))
+            rng = random.Random(0)
+            baseline.append(sum(seconds(slow, dicts, [cue], SIZE, rng, **slow_parameters) for cue in cues))
         path = f"{name}{' at 0.5' if parameters else ''}, mean over {len(cues):,} labels"
-        yield Figure(path, ours / len(cues), baseline / len(cues), times_faster=target)
+        yield Figure(path, np.mean(ours) / len(cues), np.mean(baseline) / len(cues), times_faster=target)
 
 
 def spread_of_cues(label_graph, count):
