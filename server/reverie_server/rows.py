@@ -33,7 +33,11 @@ def shared_images(rows: Rows, a: int, b: int) -> int:
         half = length >> np.uint64(1)
         low += half * np.uint64(targets[low + half] <= b)
         length -= half
-    return int(shared[low]) if length and targets[low] == b else 0
+    # A loop of one turn or none, unlike an `if`, lets numba drop its counting of references to the arrays.
+    count = 0
+    for at in range(low, low + length):
+        count = shared[at] * (targets[at] == b)
+    return count
 
 
 @kernel
