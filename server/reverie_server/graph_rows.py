@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from reverie_graph.graph import commonness_ranks
-from reverie_graph.source import GraphSource, Load
+from reverie_graph.source import GraphSource, Load, RowBlock
 from reverie_server import metrics
 from reverie_server.jit import kernel
 from reverie_server.pacing import Call
@@ -22,9 +22,9 @@ class GraphRows:
 
     def __init__(self, source: GraphSource, load: Load, label_images: Counts, cache: RowCache) -> None:
         self._ranks = commonness_ranks(label_images)
-        read_halves = partial(source.read_half_rows, load, ranks=self._ranks)
+        self._read_half_rows = partial(source.read_half_rows, load, ranks=self._ranks)
         self.whole = LoadRows(cache, load.labels, load.edges, partial(source.read_rows, load))
-        self.halves = LoadRows(cache, load.labels, load.edges // 2, read_halves)
+        self.halves = LoadRows(cache, load.labels, load.edges // 2, self._halves_of)
 
     def close(self) -> None:
         self.whole.close()
@@ -37,6 +37,11 @@ class GraphRows:
             metrics.CACHE.hits += 1
             return whole
         return mirrored(whole, self.halves.holding(lacking, call), self._ranks, np.sort(members))
+
+    def _halves_of(self, indices: Indices) -> RowBlock:
+        found = self._read_half_rows(indices)
+        self.whole.keep(indices[found.short], found.short_rows)  # they may be cues next
+        return found.halves
 
 
 @kernel

@@ -173,22 +173,24 @@ class LoadRows:
         return _Table.of(len(self.used), [(indices[held], copy_rows(before, indices[held])), *parts]).rows
 
     def _fetch(self, indices: Indices) -> tuple[Indices, RowBlock]:
-        block = None
         try:
             block = self._read(indices)
             metrics.NEO4J_ROWS.inc(len(indices))
+            self.keep(indices, block)
             return indices, block
         finally:
             with self._cache.lock:
                 for index in indices.tolist():
                     self._reading.pop(index, None)
-                if (
-                    block is not None
-                    and self in self._cache.loads
-                    and (self.table.rows.starts[indices] < 0).all()  # such a read may end late
-                    and self._cache.make_room(len(block.targets))
-                ):
-                    self.table.add(indices, block)
+
+    def keep(self, indices: Indices, block: RowBlock) -> None:
+        """Add those of these rows that the table lacks, if the budget allows."""
+        with self._cache.lock:
+            new = self.table.rows.starts[indices] < 0
+            if not new.all():
+                indices, block = indices[new], block.only(new)
+            if self in self._cache.loads and self._cache.make_room(len(block.targets)):
+                self.table.add(indices, block)
 
     def keep_only(self, wanted: NDArray[np.bool_]) -> None:
         rows = self.table.rows

@@ -52,6 +52,14 @@ def test_a_cold_cue_does_not_read_the_whole_row_of_a_hub():
         assert engine.status().cache_bytes == 8 * graph.edges
 
 
+def test_a_short_row_that_was_read_for_a_pool_serves_as_a_cue_too():
+    with Engine(Catalogue(MemorySource({"graph": graph_of([["cup", "saucer", "spoon"]])}))) as engine:
+        engine.imagine("cup")
+        before = rows_read()
+        assert set(engine.imagine("spoon").labels) == {"cup", "saucer", "spoon"}
+        assert rows_read() == before
+
+
 def test_what_is_in_use_outlasts_what_is_not(neo4j, service):
     with Engine.from_neo4j(neo4j.settings, cache_bytes=40_000) as engine:
         engine.imagine("mousetrap", graph="demo")

@@ -26,7 +26,7 @@ WALL = "MATCH (wall:ReverieRow {load: $load, name: 'wall'})"
 def assert_half_rows_are_right(store, load):
     memory = MemorySource({"hubs": HUBS})
     expected = memory.read_half_rows(memory.current_loads()["hubs"], EVERY, RANKS)
-    assert expected.lengths.sum() == HUBS.edges / 2
+    assert expected.halves.lengths.sum() == HUBS.edges / 2
     np.testing.assert_equal(store.read_half_rows(load, EVERY, RANKS), expected)
 
 
@@ -37,7 +37,7 @@ def test_the_hubs_of_a_new_load_need_no_second_query(neo4j, store, name):
     with closing(Relay(neo4j)) as relay, GraphStore(relay.settings) as relayed:
         for _ in range(4):  # the first call connects, and one after a pause checks its connection
             relay.sends = 0
-            assert relayed.read_half_rows(load, hubs, RANKS).lengths.tolist() == [0, 1, 2, 3]
+            assert relayed.read_half_rows(load, hubs, RANKS).halves.lengths.tolist() == [0, 1, 2, 3]
             sends.append(relay.sends)
     assert min(sends) == 1
 

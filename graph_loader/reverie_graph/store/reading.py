@@ -13,7 +13,7 @@ from scipy import sparse
 
 from reverie_graph.errors import LoadReplaced, StoreError, StoreUnavailable
 from reverie_graph.graph import Images, LabelGraph
-from reverie_graph.source import Load, RowBlock
+from reverie_graph.source import SHORT_ROW, HalfRows, Load, RowBlock
 from reverie_graph.store.connection import Connection, Refused
 from reverie_graph.store.schema import check_format
 
@@ -22,7 +22,6 @@ T = TypeVar("T")
 # A record costs the driver far more than an item in a list, but Neo4j holds a whole record in its heap.
 ROWS_A_RECORD = 128
 NODES_A_RECORD = 4096
-FIRST_EDGES = 256  # even in ten times Tate, no label has 200 edges to commoner ones
 _NO_ROWS = list(np.empty((4, 0), np.int32))
 
 _CURRENT_LOADS = """
@@ -151,19 +150,20 @@ def read_half_rows(
     load: Load,
     indices: NDArray[np.int32],
     ranks: NDArray[np.int32],
-    most: int = FIRST_EDGES,
-) -> RowBlock:
+    most: int = SHORT_ROW,
+) -> HalfRows:
     """Read the edges to commoner labels, without walking the rest of a hub's.
 
     They were written last, and Neo4j gives the latest batches first. It does not promise to, so they are
-    counted, and a row that is short of them is read further.
+    counted, and a row that lacks some is read further.
     """
     first, commoner = _first_edges(connection, load, indices, most)
-    halves = first.halved(indices, ranks)
-    short = (first.lengths == most) & (halves.lengths != commoner)
-    if not short.any():
-        return halves
-    return halves.replacing(short, read_half_rows(connection, load, indices[short], ranks, 4 * most))
+    found = HalfRows.of(first, indices, ranks)
+    lacking = (first.lengths == most) & (found.halves.lengths != commoner)
+    if not lacking.any():
+        return found
+    further = read_half_rows(connection, load, indices[lacking], ranks, 4 * most)
+    return found._replace(halves=found.halves.replacing(lacking, further.halves))
 
 
 def _first_edges(
