@@ -4,8 +4,6 @@ No solver has a version without steps. So the steps that untraced searches yield
 again on their own, and the baseline is the call less that time.
 """
 
-from collections import deque
-
 from benchmarks.harness import Figure, seconds
 from benchmarks.warm import engine_of, random_cues
 from reverie_server import searching
@@ -25,10 +23,16 @@ def measure(bench):
             neighbourhood, rng = graph.neighbourhood(graph.find([cue])), searching.generator(0, [cue])
             searches.append(list(searching.steps(neighbourhood, solver, 5, rng, searching.UNTRACED)))
         calls = sum(seconds(engine.imagine, cue, solver=name, seed=0) for cue in cues)
-        steps = sum(seconds(deque, rebuilt(search), 0) for search in searches)
+        steps = seconds(drain_each, searches)  # a clock for each would take a good part of that time
         yield Figure(
             f"{name}, untraced, against no steps", calls / count, (calls - steps) / count, within=1.05
         )
+
+
+def drain_each(searches):
+    for search in searches:
+        for _ in rebuilt(search):
+            pass
 
 
 def rebuilt(steps):

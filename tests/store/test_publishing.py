@@ -32,7 +32,8 @@ def test_reads_match_the_graph_in_memory(neo4j, name, scheme):
             np.testing.assert_equal(rows, memory.read_rows(twin, indices))
             halves = store.read_half_rows(load, indices, ranks)
             np.testing.assert_equal(halves, memory.read_half_rows(twin, indices, ranks))
-            assert {part.dtype for part in (*rows, *halves.halves, *halves.short_rows)} == {np.dtype(np.int32)}
+            parts = (*rows, *halves.halves, *halves.short_rows)
+            assert {part.dtype for part in parts} == {np.dtype(np.int32)}
         common = np.argsort(-graph.label_images)[:12]
         for count, limit in (1, 1000), (2, 0), (2, 5), (3, 5), (12, 5):
             labels = rng.permutation(common)[:count]
