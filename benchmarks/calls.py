@@ -1,6 +1,5 @@
 """The default solver through the Engine, gRPC and the command line, beside their floors."""
 
-import compileall
 import os
 import subprocess
 import sys
@@ -70,11 +69,10 @@ def command_line(bench, server):
     def timed(*command):
         return seconds(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
 
-    # Both sides need the bytecode that pip writes, which an editable install may lack.
-    for package in "reverie", "reverie_server", "reverie_graph":
-        compileall.compile_dir(Path(sys.modules[package].__file__).parent, quiet=1)
     reverie = Path(sys.executable).with_name("reverie")
-    with patch.dict(os.environ, REVERIE_HOME=str(bench.scratch / "home")), claimed_home():
+    # Both sides keep their bytecode, as Python does by default.
+    variables = {"REVERIE_HOME": str(bench.scratch / "home"), "PYTHONDONTWRITEBYTECODE": ""}
+    with patch.dict(os.environ, variables), claimed_home():
         announce(RunningUp(server.address, "", "", "", ""))
         times = [
             (timed(reverie, "imagine", cue), timed(sys.executable, "-c", "import grpc"))

@@ -24,6 +24,7 @@ NEO4J = True
 LARGE_CORPUS_EDGES = 2_000_000  # beyond this, a record for each edge of every cue takes too long
 LARGE_POOL = 500
 BASELINE_BATCH = 20_000
+WARM_UP_ROUNDS = 8  # Java goes on compiling a query's path for about 10,000 runs
 
 EACH_EDGE = """
 MATCH (cue:ReverieLabel {graph: $graph, name: $cue})
@@ -79,7 +80,7 @@ def retrieval(bench):
             return sum(seconds(each_edge, cue) for cue in cues)
 
         # Both sides start with compiled queries and Neo4j's page cache filled.
-        for some in cues, *large[:, None], cues:
+        for some in [*large[:, None], *[cues] * WARM_UP_ROUNDS]:
             _retrieve(bench, some)
         for cue in cues[pools[cues] < LARGE_POOL][:50]:
             members = np.append(graph.pair_images[[cue]].indices, cue)
