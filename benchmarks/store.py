@@ -80,19 +80,20 @@ def retrieval(bench):
             return sum(seconds(each_edge, cue) for cue in cues)
 
         # Both sides start with compiled queries and Neo4j's page cache filled.
-        for some in [*large[:, None], *[cues] * WARM_UP_ROUNDS]:
-            _retrieve(bench, some)
         for cue in cues[pools[cues] < LARGE_POOL][:50]:
             members = np.append(graph.pair_images[[cue]].indices, cue)
             assert each_edge(cue) == graph.pair_images[members][:, members].nnz
+        for some in [*large[:, None], *[cues] * WARM_UP_ROUNDS]:
+            _retrieve(bench, some)
 
         path, sample = f"retrieve {len(cues):,} cues' neighbourhoods, from an empty cache", cues
         if large_corpus:
             sample = cues[np.argsort(pools[cues], kind="stable")][5::10]
             path += " (baseline scaled from every tenth cue, by pool size)"
-        yield Figure(
-            path, _retrieve(bench, cues), baseline(sample) * len(cues) / len(sample), times_faster=25
-        )
+        # In turns, so that a busy moment of the machine cannot fall on the quicker side alone.
+        turns = [(_retrieve(bench, cues), baseline(part)) for part in np.array_split(sample, 5)]
+        ours, theirs = zip(*turns, strict=True)
+        yield Figure(path, np.mean(ours), sum(theirs) * len(cues) / len(sample), times_faster=25)
 
         if len(large):
             ours = sum(_retrieve(bench, [cue]) for cue in large)

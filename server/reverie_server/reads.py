@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from reverie.errors import ResourceExhausted
@@ -14,6 +15,33 @@ from reverie_server import metrics
 Result = TypeVar("Result")
 
 _MOST_READS = 90  # the driver has 100 connections, and a probe must always find one
+_MOST_IDLE_THREADS = 4
+
+_Inbox = SimpleQueue[Callable[[], None]]
+_idle: list[tuple[threading.Thread, _Inbox]] = []
+
+
+def _on_a_daemon(job: Callable[[], None]) -> None:
+    """Unlike a pool's workers, daemons do not keep a stopping process waiting for a hung database.
+
+    They are reused, because starting one takes a tenth of a quick read.
+    """
+    with suppress(IndexError):
+        thread, inbox = _idle.pop()
+        if thread.is_alive():  # it is not, after a fork
+            inbox.put(job)
+            return
+    inbox = SimpleQueue()
+    inbox.put(job)
+    threading.Thread(target=_work, args=[inbox], name="read", daemon=True).start()
+
+
+def _work(inbox: _Inbox) -> None:
+    while True:
+        inbox.get()()
+        if len(_idle) >= _MOST_IDLE_THREADS:
+            return
+        _idle.append((threading.current_thread(), inbox))
 
 
 class Reads:
@@ -43,8 +71,7 @@ class Reads:
                 else:
                     future.set_result(result)
 
-        # A daemon, unlike a pool's worker, does not keep a stopping process waiting for a hung database.
-        threading.Thread(target=run, name=f"read-{kind}", daemon=True).start()
+        _on_a_daemon(run)
         return future
 
     def fail(self, outage: StoreError) -> None:

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -58,6 +60,21 @@ def test_a_short_row_that_was_read_for_a_pool_serves_as_a_cue_too():
         before = rows_read()
         assert set(engine.imagine("spoon").labels) == {"cup", "saucer", "spoon"}
         assert rows_read() == before
+
+
+def test_an_engine_that_has_read_still_reads_in_a_forked_process():
+    program = """
+import os, time
+from reverie_server import Engine
+engine = Engine.from_corpus("demo")
+before = engine.score(["mouse", "desk"])
+time.sleep(0.1)
+if not os.fork():
+    print(engine.score(["mouse", "desk"]) == before)
+    os._exit(0)
+os.wait()
+"""
+    assert subprocess.check_output([sys.executable, "-uc", program], text=True, timeout=100) == "True\n"
 
 
 def test_what_is_in_use_outlasts_what_is_not(neo4j, service):
