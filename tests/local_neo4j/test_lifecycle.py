@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import neo4j
@@ -135,6 +136,13 @@ def test_a_taken_port_is_named_and_the_home_is_left_free(fresh, option):
         for server in (fresh, LocalNeo4j(fresh.home, fresh.bolt_port, fresh.browser_port)):
             with pytest.raises(PortInUse, match=f"Port {port} is in use.*--{option}-port"):
                 server.start()
+
+
+@pytest.mark.long
+def test_a_port_that_a_dying_process_still_holds_is_waited_for(fresh):
+    threading.Timer(0.5, socket.create_server(("127.0.0.1", fresh.bolt_port)).close).start()
+    with fresh:
+        assert keepsakes(fresh) == []
 
 
 @pytest.mark.parametrize(("bolt_port", "message"), [(0, "from 1 to"), (70000, "from 1 to"), (None, "differ")])

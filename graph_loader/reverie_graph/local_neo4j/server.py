@@ -19,6 +19,7 @@ from reverie_graph.local_neo4j.java import Java, stop_leftovers, write_java_opti
 from reverie_graph.store.settings import Neo4jSettings
 
 START_SECONDS = 600  # recovery after a crash in a large load is slow
+PORT_SECONDS = 1.0  # a killed Java holds its ports for a moment after it can no longer be recognised
 
 
 class LocalNeo4j:
@@ -123,11 +124,11 @@ class LocalNeo4j:
         for option, port in (("--bolt-port", self.bolt_port), ("--browser-port", self.browser_port)):
             if not 1 <= port <= 65535:
                 raise LocalNeo4jError(f"{option} must be from 1 to 65535, not {port}.")
-            try:
-                socket.create_server((LOOPBACK, port)).close()
-            except OSError as error:
-                problem = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
-                raise PortInUse(f"Port {port} {problem}. Choose another for Neo4j with {option}.") from None
+            deadline = time.monotonic() + PORT_SECONDS
+            while problem := _port_problem(port):
+                if time.monotonic() > deadline:
+                    raise PortInUse(f"Port {port} {problem}. Choose another for Neo4j with {option}.")
+                time.sleep(0.05)
 
     def _set_new_password(self) -> str:
         folder = self._folder
@@ -185,3 +186,11 @@ class LocalNeo4j:
         cause = (causes or log.strip().splitlines() or ["it left no message"])[-1]
         cause = " ".join(cause.removeprefix("Caused by: ").split())[:300].rstrip(".")
         return LocalNeo4jError(f"{what}: {cause}. Its logs are in {self.log_file.parent}.")
+
+
+def _port_problem(port: int) -> str | None:
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError as error:
+        return "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
+    return None
