@@ -12,7 +12,7 @@ from reverie_graph.graph import LabelGraph
 CHANGE_SERVED_SECONDS = 1.0
 """Servers serve a load or drop within this time, and `load` and `drop` return no sooner."""
 
-SHORT_ROW = 256  # edges; even in ten times Tate, no half row has 200
+SHORT_ROW = 256  # edges; the longest half row in Tate has 226
 
 
 @dataclass(frozen=True)
