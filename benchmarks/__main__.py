@@ -15,8 +15,8 @@ from pathlib import Path
 
 from benchmarks.generated import write_corpus
 from benchmarks.harness import Bench
-from tests.private_neo4j import private_neo4j
-from tests.servers import publish
+from tests.support.private_neo4j import private_neo4j
+from tests.support.servers import publish
 
 MODULES = ("solvers", "traces", "calls", "crowds", "store", "interfaces", "pkb")
 

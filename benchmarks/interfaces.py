@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.harness import Figure, seconds
 from benchmarks.warm import engine_of, warm_server
 from reverie_server.solvers.registry import solver_names
-from tests.servers import REVERIE
+from tests.support.servers import REVERIE
 
 NEO4J = True
 

@@ -15,9 +15,10 @@ from tqdm import tqdm
 
 from reverie_graph.corpus import read_corpus
 from reverie_graph.graph import LabelGraph
-from reverie_server.neighbourhood import Neighbourhood
-from reverie_server.rows import Rows
-from reverie_server.senses import find_senses
+from reverie_server.imagining.senses import find_senses
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.pool import pool_around
+from reverie_server.pairs.rows import Rows
 
 LEAST_IMAGES = 10
 GREATEST_RATIO = 4  # so the rarer of a pair has a fifth of the merged word's images
@@ -71,8 +72,8 @@ def neighbourhood_of(graph, label):
     pairs = graph.pair_images
     bounds = pairs.indptr.astype(np.int64)
     rows = Rows(bounds[:-1], bounds[1:], pairs.indices.astype(np.int32, copy=False), pairs.data)
-    members = np.append(np.int32(label), rows.targets[bounds[label] : bounds[label + 1]])
-    return Neighbourhood(members, 1, rows, graph.label_images, graph.total_images, mean_p=0.0)
+    pool = pool_around(np.array([label], np.int32), rows, graph.label_images, None)
+    return Neighbourhood.of(pool, rows, graph.total_images, mean_p=0.0)
 
 
 def sense_of_each(graph, a, b, neighbourhood, senses):

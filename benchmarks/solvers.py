@@ -6,8 +6,8 @@ import numpy as np
 
 from benchmarks.harness import Figure, seconds
 from reverie_server.solvers.registry import make_solver
-from tests.corpora import in_memory
-from tests.solvers import literal
+from tests.support import literal
+from tests.support.corpora import in_memory
 
 SIZE = 5
 UNTRACED = 2**30

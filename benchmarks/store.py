@@ -15,9 +15,9 @@ import numpy as np
 from benchmarks.harness import Figure, seconds
 from reverie_graph.corpus import count_label_sets
 from reverie_graph.store.graph_store import GraphStore
-from reverie_server.catalogue import Catalogue
-from tests.private_neo4j import private_neo4j
-from tests.servers import neo4j_environment
+from reverie_server.graphs.catalogue import Catalogue
+from tests.support.private_neo4j import private_neo4j
+from tests.support.servers import neo4j_environment
 
 NEO4J = True
 
@@ -104,7 +104,7 @@ def retrieval(bench):
 
 
 def _retrieve(bench, cues):
-    catalogue = Catalogue(GraphStore(bench.neo4j), warm=False)
+    catalogue = Catalogue(GraphStore(bench.neo4j))
     try:
         graph = catalogue.graph(bench.name)
         return sum(

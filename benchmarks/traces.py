@@ -6,7 +6,7 @@ again on their own, and the baseline is the call less that time.
 
 from benchmarks.harness import Figure, seconds
 from benchmarks.warm import engine_of, random_cues
-from reverie_server import searching
+from reverie_server.imagining import searching
 from reverie_server.solvers import Step
 from reverie_server.solvers.registry import make_solver
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from reverie_graph.corpus import Corpus
 from reverie_server import Engine
-from tests.servers import eventually, serve
+from tests.support.servers import eventually, serve
 
 
 @contextmanager

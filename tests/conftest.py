@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from tests.corpora import demo_graph, real_graph
-from tests.private_neo4j import private_neo4j
-from tests.servers import publish, serve
+from tests.support.corpora import demo_graph, real_graph
+from tests.support.private_neo4j import private_neo4j
+from tests.support.servers import publish, serve
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.private_neo4j import free_port
-from tests.tools import program
+from tests.support.private_neo4j import free_port
+from tests.support.tools import program
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"

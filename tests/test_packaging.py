@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 import reverie
-from tests.private_neo4j import free_port
-from tests.servers import Server
-from tests.tools import absent
+from tests.support.private_neo4j import free_port
+from tests.support.servers import Server
+from tests.support.tools import absent
 
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
@@ -110,8 +110,11 @@ def test_the_client_is_two_of_the_full_distributions_packages(built):
 
 
 def test_the_full_wheel_holds_the_whole_page(built):
-    page = {f"reverie_server/web/static/{file.name}" for file in ROOT.glob("server/*/web/static/*")}
-    assert "reverie_server/web/static/index.html" in page
+    page = {
+        f"reverie_server/serving/web/static/{file.name}"
+        for file in ROOT.glob("server/*/serving/web/static/*")
+    }
+    assert "reverie_server/serving/web/static/index.html" in page
     assert page <= contents(built["full"]).keys()
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks import senses_accuracy
-from reverie_server.senses import find_senses
-from tests.corpora import demo_graph, graph_of, in_memory, real_graph
-from tests.test_demo import SCENES, TWO_SENSES
+from reverie_server.imagining.senses import find_senses
+from tests.support.corpora import demo_graph, graph_of, in_memory, real_graph
+from tests.support.demo import SCENES, TWO_SENSES
 
 
 @pytest.fixture(scope="module")

@@ -39,6 +39,8 @@ def open_channel(addresses: Sequence[str], tls: bool, roots: bytes | None, sends
         "grpc.keepalive_time_ms": 5000,  # so that a frozen replica is left within a call's deadline
         "grpc.keepalive_timeout_ms": 10_000,
         "grpc.http2.ping_timeout_ms": 10_000,
+        "grpc.http2.max_pings_without_data": 0,  # or the pings stop after two, in a long call
+        "grpc.use_local_subchannel_pool": 1,  # a server tells its callers apart by their connections
         "grpc.enable_http_proxy": int(not local),
     }
     target = _joined(*servers[0])

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from reverie_graph.counting.tally import Tally
 from reverie_graph.errors import CorpusError
 from reverie_graph.graph import LabelGraph
 from reverie_graph.options import ReadOptions
@@ -16,7 +17,6 @@ from reverie_graph.readers.finding import find_files
 from reverie_graph.readers.open_images import is_class_list
 from reverie_graph.readers.values import text_of
 from reverie_graph.summary import Summary
-from reverie_graph.tally import Tally
 
 __all__ = ["Corpus", "ReadOptions", "count_label_sets", "read_corpus"]
 
@@ -57,7 +57,7 @@ def read_corpus(
         if isinstance(content, Probabilities):
             if len(files) > 1:
                 raise file.error("holds probabilities and no images, so it can only be loaded by itself.")
-            from reverie_graph.recovery import recover
+            from reverie_graph.counting.recovery import recover
 
             return Corpus(recover(file, content), source, summary)
         tally.ids.start_file(file)

@@ -12,8 +12,6 @@ from reverie_graph.graph import LabelGraph
 CHANGE_SERVED_SECONDS = 1.0
 """Servers serve a load or drop within this time, and `load` and `drop` return no sooner."""
 
-SHORT_ROW = 256  # edges; the longest half row in Tate has 226
-
 
 @dataclass(frozen=True)
 class Load:
@@ -53,41 +51,6 @@ class RowBlock(NamedTuple):
     targets: NDArray[np.int32]
     shared: NDArray[np.int32]
 
-    def halved(self, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> "RowBlock":
-        """Keep each row's edges to labels that rank above its own, given whose rows these are."""
-        row = np.arange(len(indices)).repeat(self.lengths)
-        upward = ranks[self.targets] > ranks[indices][row]
-        lengths = np.bincount(row[upward], minlength=len(indices)).astype(np.int32)
-        return RowBlock(lengths, self.targets[upward], self.shared[upward])
-
-    def only(self, which: NDArray[np.bool_]) -> "RowBlock":
-        """Keep the rows that a mask selects."""
-        kept = which.repeat(self.lengths)
-        return RowBlock(self.lengths[which], self.targets[kept], self.shared[kept])
-
-    def replacing(self, which: NDArray[np.bool_], others: "RowBlock") -> "RowBlock":
-        """Put other rows in the places of those that a mask selects."""
-        lengths = self.lengths.copy()
-        lengths[which] = others.lengths
-        kept, new = (~which).repeat(self.lengths), which.repeat(lengths)
-        edges = np.empty((2, len(new)), np.int32)
-        edges[:, ~new] = self.targets[kept], self.shared[kept]
-        edges[:, new] = others.targets, others.shared
-        return RowBlock(lengths, *edges)
-
-
-class HalfRows(NamedTuple):
-    """Rows' edges to commoner labels, and the whole of those rows that are too short for it to cost more."""
-
-    halves: RowBlock
-    short: NDArray[np.bool_]
-    short_rows: RowBlock
-
-    @classmethod
-    def of(cls, rows: RowBlock, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> "HalfRows":
-        short = rows.lengths < SHORT_ROW
-        return cls(rows.halved(indices, ranks), short, rows.only(short))
-
 
 class GraphSource(Protocol):
     """Thread-safe reads. Each gives a whole answer, or raises LoadReplaced or another StoreError."""
@@ -100,9 +63,6 @@ class GraphSource(Protocol):
 
     def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
         """Return the rows of these distinct labels."""
-
-    def read_half_rows(self, load: Load, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> HalfRows:
-        """Return the half rows of these distinct labels. `ranks` is the load's `commonness_ranks`."""
 
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         """Return how many images hold all of these distinct labels, and the first `limit` ids in order."""
@@ -131,9 +91,6 @@ class MemorySource:
         rows = self._graphs[load.graph].pair_images[indices]
         parts = np.diff(rows.indptr), rows.indices, rows.data
         return RowBlock(*(part.astype(np.int32, copy=False) for part in parts))
-
-    def read_half_rows(self, load: Load, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> HalfRows:
-        return HalfRows.of(self.read_rows(load, indices), indices, ranks)
 
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         images = self._graphs[load.graph].images

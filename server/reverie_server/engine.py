@@ -14,9 +14,8 @@ from reverie.text import printable
 from reverie_graph.corpus import Corpus, ReadOptions, count_label_sets, read_corpus
 from reverie_graph.errors import CorpusError, StoreError
 from reverie_graph.source import MemorySource
-from reverie_server.catalogue import DEFAULT_CACHE_BYTES, Catalogue
-from reverie_server.pacing import IN_PROCESS
-from reverie_server.row_cache import EDGE_BYTES
+from reverie_server.graphs.catalogue import DEFAULT_CACHE_BYTES, Catalogue
+from reverie_server.runtime.pacing import IN_PROCESS
 from reverie_server.service import Service, refusal
 
 if TYPE_CHECKING:
@@ -59,9 +58,7 @@ class Engine(Api):
     def over(cls, corpus: Corpus, graph: str) -> Self:
         """Serve a corpus that is already counted."""
         source = MemorySource({printable(graph): corpus.graph}, printable(corpus.source))  # names of files
-        catalogue = Catalogue(source, cache_bytes=corpus.graph.edges * EDGE_BYTES)
-        catalogue.read_all(catalogue.graph())
-        return cls(catalogue)
+        return cls(Catalogue.holding(source))
 
     @classmethod
     def from_neo4j(
@@ -80,7 +77,9 @@ class Engine(Api):
         except StoreError as error:
             raise refusal(error) from None
         default = os.environ.get("REVERIE_GRAPH")
-        return cls(Catalogue(store, default_graph=default, cache_bytes=cache_bytes, watch=True, warm=warm))
+        catalogue = Catalogue(store, default_graph=default, cache_bytes=cache_bytes)
+        catalogue.follow(warm)
+        return cls(catalogue)
 
     def close(self) -> None:
         self.service.catalogue.close()

@@ -6,8 +6,8 @@ import networkx
 import pytest
 
 from reverie_server.cli import COMMANDS, main
-from tests.corpora import graph_of
-from tests.servers import neo4j_environment, publish, reverie
+from tests.support.corpora import graph_of
+from tests.support.servers import neo4j_environment, publish, reverie
 
 
 @pytest.fixture

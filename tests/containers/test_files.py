@@ -6,8 +6,8 @@ import tomllib
 import pytest
 
 from reverie_graph.local_neo4j.configuration import neo4j_conf
-from tests.containers.tools import ROOT, Compose
-from tests.tools import program
+from tests.support.containers import ROOT, Compose
+from tests.support.tools import program
 
 
 @pytest.fixture(scope="module")

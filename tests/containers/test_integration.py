@@ -10,7 +10,7 @@ from neo4j import GraphDatabase
 
 from reverie import Client, InvalidArgument, NotFound, Scene
 from reverie_server import Engine
-from tests.containers.stacks import on_compose, on_private, on_testcontainers
+from tests.support.stacks import on_compose, on_private, on_testcontainers
 
 IN_DOCKER = [pytest.mark.docker, pytest.mark.timeout(1800)]  # the first run pulls and builds images
 OFFICE = "1\tmouse\tdesk\tlamp\tchair\tscreen\n2\tmouse\tdesk\tpen\tmug\tscreen\n"

@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from tests.evaluation.support import evaluate, label_sets, write_corpus
+from tests.support.evaluations import evaluate, label_sets, write_corpus
 
 
 @pytest.fixture(autouse=True)

@@ -15,8 +15,8 @@ from reverie_server.evaluation import plots
 from reverie_server.evaluation.experiment import Setting
 from reverie_server.evaluation.folder import drafting
 from reverie_server.evaluation.summary import Share
-from tests.evaluation.support import Output, command, evaluate, label_sets, write_corpus
-from tests.servers import neo4j_environment
+from tests.support.evaluations import Output, command, evaluate, label_sets, write_corpus
+from tests.support.servers import neo4j_environment
 
 BRIEF = "--solver", "top-n", "--held-out", "none"
 

@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 import pytest
 
 from reverie_server import Engine
-from tests.evaluation.support import command, evaluate, imagined, label_sets, write_corpus
+from tests.support.evaluations import command, evaluate, imagined, label_sets, write_corpus
 
 IMAGES = label_sets()
 LABEL_IMAGES = Counter(label for labels in IMAGES.values() for label in labels)

@@ -6,8 +6,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from reverie import Client, InvalidArgument, Unauthenticated, Unavailable
 from reverie_server.cli import main
-from tests.servers import reverie, serve
-from tests.tools import program
+from tests.support.servers import reverie, serve
+from tests.support.tools import program
 
 TOKEN = "a-token-for-these-tests"
 

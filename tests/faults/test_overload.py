@@ -1,5 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import grpc
 import pytest
@@ -8,7 +9,7 @@ from reverie import Client, DeadlineExceeded, ResourceExhausted, Scene, Unavaila
 from reverie.requests import imagine_request
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
-from tests.servers import eventually, is_serving, serve
+from tests.support.servers import eventually, is_serving, serve
 
 # A threshold of 1 is never met, so this runs all of its searches to their ends: far longer than any test.
 ENDLESS = {
@@ -19,6 +20,8 @@ ENDLESS = {
     "max_iterations": 500,
     "alternatives": 20,
 }
+# With no window to write into, a stream stays open on the server until it is read.
+STALLING = [("grpc.http2.lookahead_bytes", 1), ("grpc.http2.bdp_probe", 0)]
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +30,13 @@ def server(neo4j, service, tmp_path_factory):
         with server.client() as client:
             client.imagine_many(["tree", "mouse"], graph="demo")  # from here on, none waits for Neo4j
         yield server
+
+
+@contextmanager
+def caller(server, options=()):
+    """Yield a stub on a connection of its own."""
+    with grpc.insecure_channel(server.address, [("grpc.use_local_subchannel_pool", 1), *options]) as channel:
+        yield ReverieStub(channel)
 
 
 def busy(server):
@@ -48,8 +58,10 @@ def test_an_abandoned_trace_stops_its_solver(server):
 
 
 def test_slow_calls_queue_then_are_refused_while_quick_ones_pass(server):
-    with grpc.insecure_channel(server.address) as channel, server.client(timeout=5) as client:
-        slow = [ReverieStub(channel).Imagine.future(imagine_request("tree", **ENDLESS)) for _ in range(20)]
+    with caller(server) as first, caller(server) as second, server.client(timeout=5) as client:
+        slow = [first.Imagine.future(imagine_request("tree", **ENDLESS)) for _ in range(20)]
+        eventually(lambda: sum(not call.done() for call in slow) == 3)
+        slow += [second.Imagine.future(imagine_request("tree", **ENDLESS)) for _ in range(20)]
         eventually(lambda: sum(not call.done() for call in slow) == 4)
         assert {call.code() for call in slow if call.done()} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
         with pytest.raises(ResourceExhausted):
@@ -62,10 +74,11 @@ def test_slow_calls_queue_then_are_refused_while_quick_ones_pass(server):
 
 def test_past_the_bound_calls_are_refused_but_health_is_answered(server):
     request = pb.TraceRequest(request=imagine_request("tree", graph="demo", solver="top-n"))
-    # With no window to write into, each stream keeps its place until it is read.
-    stalling = [("grpc.http2.lookahead_bytes", 1), ("grpc.http2.bdp_probe", 0)]
-    with grpc.insecure_channel(server.address, stalling) as channel, server.client() as client:
-        unread = [ReverieStub(channel).Trace(request) for _ in range(8)]
+    with caller(server, STALLING) as first, caller(server, STALLING) as second, server.client() as client:
+        unread = [first.Trace(request) for _ in range(8)]
+        eventually(lambda: busy(server) == 6 and sum(stream.done() for stream in unread) == 2)
+        assert client.graphs()
+        unread += [second.Trace(request) for _ in range(2)]
         eventually(lambda: busy(server) == 8)
         with pytest.raises(ResourceExhausted):
             client.graphs()
@@ -73,6 +86,29 @@ def test_past_the_bound_calls_are_refused_but_health_is_answered(server):
         for stream in unread:
             stream.cancel()
         eventually(lambda: busy(server) == 0, 5)
+
+
+def test_one_callers_slow_calls_leave_room_for_anothers(service):
+    with caller(service) as greedy, service.client() as client:
+        slow = [greedy.Imagine.future(imagine_request("tree", **ENDLESS)) for _ in range(70)]
+        eventually(lambda: sum(call.done() for call in slow) == 70 - 48)
+        for _ in range(3):
+            assert client.imagine("tree", **ENDLESS | {"alternatives": None, "max_iterations": 5}).complete
+            assert client.senses("mouse", graph="demo")
+        for call in slow:
+            call.cancel()
+    eventually(lambda: busy(service) == 0)
+
+
+def test_one_caller_keeps_only_so_many_unread_traces(service):
+    request = pb.TraceRequest(request=imagine_request("tree", graph="demo", solver="thagard"))
+    with caller(service, STALLING) as greedy, service.client() as client:
+        unread = [greedy.Trace(request) for _ in range(64)]
+        eventually(lambda: busy(service) == 16 and sum(stream.done() for stream in unread) == 64 - 16)
+        assert list(client.trace("tree", graph="demo", solver="thagard"))[-1].scene.complete
+        for stream in unread:
+            stream.cancel()
+    eventually(lambda: busy(service) == 0)
 
 
 def test_sigterm_lets_calls_finish_and_a_replica_takes_the_rest(server, service):

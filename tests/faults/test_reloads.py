@@ -7,7 +7,7 @@ import pytest
 from reverie import NotFound
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server import Engine
-from tests.faults.versions import CUES, two_versions
+from tests.support.versions import CUES, two_versions
 
 
 def test_reloads_under_steady_calls_give_only_whole_scenes(neo4j, service):

@@ -1,6 +1,6 @@
 from reverie import Client
-from tests.corpora import demo_graph
-from tests.servers import serve
+from tests.support.corpora import demo_graph
+from tests.support.servers import serve
 
 
 def test_a_client_survives_losing_a_replica_in_mid_stream(neo4j, service, tmp_path):

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from reverie import Unavailable
-from tests.private_neo4j import free_port
-from tests.servers import eventually, reverie, running
+from tests.support.private_neo4j import free_port
+from tests.support.servers import eventually, reverie, running
 
 FLAGS = "--port", "--web-port", "--bolt-port", "--browser-port"
 

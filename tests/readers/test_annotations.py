@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.readers.samples import images_of, read, refusal, write
+from tests.support.samples import images_of, read, refusal, write
 
 CATEGORIES = [{"id": 1, "name": "cat"}, {"id": 2, "name": "baseball_bat"}, {"id": 3, "name": "dog"}]
 OPEN_IMAGES = """ImageID,Source,LabelName,Confidence

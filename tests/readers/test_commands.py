@@ -7,7 +7,7 @@ import pytest
 
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server.cli import main
-from tests.readers.samples import PAIRS, as_csv, round_line, write
+from tests.support.samples import PAIRS, as_csv, round_line, write
 
 
 @pytest.fixture

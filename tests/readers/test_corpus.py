@@ -14,8 +14,8 @@ from pyarrow import parquet
 
 from reverie_graph.corpus import ReadOptions, count_label_sets, read_corpus
 from reverie_graph.errors import CorpusError
-from reverie_graph.label_lists import read_labels_to_drop, read_labels_to_merge
-from tests.readers.samples import IMAGES, PAIRS, as_csv, images_of, read, refusal, write
+from reverie_graph.readers.label_lists import read_labels_to_drop, read_labels_to_merge
+from tests.support.samples import IMAGES, PAIRS, as_csv, images_of, read, refusal, write
 
 
 @pytest.mark.parametrize("seed", range(10))

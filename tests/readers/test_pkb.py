@@ -5,7 +5,7 @@ import time
 import pytest
 
 from reverie_graph.errors import CorpusError
-from tests.readers.samples import images_of, read, refusal, round_line, write
+from tests.support.samples import images_of, read, refusal, round_line, write
 
 PASSED = "(n)((i1)(old))(23.37.8.4.7.2005)(297 212)(p 1007 b 9)(((1343 b)((x)()))((2839 p)((x)())))\n"
 SOLVED_AFTER_X = (

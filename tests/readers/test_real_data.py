@@ -8,8 +8,8 @@ from itertools import permutations
 import pytest
 
 from reverie_graph.corpus import read_corpus
-from tests.corpora import real_graph, shared_file
-from tests.readers.samples import images_of, probabilities_of, read, refusal, round_line, write
+from tests.support.corpora import real_graph, shared_file
+from tests.support.samples import images_of, probabilities_of, read, refusal, round_line, write
 
 
 @pytest.mark.parametrize(

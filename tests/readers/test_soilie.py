@@ -5,8 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from tests.corpora import graph_of
-from tests.readers.samples import images_of, probabilities_of, read, refusal, write
+from tests.support.corpora import graph_of
+from tests.support.samples import images_of, probabilities_of, read, refusal, write
 
 SCENES = [["cat", "rug", "none"], ["cat", "rug"], ["cat", "dog"], ["dog", "café"], ["sea", "sky"], ["sea"]]
 

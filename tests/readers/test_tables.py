@@ -8,7 +8,7 @@ import pytest
 from pyarrow import parquet
 
 from reverie_graph.corpus import ReadOptions, count_label_sets
-from tests.readers.samples import EXPECTED, IMAGES, PAIRS, WIDE, as_csv, images_of, read, refusal, write
+from tests.support.samples import EXPECTED, IMAGES, PAIRS, WIDE, as_csv, images_of, read, refusal, write
 
 LABELS = sorted(set().union(*IMAGES.values()))
 

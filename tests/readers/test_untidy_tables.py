@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.readers.samples import images_of, read, refusal, write
+from tests.support.samples import images_of, read, refusal, write
 
 EXPECTED = {"a1": {"cat", "sofa"}, "a2": {"dog", "rug", "cat"}}
 PAIRS = "image,label\na1,cat\na1,sofa\na2,dog\na2,rug\na2,cat\n"

@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from reverie_graph.source import MemorySource
-from reverie_server import Engine, metrics
-from reverie_server.catalogue import Catalogue
+from reverie_server import Engine
+from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.runtime import metrics
 from reverie_server.solvers.registry import solver_names
-from tests.corpora import demo_graph, graph_of
-from tests.servers import eventually
-from tests.solvers.support import made_up
+from tests.support.corpora import demo_graph, graph_of
+from tests.support.servers import eventually
+from tests.support.worlds import made_up
 
 
 def rows_read():
@@ -29,11 +30,9 @@ def test_scenes_do_not_depend_on_the_cache_which_keeps_to_its_budget(neo4j, serv
 
 
 @pytest.mark.parametrize("solver", solver_names())
-def test_answers_are_the_same_from_half_rows_whole_rows_and_any_mixture(solver):
+def test_answers_are_the_same_from_a_full_cache_and_a_small_one(solver):
     source, rng = MemorySource({"graph": made_up().counts}), random.Random(solver)
-    warm = Catalogue(source)
-    warm.read_all(warm.graph())
-    with Engine(warm) as whole, Engine(Catalogue(source, cache_bytes=12_000)) as mixed:
+    with Engine(Catalogue.holding(source)) as whole, Engine(Catalogue(source, cache_bytes=12_000)) as mixed:
         for _ in range(25):
             cues = rng.sample(made_up().counts.labels, rng.choice([1, 1, 2, 3]))
             options = {"solver": solver, "seed": 1, "size": rng.randint(4, 7)}
@@ -43,18 +42,7 @@ def test_answers_are_the_same_from_half_rows_whole_rows_and_any_mixture(solver):
             assert mixed.score(scene) == whole.score(scene)
 
 
-def test_a_cold_cue_does_not_read_the_whole_row_of_a_hub():
-    graph = graph_of([["hub", f"rare {n}"] for n in range(1000)])
-    catalogue = Catalogue(MemorySource({"graph": graph}))
-    with Engine(catalogue) as engine:
-        assert engine.imagine("rare 7").labels == ("rare 7", "hub")
-        assert engine.status().cache_bytes == 8
-        engine.imagine("hub")
-        catalogue.read_all(catalogue.graph())
-        assert engine.status().cache_bytes == 8 * graph.edges
-
-
-def test_a_short_row_that_was_read_for_a_pool_serves_as_a_cue_too():
+def test_a_row_that_was_read_for_a_pool_serves_as_a_cue_too():
     with Engine(Catalogue(MemorySource({"graph": graph_of([["cup", "saucer", "spoon"]])}))) as engine:
         engine.imagine("cup")
         before = rows_read()

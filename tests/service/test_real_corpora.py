@@ -4,7 +4,7 @@ import pytest
 from reverie import Scene
 from reverie_server import Engine
 from reverie_server.solvers.registry import solver_names
-from tests.corpora import real_graph, shared_file
+from tests.support.corpora import real_graph, shared_file
 
 
 @pytest.fixture(scope="module", params=[("ade20k", "mouse"), ("tate", "man")], ids=["ade20k", "tate"])

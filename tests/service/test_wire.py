@@ -10,8 +10,8 @@ import pytest
 from reverie import Client, InvalidArgument, Unavailable
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
-from tests.private_neo4j import free_port
-from tests.tools import program
+from tests.support.private_neo4j import free_port
+from tests.support.tools import program
 
 
 def test_grpcurl_works_by_reflection(service):

@@ -7,9 +7,9 @@ from scipy import stats
 
 from reverie_server.solvers.random import Random
 from reverie_server.solvers.top_n import TopN
-from tests.corpora import graph_of
-from tests.solvers import literal
-from tests.solvers.support import SameDraws, World, lettered, made_up
+from tests.support import literal
+from tests.support.corpora import graph_of
+from tests.support.worlds import SameDraws, World, lettered, made_up
 
 
 @pytest.mark.parametrize(("count", "size"), [(1, 2), (1, 5), (2, 8), (3, 16)])

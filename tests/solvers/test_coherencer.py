@@ -7,8 +7,8 @@ from scipy import stats
 
 from reverie_server.solvers.coherencer import Coherencer
 from reverie_server.solvers.top_n import TopN
-from tests.solvers import literal
-from tests.solvers.support import SameDraws, lettered, made_up, real
+from tests.support import literal
+from tests.support.worlds import SameDraws, lettered, made_up, real
 
 
 @pytest.mark.parametrize(("cues", "size"), [(["t0"], 2), (["t0"], 5), (["t9", "t0"], 6), (["t0"], 32)])
@@ -23,7 +23,7 @@ def test_each_swap_follows_the_papers_rule(cues, size):
     for (before, after), step in zip(pairwise(scenes), trace[1:], strict=True):
         matrix = literal.matrix_of(world.dicts, cues + before)
         sums = dict(zip(before, (matrix.sum(axis=0) + matrix.sum(axis=1))[len(cues) :], strict=True))
-        old, new = world.names(cues, [step.numbers["discarded_place"], step.numbers["drawn_place"]], size)
+        old, new = world.names(cues, [step.places["discarded"], step.places["drawn"]], size)
         assert old == literal.ranked(sums, priorities)[-1]
         assert after == [new if label == old else label for label in before]
         drawn.append(new)

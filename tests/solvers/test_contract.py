@@ -10,8 +10,8 @@ from numba.core.dispatcher import Dispatcher
 
 from reverie.errors import InvalidArgument
 from reverie_server.solvers.registry import make_solver, solver_class, solver_names
-from tests.corpora import graph_of
-from tests.solvers.support import UNTRACED, World, lettered, made_up, real, same_step
+from tests.support.corpora import graph_of
+from tests.support.worlds import UNTRACED, World, lettered, made_up, real, same_step
 
 pytestmark = pytest.mark.parametrize("name", solver_names())
 

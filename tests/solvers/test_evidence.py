@@ -8,11 +8,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from reverie_server.rows import Rows
+from reverie_server.pairs.rows import Rows
 from reverie_server.solvers.evidence import Evidence
-from tests.corpora import demo_graph
-from tests.solvers.support import World, lettered, made_up, real, same_step
-from tests.test_demo import TWO_SENSES
+from tests.support.corpora import demo_graph
+from tests.support.demo import TWO_SENSES
+from tests.support.worlds import World, lettered, made_up, real, same_step
 
 
 @cache

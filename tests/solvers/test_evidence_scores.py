@@ -5,10 +5,10 @@ import pytest
 
 from benchmarks.generated import generate
 from reverie_server.evaluation.holding import ImageIndex
-from reverie_server.searching import answer
+from reverie_server.imagining.searching import answer
 from reverie_server.solvers.registry import make_solver
-from tests.corpora import graph_of, in_memory, real_graph, shared_file
-from tests.evaluation.support import evaluate
+from tests.support.corpora import graph_of, in_memory, real_graph, shared_file
+from tests.support.evaluations import evaluate
 
 
 def coherent(label_graph, name):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.corpora import graph_of, in_memory
+from tests.support.corpora import graph_of, in_memory
 
 
 @pytest.fixture(scope="module")

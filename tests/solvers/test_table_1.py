@@ -3,8 +3,8 @@
 import pytest
 
 from reverie_server.solvers.registry import make_solver
-from tests.corpora import graph_of
-from tests.solvers.support import World
+from tests.support.corpora import graph_of
+from tests.support.worlds import World
 
 ANIMAL = {"rat": 29, "ear": 19, "animal": 13, "rodent": 8, "ears": 7, "eye": 6}
 DEVICE = {"computer": 17, "monitor": 12, "screen": 10, "headphones": 1, "wires": 1}

@@ -6,8 +6,8 @@ import pytest
 from reverie.errors import InvalidArgument
 from reverie_server.solvers.registry import make_solver
 from reverie_server.solvers.thagard import Thagard
-from tests.solvers import literal
-from tests.solvers.support import SameDraws, made_up, real, same_step
+from tests.support import literal
+from tests.support.worlds import SameDraws, made_up, real, same_step
 
 
 def agrees(world, cues, **parameters):

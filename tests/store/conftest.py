@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 from reverie_graph.store.graph_store import GraphStore
-from tests.private_neo4j import private_neo4j
+from tests.support.private_neo4j import private_neo4j
 
 
 @pytest.fixture

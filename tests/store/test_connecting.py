@@ -11,9 +11,9 @@ import pytest
 from reverie_graph.errors import StoreError, StoreUnavailable
 from reverie_graph.store.graph_store import GraphStore
 from reverie_graph.store.settings import Neo4jSettings
-from tests.private_neo4j import free_port
-from tests.servers import eventually
-from tests.store.tools import Relay, random_graph
+from tests.support.private_neo4j import free_port
+from tests.support.servers import eventually
+from tests.support.stores import Relay, random_graph
 
 
 def test_settings_come_from_the_environment(monkeypatch):

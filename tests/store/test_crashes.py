@@ -13,9 +13,9 @@ import pytest
 
 from reverie_graph.errors import StoreError, StoreUnavailable
 from reverie_graph.store.graph_store import GraphStore
-from tests.private_neo4j import private_neo4j
-from tests.servers import eventually
-from tests.store.tools import (
+from tests.support.private_neo4j import private_neo4j
+from tests.support.servers import eventually
+from tests.support.stores import (
     PHASES,
     Relay,
     assert_no_debris,

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 from neo4j import GraphDatabase
 
-from tests.servers import REVERIE, eventually, neo4j_environment
-from tests.store.tools import assert_whole, random_graph
+from tests.support.servers import REVERIE, eventually, neo4j_environment
+from tests.support.stores import assert_whole, random_graph
 
 
 @contextmanager

@@ -7,11 +7,19 @@ import pytest
 from scipy import sparse
 
 from reverie_graph.errors import LoadReplaced, StoreError
-from reverie_graph.graph import LabelGraph, commonness_ranks
+from reverie_graph.graph import LabelGraph
 from reverie_graph.source import CHANGE_SERVED_SECONDS, MemorySource
 from reverie_graph.store.graph_store import GraphStore
-from tests.corpora import graph_of
-from tests.store.tools import PHASES, assert_no_debris, assert_whole, leave_debris, random_graph, value, write
+from tests.support.corpora import graph_of
+from tests.support.stores import (
+    PHASES,
+    assert_no_debris,
+    assert_whole,
+    leave_debris,
+    random_graph,
+    value,
+    write,
+)
 
 FIRST = np.array([0], np.int32)
 
@@ -21,7 +29,7 @@ def test_reads_match_the_graph_in_memory(neo4j, name, scheme):
     graph = random_graph(1, images=600)
     memory = MemorySource({name: graph})
     twin = memory.current_loads()[name]
-    rng, ranks = np.random.default_rng(0), commonness_ranks(graph.label_images)
+    rng = np.random.default_rng(0)
     with GraphStore(replace(neo4j.settings, uri=neo4j.settings.uri.replace("bolt", scheme)), 0) as store:
         load = store.publish(name, graph, source="memory")
         assert store.current_loads()[name] == load == replace(twin, id=load.id, format=1)
@@ -30,10 +38,7 @@ def test_reads_match_the_graph_in_memory(neo4j, name, scheme):
             indices = rng.permutation(load.labels)[:count].astype(np.int32)
             rows = store.read_rows(load, indices)
             np.testing.assert_equal(rows, memory.read_rows(twin, indices))
-            halves = store.read_half_rows(load, indices, ranks)
-            np.testing.assert_equal(halves, memory.read_half_rows(twin, indices, ranks))
-            parts = (*rows, *halves.halves, *halves.short_rows)
-            assert {part.dtype for part in parts} == {np.dtype(np.int32)}
+            assert {part.dtype for part in rows} == {np.dtype(np.int32)}
         common = np.argsort(-graph.label_images)[:12]
         for count, limit in (1, 1000), (2, 0), (2, 5), (3, 5), (12, 5):
             labels = rng.permutation(common)[:count]

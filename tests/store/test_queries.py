@@ -6,8 +6,8 @@ import pytest
 
 from reverie_graph.errors import StoreError
 from reverie_graph.store.graph_store import GraphStore
-from tests.corpora import demo_graph, graph_of
-from tests.store.tools import value
+from tests.support.corpora import demo_graph, graph_of
+from tests.support.stores import value
 
 PAGE = Path(__file__).parents[2] / "docs" / "graph.md"
 COOKBOOK = re.findall(r"```cypher\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)

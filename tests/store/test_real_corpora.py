@@ -1,8 +1,8 @@
 import pytest
 
 from reverie_graph.store.graph_store import GraphStore
-from tests.corpora import real_graph
-from tests.store.tools import value
+from tests.support.corpora import real_graph
+from tests.support.stores import value
 
 
 @pytest.mark.parametrize(

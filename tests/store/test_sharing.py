@@ -9,7 +9,15 @@ import pytest
 
 from reverie_graph.errors import LoadReplaced, StoreError
 from reverie_graph.source import MemorySource
-from tests.store.tools import assert_no_debris, assert_whole, leave_debris, loader, random_graph, value, write
+from tests.support.stores import (
+    assert_no_debris,
+    assert_whole,
+    leave_debris,
+    loader,
+    random_graph,
+    value,
+    write,
+)
 
 
 def once_at(phase, action):

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.corpora import demo_graph, graph_of
-from tests.servers import publish, serve
-from tests.tools import program
-from tests.web.explorer import PATIENCE, Explorer
-from tests.web.graphs import DEMO, ODD, ODD_LABELS
+from tests.support.corpora import demo_graph, graph_of
+from tests.support.explorer import PATIENCE, Explorer
+from tests.support.page_graphs import DEMO, ODD, ODD_LABELS
+from tests.support.servers import publish, serve
+from tests.support.tools import program
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +18,7 @@ def site(neo4j, tmp_path_factory):
     publish(neo4j.settings, DEMO, demo_graph())
     publish(neo4j.settings, ODD, graph_of([ODD_LABELS, ODD_LABELS[:4], ODD_LABELS[2:7]]))
     folder = tmp_path_factory.mktemp("site")
-    shutil.copy(Path(__file__).with_name("plugin_solvers.py"), folder)
+    shutil.copy(Path(__file__).parents[1] / "support" / "plugin_solvers.py", folder)
     package = folder / "plugin_solvers-1.dist-info"
     package.mkdir()
     (package / "METADATA").write_text("Name: plugin-solvers\nVersion: 1\n")

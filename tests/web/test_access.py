@@ -13,11 +13,11 @@ from werkzeug import Request
 from werkzeug.exceptions import Forbidden
 
 from reverie_graph.source import MemorySource
-from reverie_server.catalogue import Catalogue
 from reverie_server.engine import Engine
-from reverie_server.pacing import SlowLane
-from reverie_server.web import WebServer
-from reverie_server.web.gate import Gate
+from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.runtime.pacing import SlowLane
+from reverie_server.serving.web import WebServer
+from reverie_server.serving.web.gate import Gate
 
 TOKEN = "a=token, with: 'marks'=="
 ALWAYS = ["localhost", "LOCALHOST:9", "127.0.0.1:18080", "[::1]:8080"]

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from reverie_server.web import MAX_REQUEST_BYTES
-from reverie_server.web.bridge import MAX_CALLS
-from reverie_server.web.replies import MAX_STEPS, RIVALS
-from tests.servers import eventually
+from reverie_server.serving.web import MAX_REQUEST_BYTES
+from reverie_server.serving.web.bridge import MAX_CALLS
+from reverie_server.serving.web.replies import MAX_STEPS, RIVALS
+from tests.support.servers import eventually
 
 JSON = {"Content-Type": "application/json"}
 

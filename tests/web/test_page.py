@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reverie_graph.store.graph_store import GraphStore
-from tests.web.graphs import DEMO, ODD, ODD_LABELS
+from tests.support.page_graphs import DEMO, ODD, ODD_LABELS
 
 BOXES = "elements => elements.map(element => element.getBoundingClientRect().toJSON())"
 

@@ -14,7 +14,7 @@ import pooch
 import requests
 from tqdm import tqdm
 
-from reverie_graph.cache import cache_folder
+from reverie_graph.downloads.cache import cache_folder
 from reverie_graph.local_neo4j.errors import DownloadFailed
 
 DOWNLOAD_THREADS = 4

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from reverie_graph.errors import StoreError
 from reverie_graph.graph import LabelGraph
 from reverie_graph.labels import MAX_NAME_BYTES
-from reverie_graph.source import CHANGE_SERVED_SECONDS, HalfRows, Load, RowBlock
+from reverie_graph.source import CHANGE_SERVED_SECONDS, Load, RowBlock
 from reverie_graph.store import reading
 from reverie_graph.store.claim import Claim, Superseded, new_id
 from reverie_graph.store.connection import Connection
@@ -56,9 +56,6 @@ class GraphStore:
 
     def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
         return reading.read_rows(self._connection, load, indices)
-
-    def read_half_rows(self, load: Load, indices: NDArray[np.int32], ranks: NDArray[np.int32]) -> HalfRows:
-        return reading.read_half_rows(self._connection, load, indices, ranks)
 
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         return reading.images_holding(self._connection, load, indices, limit)

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from reverie_graph.errors import LoadReplaced, StoreError, StoreUnavailable
 from reverie_graph.graph import Images, LabelGraph
-from reverie_graph.source import SHORT_ROW, HalfRows, Load, RowBlock
+from reverie_graph.source import Load, RowBlock
 from reverie_graph.store.connection import Connection, Refused
 from reverie_graph.store.schema import check_format
 
@@ -22,7 +22,7 @@ T = TypeVar("T")
 # A record costs the driver far more than an item in a list, but Neo4j holds a whole record in its heap.
 ROWS_A_RECORD = 128
 NODES_A_RECORD = 4096
-_NO_ROWS = list(np.empty((4, 0), np.int32))
+_NO_ROWS = RowBlock(*np.empty((3, 0), np.int32))
 
 _CURRENT_LOADS = """
 MATCH (graph:ReverieGraph)
@@ -56,19 +56,9 @@ def _while_current(body: str) -> str:
 _ROWS = _while_current("""
 UNWIND part AS index
 MATCH (row:ReverieRow {load: $load, index: index})
-CALL {
-    WITH row
-    MATCH (row)-[edge:CO_OCCURS]->()
-    WITH edge.entry AS entry WHERE entry IS NOT NULL
-    WITH entry LIMIT $most
-    RETURN collect(entry) AS edges
-}
-WITH row, index, edges WHERE size(edges) = CASE WHEN row.neighbours < $most THEN row.neighbours ELSE $most END
-RETURN [
-    collect(index),
-    collect(edges),
-    collect(coalesce(row.commoner, -1))
-] AS answer
+CALL { WITH row MATCH (row)-[edge:CO_OCCURS]->() RETURN collect(edge.entry) AS edges }
+WITH row, index, edges WHERE size(edges) = row.neighbours
+RETURN [collect(index), collect(edges)] AS answer
 """)
 
 _LABELS = _while_current("""
@@ -142,51 +132,21 @@ def read_labels(connection: Connection, load: Load) -> tuple[list[str], NDArray[
 
 
 def read_rows(connection: Connection, load: Load, indices: NDArray[np.int32]) -> RowBlock:
-    return _first_edges(connection, load, indices, load.labels)[0]
-
-
-def read_half_rows(
-    connection: Connection,
-    load: Load,
-    indices: NDArray[np.int32],
-    ranks: NDArray[np.int32],
-    most: int = SHORT_ROW,
-) -> HalfRows:
-    """Read the edges to commoner labels, without walking the rest of a hub's.
-
-    They were written last, and Neo4j gives the latest batches first. It does not promise to, so they are
-    counted, and a row that lacks some is read further.
-    """
-    first, commoner = _first_edges(connection, load, indices, most)
-    found = HalfRows.of(first, indices, ranks)
-    lacking = (first.lengths == most) & (found.halves.lengths != commoner)
-    if not lacking.any():
-        return found
-    further = read_half_rows(connection, load, indices[lacking], ranks, 4 * most)
-    return found._replace(halves=found.halves.replacing(lacking, further.halves))
-
-
-def _first_edges(
-    connection: Connection, load: Load, indices: NDArray[np.int32], most: int
-) -> tuple[RowBlock, NDArray[np.int32]]:
-    """Return up to `most` edges of each row, and its `commoner`: -1 if the load lacks those counts."""
     asked: list[int] = np.asarray(indices).tolist()
     parts = [asked[start : start + ROWS_A_RECORD] for start in range(0, len(asked), ROWS_A_RECORD)]
-    columns = partial(_row_columns, load.labels)
-    found = _read_parts(connection, load, _ROWS, parts, columns, most=most) if parts else [_NO_ROWS]
-    lengths, targets, shared, commoner = map(np.concatenate, zip(*found, strict=True))
-    return RowBlock(lengths, targets, shared), commoner
+    blocks = _read_parts(connection, load, _ROWS, parts, partial(_row_block, load.labels)) if parts else []
+    return RowBlock(*map(np.concatenate, zip(_NO_ROWS, *blocks, strict=True)))
 
 
-def _row_columns(labels: int, part: list[int], answer: list[Any]) -> list[NDArray[np.int32]] | None:
-    places = {index: place for place, index in enumerate(answer[0])}
-    if len(places) < len(part):
+def _row_block(labels: int, part: list[int], answer: list[Any]) -> RowBlock | None:
+    by_index = dict(zip(*answer, strict=True))
+    if len(by_index) < len(part):
         return None
-    rows, commoner = ([column[places[index]] for index in part] for column in answer[1:])
+    rows = [by_index[index] for index in part]
     lengths = np.array([len(row) for row in rows])
     shared, targets = np.divmod(np.fromiter(chain.from_iterable(rows), np.int64), labels)
     order = np.argsort(np.arange(0, len(rows) * labels, labels).repeat(lengths) + targets, kind="stable")
-    return [np.asarray(column, np.int32) for column in (lengths, targets[order], shared[order], commoner)]
+    return RowBlock(*(column.astype(np.int32) for column in (lengths, targets[order], shared[order])))
 
 
 def images_holding(

@@ -8,7 +8,7 @@ from neo4j import Transaction
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reverie_graph.graph import Images, LabelGraph, commonness_ranks
+from reverie_graph.graph import Images, LabelGraph
 from reverie_graph.store.claim import Claim, check_count
 
 Progress = Callable[[str, int, int], None]
@@ -21,7 +21,7 @@ _LABELS = """
 UNWIND range(0, size($names) - 1) AS i
 CREATE (:ReverieRow {
     load: $load, index: $first + i, graph: $graph,
-    name: $names[i], images: $images[i], neighbours: $neighbours[i], commoner: $commoner[i]
+    name: $names[i], images: $images[i], neighbours: $neighbours[i]
 })
 """
 
@@ -54,7 +54,7 @@ _Batch = tuple[int, int, dict[str, Any]]  # the nodes and relationships to expec
 def write_content(claim: Claim, graph: LabelGraph, progress: Progress) -> None:
     pairs = _each_pair_once(graph)
     phases = [
-        ("labels", len(graph.labels), _LABELS, _label_batches(graph, pairs)),
+        ("labels", len(graph.labels), _LABELS, _label_batches(graph)),
         ("edges", graph.edges, _EDGES, _edge_batches(graph, pairs)),
     ]
     if graph.images is not None:
@@ -80,11 +80,10 @@ def _write_batch(claim: Claim, query: str, batch: _Batch) -> int:
     return nodes or relationships
 
 
-def _label_batches(graph: LabelGraph, pairs: NDArray[np.int32]) -> Iterator[_Batch]:
+def _label_batches(graph: LabelGraph) -> Iterator[_Batch]:
     columns = {
         "images": graph.label_images,
         "neighbours": np.diff(graph.pair_images.indptr),
-        "commoner": np.bincount(pairs[0], minlength=len(graph.labels)),
     }
     for first in range(0, len(graph.labels), NODES_A_BATCH):
         part = slice(first, first + NODES_A_BATCH)
@@ -112,10 +111,9 @@ def _edge_batches(graph: LabelGraph, pairs: NDArray[np.int32]) -> Iterator[_Batc
 def _each_pair_once(graph: LabelGraph) -> NDArray[np.int32]:
     """Return a, b and n(a,b), where b is the commoner, from the rarest a to the commonest.
 
-    A batch then touches few nodes, and a label's edges to commoner ones are its newest, which makes
-    `read_half_rows` quick.
+    A batch then touches few nodes, which is quicker to write.
     """
-    order = np.argsort(commonness_ranks(graph.label_images)).astype(np.int32)
+    order = np.argsort(graph.label_images, kind="stable").astype(np.int32)
     pairs = sparse.triu(graph.pair_images[order][:, order], format="coo")
     return np.stack([order[pairs.row], order[pairs.col], pairs.data])
 

@@ -58,7 +58,7 @@ def _run(arguments: list[str]) -> int:
 
     if arguments and arguments[0] in COMMANDS:
         name = arguments[0]
-        command = import_module(f"{__name__}.{name}")
+        command = import_module(f"{__name__}.commands.{name}")
         parser = argparse.ArgumentParser(f"reverie {name}", description=COMMANDS[name], allow_abbrev=False)
         parser.add_argument(
             "--json", action="store_true", help="print one JSON object a line, and nothing else"

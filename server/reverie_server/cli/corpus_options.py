@@ -44,8 +44,8 @@ def refuse_read_options(args: argparse.Namespace) -> None:
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
     """Return what the flags say."""
-    from reverie_graph.label_lists import read_labels_to_drop, read_labels_to_merge
     from reverie_graph.options import ReadOptions
+    from reverie_graph.readers.label_lists import read_labels_to_drop, read_labels_to_merge
 
     return ReadOptions(
         min_labels=args.min_labels,

@@ -9,7 +9,7 @@ from typing import Any
 from reverie.errors import InvalidArgument
 from reverie.text import quoted
 from reverie.values import ParameterValue
-from reverie_server.graph import DEFAULT_SIZE
+from reverie_server.graphs.graph import DEFAULT_SIZE
 from reverie_server.service.limits import MAX_SIZE, within
 from reverie_server.solvers.registry import make_solver, solver_class
 

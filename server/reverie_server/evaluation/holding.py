@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reverie_server.jit import kernel
-from reverie_server.rows import Counts, Indices
+from reverie_server.pairs.rows import Counts, Indices
+from reverie_server.runtime.jit import kernel
 
 
 class ImageIndex:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from reverie_server.evaluation.experiment import Experiment
 from reverie_server.evaluation.rounds import Round
 from reverie_server.evaluation.worker import Scenes
-from reverie_server.rows import Indices
+from reverie_server.pairs.rows import Indices
 
 Flags = NDArray[np.bool_]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reverie.errors import FailedPrecondition
 from reverie_graph.graph import Images, LabelGraph
 from reverie_server.evaluation.experiment import SPLIT_KINDS, Experiment
-from reverie_server.rows import Indices
+from reverie_server.pairs.rows import Indices
 
 PAPERS_SCORE = "coherent"
 MIN_OTHER_IMAGES = 5  # a held-out cue is on at least this many images of the other half

@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.regression.linear_model import WLS
 from statsmodels.stats import contingency_tables, proportion
 
-from reverie_server.rows import Floats
+from reverie_server.pairs.rows import Floats
 
 ALPHA = 0.05
 _EXACT_BELOW = 25  # discordant cues; with fewer, the χ² distribution is a poor guide

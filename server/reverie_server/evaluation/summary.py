@@ -11,7 +11,7 @@ from reverie_server.evaluation import statistics
 from reverie_server.evaluation.experiment import Experiment, Setting
 from reverie_server.evaluation.outcomes import Outcomes, Score
 from reverie_server.evaluation.rounds import PAPERS_SCORE
-from reverie_server.rows import Floats
+from reverie_server.pairs.rows import Floats
 
 NO_DIFFERENCE = "no detectable difference"
 COMMONNESS = {"1": (1, 1), "2-9": (2, 9), "10+": (10, 2**31)}  # by the cue's number of images

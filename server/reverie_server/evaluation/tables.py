@@ -16,7 +16,7 @@ from reverie_server.evaluation.folder import CUES, HALF, SCENES
 from reverie_server.evaluation.outcomes import Score, coherent
 from reverie_server.evaluation.rounds import Round, images_of
 from reverie_server.evaluation.worker import NOT_APPLICABLE, Scenes
-from reverie_server.rows import Counts, Indices
+from reverie_server.pairs.rows import Counts, Indices
 
 _SETTING_COLUMNS = ["solver", "parameters", "size"]
 

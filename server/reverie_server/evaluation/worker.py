@@ -17,13 +17,12 @@ from reverie.errors import FailedPrecondition, ReverieError
 from reverie.text import quoted
 from reverie_graph.graph import LabelGraph
 from reverie_graph.source import MemorySource
-from reverie_server import searching
-from reverie_server.catalogue import Catalogue
 from reverie_server.evaluation.experiment import Setting
 from reverie_server.evaluation.holding import ImageIndex
 from reverie_server.evaluation.rounds import Halves, Round, graph_from, images_of
-from reverie_server.row_cache import EDGE_BYTES
-from reverie_server.rows import Counts, Floats, Indices
+from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.imagining import searching
+from reverie_server.pairs.rows import Counts, Floats, Indices
 from reverie_server.solvers.base import Solver
 from reverie_server.solvers.registry import make_solver
 
@@ -73,9 +72,7 @@ class _Bench:
         self.first_half = ImageIndex(has_label[halves.first]) if halves else None
         every = np.arange(len(whole.labels), dtype=np.int32)
         counted, self.in_whole = graph_from(whole, halves.first) if halves else (whole, every)
-        catalogue = Catalogue(MemorySource({"graph": counted}), cache_bytes=counted.edges * EDGE_BYTES)
-        self.graph = catalogue.graph()
-        catalogue.read_all(self.graph)
+        self.graph = Catalogue.holding(MemorySource({"graph": counted})).graph()
         self.warmed: set[str] = set()
 
 

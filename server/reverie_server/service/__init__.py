@@ -8,12 +8,12 @@ from reverie import errors
 from reverie.errors import FailedPrecondition, InvalidArgument, NotFound, Unavailable
 from reverie_graph.errors import LoadReplaced, StoreError, StoreUnavailable
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server.catalogue import Catalogue
-from reverie_server.graph import Graph
-from reverie_server.pacing import Call
+from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.graphs.graph import Graph
+from reverie_server.runtime.pacing import Call
 from reverie_server.service import describing, inspecting, limits
 from reverie_server.service.plan import Plan
-from reverie_server.service.scenes import FLUSH_SECONDS, Imagining, list_senses
+from reverie_server.service.scenes import FLUSH_SECONDS, Imagining, list_senses, prepare
 
 Result = TypeVar("Result")
 
@@ -94,7 +94,7 @@ class Service:
         return describing.status(self.catalogue)
 
     def _imagining(self, plan: Plan, cues: list[str], call: Call) -> Imagining:
-        return self._on(plan.graph, call, lambda graph: Imagining(graph, plan, cues, call))
+        return self._on(plan.graph, call, lambda graph: prepare(graph, plan, cues, call))
 
     def _on(self, name: str, call: Call, work: Callable[[Graph], Result]) -> Result:
         """Do the work on one load of the graph, starting over if that is replaced meanwhile."""

@@ -7,8 +7,8 @@ from reverie.errors import FailedPrecondition
 from reverie.values import write_value
 from reverie_graph.source import Load
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server.catalogue import Catalogue
-from reverie_server.row_cache import EDGE_BYTES
+from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.graphs.row_cache import EDGE_BYTES
 from reverie_server.solvers.registry import DEFAULT_SOLVER, solver_class, solver_names
 
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from reverie.errors import InvalidArgument
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server.graph import DEFAULT_SIZE, Graph, checked_label
-from reverie_server.pacing import Call
-from reverie_server.row_cache import copy_rows
-from reverie_server.rows import Indices
-from reverie_server.searching import judge
+from reverie_server.graphs.graph import DEFAULT_SIZE, Graph, checked_label
+from reverie_server.graphs.row_cache import copy_rows
+from reverie_server.imagining.searching import judge
+from reverie_server.pairs.measures import weakest
+from reverie_server.pairs.rows import Indices
+from reverie_server.runtime.pacing import Call
 from reverie_server.service import limits
 from reverie_server.service.scenes import find_cues
 
@@ -28,11 +29,11 @@ def score(graph: Graph, request: pb.ScoreRequest, call: Call) -> pb.ScoreRespons
     names = [graph.labels[index] for index in indices]
     view = graph.view(np.array(indices, np.int32), call)
     probabilities = view.probabilities(view.pool)
-    strength = (probabilities.sum(axis=0) + probabilities.sum(axis=1)).round(12)
+    last_loses = -np.arange(len(names), dtype=np.float64)
     response = pb.ScoreResponse(
         labels=names,
         probabilities=probabilities.ravel().tolist(),
-        weakest=names[np.flatnonzero(strength == strength.min())[-1]],
+        weakest=names[weakest(probabilities, last_loses, 0)],
         graph=graph.load.graph,
         version=graph.load.version,
     )
@@ -48,13 +49,9 @@ def score(graph: Graph, request: pb.ScoreRequest, call: Call) -> pb.ScoreRespons
 def neighbours(graph: Graph, request: pb.GetNeighbourhoodRequest, call: Call) -> pb.GetNeighbourhoodResponse:
     page = _page(request, len(graph.labels))
     cues = find_cues(graph, request.cues, call)
-    pool, rows = graph.pool(cues, DEFAULT_SIZE if len(cues) < DEFAULT_SIZE else len(cues) + 1, None, call)
-    shared = np.zeros((len(cues), len(pool)), np.int64)
-    for counts, cue in zip(shared, cues, strict=True):
-        row = slice(rows.starts[cue], rows.ends[cue])
-        _, here, there = np.intersect1d(pool, rows.targets[row], assume_unique=True, return_indices=True)
-        counts[here] = rows.shared[row][there]
-    p = (shared / graph.label_images[cues, None]).mean(axis=0)
+    around = graph.pool(cues, call).filling(max(DEFAULT_SIZE, len(cues) + 1))
+    pool, shared = around.members[len(cues) :], around.with_cues[:, len(cues) :]
+    p = around.given_cues()[len(cues) :]
     shown = np.argsort(-p, kind="stable")[page]
     columns = pool, p, shared.mean(axis=0) / graph.label_images[pool], shared.min(axis=0)
     response = pb.GetNeighbourhoodResponse(
@@ -63,24 +60,21 @@ def neighbours(graph: Graph, request: pb.GetNeighbourhoodRequest, call: Call) ->
         graph=graph.load.graph,
         version=graph.load.version,
     )
-    call.expect((neighbours, len(shown).bit_length()))
-    for index, given, reverse, images in zip(*(column[shown].tolist() for column in columns), strict=True):
-        response.neighbours.add(label=graph.labels[index], p=given, reverse_p=reverse, images=images)
-    call.learn()
+    with call.working_on(neighbours, len(shown).bit_length()):
+        for index, given, reverse, images in zip(*(part[shown].tolist() for part in columns), strict=True):
+            response.neighbours.add(label=graph.labels[index], p=given, reverse_p=reverse, images=images)
     return response
 
 
 def search(graph: Graph, request: pb.SearchLabelsRequest, call: Call) -> pb.SearchLabelsResponse:
     page = _page(request, _SEARCH_RESULTS)
     query = checked_label(request.query, "query")
-    call.expect((search, len(graph.labels).bit_length()))
     labels = graph.labels
-    found = np.array([index for index, label in enumerate(labels) if query in label], np.int32)
-    distance = [(labels[index] != query) + (not labels[index].startswith(query)) for index in found.tolist()]
-    best = found[np.lexsort((-graph.label_images[found], distance))[page]]
-    response = pb.SearchLabelsResponse(labels=_labels(graph, best))
-    call.learn()
-    return response
+    with call.working_on(search, len(labels).bit_length()):
+        found = np.array([index for index, label in enumerate(labels) if query in label], np.int32)
+        distance = [(labels[at] != query) + (not labels[at].startswith(query)) for at in found.tolist()]
+        best = found[np.lexsort((graph.name_ranks[found], -graph.label_images[found], distance))[page]]
+        return pb.SearchLabelsResponse(labels=_labels(graph, best))
 
 
 def export(graph: Graph, info: pb.Graph, labels: Sequence[str], call: Call) -> Iterator[pb.ExportResponse]:

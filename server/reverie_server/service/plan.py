@@ -10,8 +10,9 @@ from reverie.errors import InvalidArgument
 from reverie.text import quoted
 from reverie.values import ParameterValue, read_value, write_value
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server.graph import DEFAULT_SIZE, Graph, Mask
-from reverie_server.pacing import Call
+from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
+from reverie_server.pairs.rows import Mask
+from reverie_server.runtime.pacing import Call
 from reverie_server.service import limits
 from reverie_server.solvers.base import Solver
 from reverie_server.solvers.registry import DEFAULT_SOLVER, make_solver

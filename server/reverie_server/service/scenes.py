@@ -8,12 +8,14 @@ import numpy as np
 
 from reverie.errors import InvalidArgument
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server import searching
-from reverie_server.graph import DEFAULT_SIZE, Graph, Mask
-from reverie_server.neighbourhood import Neighbourhood
-from reverie_server.pacing import Call
-from reverie_server.rows import Indices
-from reverie_server.senses import Sense, find_senses
+from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
+from reverie_server.imagining import searching
+from reverie_server.imagining.alternatives import alternatives
+from reverie_server.imagining.senses import Sense, find_senses
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.pool import Pool
+from reverie_server.pairs.rows import Indices
+from reverie_server.runtime.pacing import Call
 from reverie_server.service import limits
 from reverie_server.service.plan import Plan
 from reverie_server.solvers.base import Step
@@ -23,23 +25,11 @@ _TRACE_VALUES_A_MESSAGE = 30_000
 
 
 class Imagining:
-    """One scene in the making. Once made, it needs nothing more from Neo4j."""
+    """One scene in the making. It has all its rows, so it needs nothing more from Neo4j."""
 
-    def __init__(
-        self, graph: Graph, plan: Plan, labels: Sequence[str], call: Call, sense: Mask | None = None
-    ) -> None:
-        self._graph, self._plan, self._call = graph, plan, call
-        cues = find_cues(graph, labels, call)
-        if len(cues) >= plan.size:
-            message = f"size counts the cues, so it must be more than {len(cues)}, not {plan.size}."
-            raise InvalidArgument(message, "size")
-        permitted = plan.permitted(graph, call)
-        if plan.sense:
-            sense = _numbered_sense(graph, cues, plan.sense, call)
-        if sense is not None:
-            permitted = sense if permitted is None else sense & permitted
-        self._neighbourhood = graph.neighbourhood(cues, plan.size, permitted, call)
-        self._cues = [graph.labels[cue] for cue in cues]
+    def __init__(self, graph: Graph, plan: Plan, pool: Neighbourhood, call: Call) -> None:
+        self._graph, self._plan, self._neighbourhood, self._call = graph, plan, pool, call
+        self._cues = _names(graph, pool.members[: pool.cues])
         self._seed = secrets.randbits(53) if plan.seed is None else plan.seed
         self._rng = searching.generator(self._seed, self._cues)
 
@@ -49,7 +39,7 @@ class Imagining:
         step = searching.answer(*search, self._rng, self._call)
         self._write(scene, step)
         if plan.alternatives:
-            for other in searching.alternatives(*search, step, plan.alternatives, self._rng, self._call):
+            for other in alternatives(*search, step, plan.alternatives, self._rng, self._call):
                 self._write(scene.alternatives.add(), other)
 
     def trace(self) -> Iterator[pb.TraceResponse]:
@@ -88,11 +78,9 @@ class Imagining:
         message.iteration = step.iteration or 0
         message.imagined.extend(_names(self._graph, members[imagined]))
         message.coherence = searching.judge(self._neighbourhood, imagined)[0]
-        for name, number in step.numbers.items():
-            if name.endswith("_place"):
-                message.labels[name.removesuffix("_place")] = self._graph.labels[members[int(number)]]
-            else:
-                message.numbers[name] = number
+        message.numbers.update(step.numbers)
+        for name, place in step.places.items():
+            message.labels[name] = self._graph.labels[members[place]]
         for name, vector in step.vectors.items():
             message.vectors[name].values.extend(vector.tolist())
 
@@ -102,37 +90,44 @@ def find_cues(graph: Graph, labels: Sequence[str], call: Call) -> list[int]:
     return graph.find(labels, "cues", call)
 
 
+def prepare(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> Imagining:
+    """Read all that a scene of these cues needs."""
+    pool = graph.pool(find_cues(graph, labels, call), call)
+    if plan.sense:
+        pools = [sense_pool for _, _, sense_pool in _senses(graph, pool, call)]
+        pool = pools[limits.within("sense", plan.sense, 1, len(pools)) - 1]
+    return _steered(graph, plan, pool, call)
+
+
 def list_senses(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> pb.ListSensesResponse:
     response = pb.ListSensesResponse()
-    neighbourhood, senses = _senses(graph, find_cues(graph, labels, call), call)
-    for number, sense in enumerate(senses, 1):
-        typical = _names(graph, neighbourhood.members[sense.typical])
-        message = response.senses.add(number=number, share=sense.share, labels=typical)
-        mask = _mask(graph, neighbourhood, senses, number)
-        Imagining(graph, plan, labels, call, mask).write_scene(message.scene)
+    senses = _senses(graph, graph.pool(find_cues(graph, labels, call), call), call)
+    for number, (sense, typical, pool) in enumerate(senses, 1):
+        message = response.senses.add(number=number, share=sense.share, labels=_names(graph, typical))
+        _steered(graph, plan, pool, call).write_scene(message.scene)
     return response
 
 
-def _senses(graph: Graph, cues: list[int], call: Call) -> tuple[Neighbourhood, list[Sense]]:
+def _steered(graph: Graph, plan: Plan, pool: Pool, call: Call) -> Imagining:
+    if pool.cues >= plan.size:
+        message = f"size counts the cues, so it must be more than {pool.cues}, not {plan.size}."
+        raise InvalidArgument(message, "size")
+    pool = pool.permitting(plan.permitted(graph, call)).filling(plan.size)
+    return Imagining(
+        graph, plan, pool if isinstance(pool, Neighbourhood) else graph.with_rows(pool, call), call
+    )
+
+
+def _senses(graph: Graph, pool: Pool, call: Call) -> list[tuple[Sense, Indices, Pool]]:
+    """Return each sense, with its typical labels and the pool of its scenes."""
     # Neither the size nor the steering is heeded, so that a sense keeps its number.
-    neighbourhood = graph.neighbourhood(cues, len(cues) + DEFAULT_SIZE - 1, None, call)
-    call.expect((find_senses, len(neighbourhood).bit_length()))
-    senses = find_senses(neighbourhood)
-    call.learn()
-    return neighbourhood, senses
-
-
-def _numbered_sense(graph: Graph, cues: list[int], number: int, call: Call) -> Mask | None:
-    neighbourhood, senses = _senses(graph, cues, call)
-    return _mask(graph, neighbourhood, senses, limits.within("sense", number, 1, len(senses)))
-
-
-def _mask(graph: Graph, neighbourhood: Neighbourhood, senses: list[Sense], number: int) -> Mask | None:
-    if len(senses) == 1:
-        return None
-    mask = np.zeros(len(graph.labels), bool)
-    mask[neighbourhood.members[neighbourhood.cues :]] = senses[number - 1].pool
-    return mask
+    around = graph.with_rows(pool.filling(pool.cues + DEFAULT_SIZE - 1), call)
+    with call.working_on(find_senses, len(around).bit_length()):
+        senses = find_senses(around)
+    return [
+        (sense, around.members[sense.typical], sense.narrow(around) if len(senses) > 1 else pool)
+        for sense in senses
+    ]
 
 
 def _names(graph: Graph, indices: Indices) -> list[str]:

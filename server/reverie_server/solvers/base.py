@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
-from reverie_server.neighbourhood import Neighbourhood
-from reverie_server.rows import Floats, Indices
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.rows import Floats, Indices
 
 Value = TypeVar("Value", bool, int, float, str)
 
@@ -32,13 +32,19 @@ class Step:
     merit: float | None = None  # ranks alternatives, higher first; without it, coherence does
     numbers: Mapping[str, float] = field(default_factory=dict)
     vectors: Mapping[str, Floats] = field(default_factory=dict)  # a value for each place
+    places: Mapping[str, int] = field(default_factory=dict)  # those that the step acted on, shown as labels
+
+    def __post_init__(self) -> None:
+        # The contract's second way to give one of `places` is a number named "x_place".
+        for name in [name for name in self.numbers if name.endswith("_place")]:
+            self.places = {**self.places, name.removesuffix("_place"): int(self.numbers[name])}
+            self.numbers = {key: number for key, number in self.numbers.items() if key != name}
 
 
 class Solver(Protocol):
     """A frozen dataclass whose fields, made with `parameter`, are its parameters.
 
-    The first line of its docstring describes it to users. A solver with a threshold also has
-    `meets_threshold(probabilities) -> bool`, which judges a scene that needed no search.
+    The first line of its docstring describes it to users.
     """
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
@@ -51,6 +57,14 @@ class Solver(Protocol):
         `size` counts the cues. There is at least one place to fill, and the pool has more labels than
         places. The answer never depends on `stride`. A search is cancelled between steps.
         """
+
+
+@runtime_checkable
+class Thresholded(Protocol):
+    """What a solver with a threshold adds."""
+
+    def meets_threshold(self, probabilities: Floats) -> bool:
+        """Judge a scene that needed no search, because its pool had no label to spare."""
 
 
 def work_per_step(most: int, nanoseconds_each: int) -> int:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reverie_server.jit import kernel
-from reverie_server.neighbourhood import Neighbourhood
-from reverie_server.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.pairs.measures import coherence, exceeds
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.ranking import ROUNDING, highest
+from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
-from reverie_server.solvers.coherence import coherence, exceeds
-from reverie_server.solvers.ranking import ROUNDING, highest
 
 _LARGEST_TABLE = 1024  # places; beyond this, a pair is looked up each time that it is needed
 _MOST_SCORED = 1_250_000  # candidates in one search: ten times the paper's

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.jit import kernel
-from reverie_server.neighbourhood import Neighbourhood, mean_given_cues
-from reverie_server.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.pairs.measures import coherence, exceeds
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.ranking import ROUNDING, highest, outranks
+from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
-from reverie_server.solvers.coherence import coherence, exceeds
-from reverie_server.solvers.ranking import ROUNDING, highest, outranks
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class Coherencer:
         while True:
             swaps, drawn, current, best, met = _search(
                 starts, ends, targets, shared, neighbourhood.graph_label_images, members, cues,
-                float(self.threshold), chance, places, swaps, until if until < spare else spare, best,
+                neighbourhood.given_cues(), float(self.threshold), chance, places, swaps,
+                until if until < spare else spare, best,
             )  # fmt: skip
             if met or swaps == until:
                 numbers = {"coherence": current, "best_coherence": best}
@@ -62,6 +63,7 @@ def _search(
     label_images: Counts,
     members: Indices,
     cues: int,
+    given: Floats,
     threshold: float,
     chance: Floats,
     places: Indices,
@@ -79,7 +81,7 @@ def _search(
     rows, pool = Rows(starts, ends, targets, shared), len(members) - cues
     size = len(places) - pool
     if swaps == 0:
-        top_n = highest(mean_given_cues(rows, label_images, members, cues), chance, cues, size - cues)
+        top_n = highest(given, chance, cues, size - cues)
         _lay_out(places, len(members), cues, top_n)
     probabilities = np.zeros((size, size))
     for slot in range(size):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reverie_server.neighbourhood import Neighbourhood
+from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.solvers.base import Step
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.jit import kernel
-from reverie_server.neighbourhood import Neighbourhood
-from reverie_server.rows import Counts, Floats, Rows
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.ranking import highest
+from reverie_server.pairs.rows import Counts, Floats, Rows
+from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
-from reverie_server.solvers.ranking import highest
 
 _LONGEST_CYCLE = 12  # longer ones are simply run to the end
 # Adding this to a float leaves the nearest integer in its low bits, much faster than int() would.

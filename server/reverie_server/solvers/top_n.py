@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reverie_server.neighbourhood import Neighbourhood
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.ranking import highest
 from reverie_server.solvers.base import Step
-from reverie_server.solvers.ranking import highest
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.jit import kernel
-from reverie_server.neighbourhood import Neighbourhood
-from reverie_server.rows import Counts, Floats, Indices, Rows
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.rows import Counts, Floats, Indices, Rows
+from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter
 from reverie_server.solvers.evidence.facts import gather, highest
 from reverie_server.solvers.evidence.growing import MERIT, grow

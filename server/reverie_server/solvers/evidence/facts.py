@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reverie_server.jit import kernel
-from reverie_server.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.runtime.jit import kernel
 
 PRIOR_IMAGES = 2.0  # average images added to a cue's own, so that chance meetings count for less
 

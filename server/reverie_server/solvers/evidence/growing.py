@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from reverie_server.jit import kernel
-from reverie_server.rows import Floats, Indices
+from reverie_server.pairs.rows import Floats, Indices
+from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import Facts
 from reverie_server.solvers.evidence.trios import NEVER, pair_up
 

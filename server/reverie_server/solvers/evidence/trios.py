@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.jit import kernel
-from reverie_server.rows import Counts, Floats, Indices, shared_images
+from reverie_server.pairs.rows import Counts, Floats, Indices, shared_images
+from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import Facts
 
 NEVER = -1000.0  # stands for log 0, so that fewer impossible pairs still beat more

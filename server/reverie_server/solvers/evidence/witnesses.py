@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from reverie_server.jit import kernel
-from reverie_server.rows import Counts, Floats, Indices
+from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import Facts, highest
 
 WITNESS_SHARE = 0.1  # of its images must hold the cues: commoner labels are slow to read, and prove little

@@ -1,0 +1,1 @@
+"""From the records that readers yield to a counted graph."""

@@ -1,0 +1,96 @@
+"""Which records speak of one image. Within a file its id decides; across files that takes more care."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+
+from reverie_graph.counting.vocabulary import BadValue, check_name
+from reverie_graph.options import ReadOptions
+from reverie_graph.readers.files import InputFile
+from reverie_graph.summary import Summary
+
+_is_ordinary = re.compile(r"[\w./ -]{1,200}", re.ASCII).fullmatch
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
+
+
+class ImageIds(dict[str, int]):
+    """Looking up an id of the current file gives its image's number."""
+
+    def __init__(self, options: ReadOptions, summary: Summary) -> None:
+        self.names: list[str] = []  # by number
+        self._choice, self._summary = options.shared_ids, summary
+        self._files: list[InputFile] = []  # by number: where the image was first met
+        self._first: dict[str, int] = {}  # by id: its first image in any file
+        self._separated: set[int] = set()
+        self._file = InputFile(Path(), 0, options, summary)  # stands for label sets from Python
+
+    def start_file(self, file: InputFile) -> None:
+        self.clear()
+        self._file = file
+
+    def __missing__(self, spelling: str) -> int:
+        name = spelling.strip()
+        if not _is_ordinary(name):
+            name = _checked(name)
+        if name != spelling:
+            number = self[name]
+        else:
+            number = len(self.names)
+            first = self._first.setdefault(name, number)
+            if first != number and self._is_same_image(name, first):
+                number = first
+            else:
+                self.names.append(name)
+                self._files.append(self._file)
+        self[spelling] = number
+        return number
+
+    def _is_same_image(self, name: str, first: int) -> bool:
+        scopes = {self._file.ids, self._files[first].ids}
+        choice = "separate" if "rows" in scopes else self._choice
+        if choice is None and scopes == {"global"}:
+            choice = "merge"
+        if choice is None and ("file" in scopes or name.isdecimal()):  # everyone counts from 1
+            choice = "separate"
+        if choice is None:
+            raise BadValue(
+                f"the image id {name!r} is also in {self._files[first].path}. Say --shared-ids merge if "
+                "the files describe the same images, or --shared-ids separate if they do not."
+            )
+        if choice == "merge":
+            self._summary.counts["ids met again in another file, and taken as the same image"] += 1
+            return True
+        if "rows" not in scopes:
+            self._summary.counts["ids met again in another file, and kept apart (see --shared-ids)"] += 1
+        self._separated |= {first, len(self.names)}
+        return False
+
+    def distinct_names(self) -> list[str]:
+        """Return the ids by number. Those that several images share gain their file's name."""
+        names = list(self.names)
+        if self._separated:
+            files = {
+                file: file.resolve() for file in {self._files[number].path for number in self._separated}
+            }
+            root = os.path.commonpath(list(files.values()))
+            prefixes = {file: os.fsencode(real.relative_to(root).as_posix()) for file, real in files.items()}
+            taken = set(names)
+            for number in sorted(self._separated):
+                name = f"{prefixes[self._files[number].path].decode(errors='replace')}:{names[number]}"
+                while name in taken:
+                    name += "'"
+                taken.add(name)
+                names[number] = name
+        return names
+
+
+def _checked(name: str) -> str:
+    if not name:
+        raise BadValue("has no image id. If ids are given once for several rows, fill them down.")
+    check_name("image id", name)
+    if _ROUNDED_NUMBER.fullmatch(name):
+        raise BadValue(
+            f"the image id {name!r} was rounded by a spreadsheet, so images may share it. Store ids as text."
+        )
+    return unicodedata.normalize("NFC", name)

@@ -1,0 +1,1 @@
+"""Public corpora, and the folder in which downloads are kept."""

@@ -1,0 +1,140 @@
+"""Public corpora, as sparse and shallow git checkouts of fixed commits."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+
+from reverie_graph.downloads.cache import cache_folder
+from reverie_graph.errors import CorpusError
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Where a corpus is, and whom it belongs to."""
+
+    repository: str
+    commit: str
+    path: str  # the one file or folder to check out
+    credit: str
+    terms: str
+
+
+DATASETS = {
+    "peekaboom": Dataset(
+        "https://github.com/githubjimmyd/soilie.git",
+        "eb677b8c27847615f24699eb94b5d23591f296db",
+        "FileData/peekaboom/results",
+        "Peekaboom (von Ahn, Liu and Blum, 2006), labelled by the game's players; SOILIE's copy, about 1 GB.",
+        "Reverie knows of no licence for it. Cite its authors, and ask them before you pass it on.",
+    ),
+    "ade20k": Dataset(
+        "https://github.com/CSAILVision/unifiedparsing.git",
+        "c0b2ae1e5aee233f5dc61c5cf9b9e1302cb27111",
+        "meta_file/ade20k/index_ade20k.mat",
+        "ADE20K, by Zhou, Zhao, Puig, Fidler, Barriuso and Torralba.",
+        "ADE20K's own terms of use apply. Read them on its site before you use it or pass it on.",
+    ),
+    "tate": Dataset(
+        "https://github.com/tategallery/collection.git",
+        "a51d8afc988ed083557e2950f4d0b644e7719f4a",
+        "artworks",
+        "Tate's subject index of its collection.",
+        "CC0. The artworks' images are not included, and are not CC0.",
+    ),
+}
+
+# The files must arrive as they were committed, and nothing in them may be followed or run.
+_SETTINGS = ("core.autocrlf=false", "core.symlinks=false", f"core.hooksPath={os.devnull}", "gc.auto=0")
+
+# Set inside a git hook, these would turn our commands on the user's own repository.
+_LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+
+
+def default_folder() -> Path:
+    return cache_folder() / "corpora"
+
+
+def fetch(dataset: Dataset, checkout: Path, *, show_progress: bool = False) -> Path:
+    """Make the checkout unless it is there, and return the path to load. It appears whole or not at all."""
+    if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", dataset.commit):
+        raise CorpusError(f"A commit is given by its whole hash, not {dataset.commit!r}.")
+    if shutil.which("git") is None:
+        raise CorpusError("Fetching needs git, which is not on the PATH.")
+    checkout = checkout.absolute()
+    checkout.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with filelock.FileLock(checkout.with_name(f".{checkout.name}.lock"), timeout=0):
+            if checkout.exists():
+                _check_existing(dataset, checkout)
+            else:
+                _download(dataset, checkout, show_progress)
+    except filelock.Timeout:
+        raise CorpusError(f"Another fetch is writing {checkout}.") from None
+    return checkout / dataset.path
+
+
+def _check_existing(dataset: Dataset, checkout: Path) -> None:
+    head = checkout / ".git" / "HEAD"
+    is_ours = head.is_file() and head.read_bytes().strip() == dataset.commit.encode()
+    if (
+        not is_ours
+        or not (checkout / dataset.path).exists()
+        or _git(checkout, "status", "--porcelain", "-uno")
+    ):
+        raise CorpusError(
+            f"{checkout} exists, and is not an unchanged copy of commit {dataset.commit[:10]}. "
+            "Remove it, or fetch --to another folder."
+        )
+
+
+def _download(dataset: Dataset, checkout: Path, show_progress: bool) -> None:
+    partial = checkout.with_name(f".{checkout.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)  # what a killed fetch left
+    partial.mkdir()
+    local = Path(dataset.repository)
+    address = local.resolve().as_uri() if local.exists() else dataset.repository
+    verbosity = "--progress" if show_progress else "--quiet"
+    try:
+        _git(partial, "init", "--quiet")
+        _git(partial, "remote", "add", "--", "origin", address)
+        _git(partial, "sparse-checkout", "set", "--no-cone", f"/{dataset.path}")
+        # With no blobs fetched here, the checkout asks for only those of the path.
+        _git(
+            partial,
+            "fetch",
+            verbosity,
+            "--depth=1",
+            "--filter=blob:none",
+            "--no-tags",
+            "origin",
+            dataset.commit,
+        )
+        _git(partial, "-c", "advice.detachedHead=false", "checkout", verbosity, "--detach", dataset.commit)
+        if not (partial / dataset.path).exists():
+            raise CorpusError(f"Commit {dataset.commit[:10]} has no {dataset.path}.")
+        partial.rename(checkout)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    environment = {name: value for name, value in os.environ.items() if name not in _LOCATORS}
+    done = subprocess.run(
+        ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments],
+        cwd=folder,
+        env=environment | {"GIT_TERMINAL_PROMPT": "0"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=None if "--progress" in arguments else subprocess.PIPE,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        cause = " ".join(done.stderr.split()) if done.stderr else "its message is above."
+        raise CorpusError(f"Nothing was fetched, because git failed: {cause}")
+    return done.stdout

@@ -1,0 +1,190 @@
+import argparse
+import dataclasses
+import os
+import re
+import sys
+import time
+from decimal import Decimal, DecimalException
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reverie import InvalidArgument
+from reverie_graph.corpus import read_corpus
+from reverie_graph.graph import LabelGraph
+from reverie_graph.source import Load
+from reverie_server.cli.connect import neo4j_settings
+from reverie_server.cli.corpus_options import add_read_options, read_options, refuse_read_options
+from reverie_server.cli.output import emit, note, say, table
+from reverie_server.cli.scene_options import parameter_setting
+from reverie_server.engine import graph_name
+from reverie_server.evaluation import experiment as experiments
+from reverie_server.evaluation.experiment import Choice, Experiment, Sweep
+from reverie_server.evaluation.running import evaluate
+from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.service.limits import within
+
+if TYPE_CHECKING:
+    from reverie_server.evaluation.results import Results
+
+_QUICK: dict[str, Any] = {"sample": 200, "runs": 1, "splits": 1}
+_MAX_WORKERS = 1024
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Try: reverie evaluate --corpus demo --preset paper2 --quick"
+    add = parser.add_argument
+    add("--graph", help="a loaded graph; needed when there are several (REVERIE_GRAPH)")
+    add("--corpus", action="append", metavar="PATH|demo", help="read files instead; may repeat")
+
+    add = parser.add_argument_group("the experiment").add_argument
+    add("--preset", choices=experiments.PRESETS, help="a paper's protocol, which other flags can change")
+    add(
+        "--solver",
+        action="append",
+        type=_choice,
+        metavar="NAME[:PARAMETER=VALUE,…]",
+        help="may repeat, and joins a preset's (default: top-n, coherencer and evidence)",
+    )
+    add(
+        "--param",
+        action="append",
+        type=parameter_setting,
+        metavar="NAME=VALUE",
+        help="for each solver that has it; may repeat",
+    )
+    add(
+        "--sweep",
+        action="append",
+        type=_sweep,
+        metavar="NAME=VALUES",
+        help="a parameter or the size, as threshold=0:0.5:0.05 (from, to, step) or size=3,5,8",
+    )
+    add("--size", type=int, metavar="N", help="labels in a scene, the cue included (default: 5)")
+    add("--runs", type=int, metavar="N", help="scenes for each cue (default: 1)")
+    add("--sample", type=int, metavar="N", help="use N random cues (default: every label)")
+    add("--quick", action="store_true", help="a first answer: --sample 200 --runs 1 --splits 1")
+    add("--seed", type=int, metavar="N", help="fixes the runs, the sample and the splits (default: 0)")
+    add("--below-threshold", choices=("keep", "fail"), help="how such a scene counts (default: keep)")
+    add(
+        "--held-out",
+        choices=(*experiments.SPLIT_KINDS, "both", "none"),
+        help="how to split the images (default: random; none with a preset)",
+    )
+    add("--splits", type=int, metavar="N", help="held-out splits to average (default: 5)")
+
+    add = parser.add_argument_group("running it").add_argument
+    add("--output", type=Path, metavar="FOLDER", help="for the results (default: evaluation-DATE-TIME)")
+    add("--overwrite", action="store_true", help="replace the results in that folder")
+    add("--workers", type=int, metavar="N", help="processes on this machine (default: one a core)")
+    add("--dask", metavar="ADDRESS", help="use a Dask scheduler's workers instead")
+    add_read_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    experiment = _experiment(args)
+    if args.workers is not None:
+        within("--workers", args.workers, 1, _MAX_WORKERS)
+        if args.dask:
+            raise InvalidArgument("Give --workers or --dask, not both.")
+    graph, load = _graph(args)
+    folder = args.output or Path(time.strftime("evaluation-%Y%m%d-%H%M%S"))
+    options = {"overwrite": args.overwrite, "workers": args.workers, "dask": args.dask}
+    results = evaluate(graph, load, experiment, folder, **options, progress=sys.stderr)
+    if args.json:
+        emit({**dataclasses.asdict(results), "output": str(folder)})
+    else:
+        _show(results)
+    note(f"The report is {folder / 'report.html'}, beside summary.json, cues.csv and scenes.csv.")
+
+
+def _choice(text: str) -> Choice:
+    name, _, given = text.partition(":")
+    # Only a comma before NAME= starts a parameter, so that a text value can hold commas.
+    settings = re.split(r",(?=[^,]*=)", given) if given.strip() else []
+    return Choice(name.strip(), dict(map(parameter_setting, settings)))
+
+
+def _sweep(text: str) -> Sweep:
+    name, _, values = (part.strip() for part in text.partition("="))
+    if not (name and values.strip(", ")):
+        raise argparse.ArgumentTypeError("write it as threshold=0:0.5:0.05 or size=3,5,8")
+    if ":" not in values:
+        listed = [value for value in values.split(",") if value.strip()]
+        return Sweep(name, tuple(parameter_setting(f"{name}={value}")[1] for value in listed))
+    try:  # in decimals, 0.05 three times is 0.15
+        start, stop, step = map(Decimal, (values + ":1" * (values.count(":") == 1)).split(":"))
+        steps = int((stop - start) // step)
+    except (DecimalException, ValueError, OverflowError):
+        raise argparse.ArgumentTypeError("write a range as FROM:TO:STEP, such as 0:0.5:0.05") from None
+    if not (step > 0 and 1 <= steps < experiments.MAX_SETTINGS):
+        message = f"FROM:TO:STEP must rise through 2 to {experiments.MAX_SETTINGS} values"
+        raise argparse.ArgumentTypeError(message)
+    return Sweep(name, tuple(float(start + number * step) for number in range(steps + 1)))
+
+
+def _experiment(args: argparse.Namespace) -> Experiment:
+    if len(args.sweep or ()) > 1:
+        raise InvalidArgument("One run has one --sweep. For a second parameter, repeat --solver NAME:P=V.")
+    if args.sweep and args.sweep[0].name == "size" and args.size is not None:
+        raise InvalidArgument("Give --size or a sweep of the size, not both.")
+    kinds = {None: None, "none": (), "both": experiments.SPLIT_KINDS}.get(args.held_out, (args.held_out,))
+    given: dict[str, Any] = {
+        "solvers": args.solver and tuple(args.solver),
+        "parameters": args.param and dict(args.param),
+        "sweep": args.sweep and args.sweep[0],
+        "below_threshold_fails": args.below_threshold and args.below_threshold == "fail",
+        "held_out": kinds,
+        **{name: getattr(args, name) for name in ("size", "runs", "sample", "seed", "splits")},
+    }
+    fields = (_QUICK if args.quick else {}) | {k: v for k, v in given.items() if v is not None}
+    experiment = experiments.from_preset(args.preset, **fields) if args.preset else Experiment(**fields)
+    if args.splits is not None and not experiment.held_out:
+        raise InvalidArgument("--splits needs --held-out random, blocks or both.")
+    return experiment
+
+
+def _graph(args: argparse.Namespace) -> tuple[LabelGraph, Load]:
+    if args.corpus:
+        corpus, name = read_corpus(args.corpus, read_options(args)), args.graph or graph_name(args.corpus[0])
+        return corpus.graph, Load.of(corpus.graph, id=name, name=name, source=corpus.source)
+    from reverie_graph.store.graph_store import GraphStore
+
+    refuse_read_options(args)
+    with GraphStore(neo4j_settings()) as store:
+        load = Catalogue(store, default_graph=os.environ.get("REVERIE_GRAPH")).graph(args.graph).load
+        return store.read_graph(load), load
+
+
+def _show(results: "Results") -> None:
+    from reverie_server.evaluation.results import (
+        bounds,
+        counted,
+        gap,
+        heading,
+        milliseconds,
+        p_value,
+        percent,
+    )
+
+    load = results.graph
+    say(f"{load.graph}: {counted(load.images, 'image')}, {counted(load.labels, 'label')}")
+    for score in results.scores:
+        say(f"\n{heading(score)}")
+        groups = score.totals[0].by_cue_images or {}
+        header = [f"on {name} (n={group.cues if group else 0:,})" for name, group in groups.items()]
+        rows = [["solver", "confirmed %", "95% interval", "novel %"]]
+        if not score.held_out:
+            rows = [["solver", "coherent %", "95% interval", *header, "ms a scene"]]
+        for total in score.totals:
+            rest = [*map(percent, (total.by_cue_images or {}).values()), milliseconds(total.seconds["mean"])]
+            row = [total.setting.name, percent(total.coherent), bounds(total.coherent)]
+            rows.append([*row, *([percent(total.novel)] if score.held_out else rest)])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        aligned = [[row[0], *map(str.rjust, row[1:], widths[1:])] for row in rows]
+        table(aligned[0], aligned[1:])
+        for pair in score.comparisons:
+            test = pair.mcnemar
+            tested = f", McNemar's χ² = {test.chi2:.2f}, {p_value(test.p, test.exact)}" if test else ""
+            say(f"  {pair.second} minus {pair.first}: {gap(pair)}{tested}; {pair.verdict}")
+    if results.notes:
+        say("\n" + "\n".join(results.notes))

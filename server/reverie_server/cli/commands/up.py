@@ -1,0 +1,98 @@
+import argparse
+import shlex
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from reverie import InvalidArgument, ReverieError
+from reverie_graph.corpus import read_corpus
+from reverie_graph.local_neo4j import LocalNeo4j, LocalNeo4jError
+from reverie_graph.store.graph_store import GraphStore
+from reverie_server.cli.output import emit, note, say
+from reverie_server.cli.scene_options import scene_line
+from reverie_server.cli.server_options import add_server_options, whole_number
+from reverie_server.engine import Engine
+from reverie_server.home import RunningUp, announce, claimed_home
+from reverie_server.runtime.logs import log
+from reverie_server.serving.process import Listening, serving, tune_process, wait_for_signal
+from reverie_server.serving.rpc.access import Access
+from reverie_server.serving.warm_up import compile_everything
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "State lives in REVERIE_HOME. Everything listens on 127.0.0.1 only."
+    add_server_options(parser, web_port=8080)
+    port = whole_number(1, 65535)
+    parser.add_argument("--bolt-port", type=port, default=7687, help="Neo4j (default %(default)s)")
+    parser.add_argument("--browser-port", type=port, default=7474, help="Neo4j Browser (default %(default)s)")
+
+
+def run(args: argparse.Namespace) -> None:
+    ports = [port for port in (args.port, args.web_port, args.bolt_port, args.browser_port) if port]
+    if len(set(ports)) < len(ports):
+        raise InvalidArgument("--port, --web-port, --bolt-port and --browser-port must all differ.")
+    listening = Listening(Access(), args.port, args.web_port, args.max_calls)
+    with claimed_home() as home:
+        listening.require_free_ports()
+        note("Starting Neo4j and compiling the solvers. The first time takes a minute or two.")
+        compiling = threading.Thread(target=compile_everything, daemon=True)
+        compiling.start()
+        with LocalNeo4j(home, args.bolt_port, args.browser_port) as neo4j:
+            _load_demo_once(neo4j, home / "demo-was-loaded")
+            compiling.join()
+            tune_process()
+            cache = args.cache_mb * 2**20
+            with (
+                Engine.from_neo4j(neo4j.settings, cache_bytes=cache, warm=not args.no_warm) as engine,
+                serving(engine, listening) as (address, url),
+            ):
+                up = RunningUp(address, url, neo4j.browser_url, neo4j.settings.uri, str(neo4j.password_file))
+                announce(up)
+                if args.json:
+                    emit(up)
+                else:
+                    _welcome(up, engine)
+                sys.stdout.flush()
+                wait_for_signal(lambda: _revive(neo4j))
+                note("Stopping.")
+    note("Stopped. The graphs are kept.")
+
+
+def _load_demo_once(neo4j: LocalNeo4j, marker: Path) -> None:
+    """The marker keeps a demo that the user dropped from coming back."""
+    if not marker.exists():
+        with GraphStore(neo4j.settings) as store:
+            if "demo" not in store.current_loads():
+                demo = read_corpus(["demo"])
+                store.publish("demo", demo.graph, source=demo.source, options={}, progress=None)
+        marker.touch()
+
+
+def _revive(neo4j: LocalNeo4j) -> None:
+    if not neo4j.running:
+        log.warning("restarting_neo4j")
+        try:
+            neo4j.start()
+        except LocalNeo4jError as error:  # cached cues are still answered
+            log.error("restart_failed", reason=str(error))
+            time.sleep(10)
+
+
+def _welcome(up: RunningUp, engine: Engine) -> None:
+    say("\nReverie is up.")
+    suggestions = []
+    with suppress(ReverieError):  # the sample is no reason to stop serving
+        graphs = {graph.name: graph for graph in engine.graphs()}
+        if graph := graphs.get("demo") or next(iter(graphs.values()), None):
+            cue = (engine.labels("mouse", graph=graph.name) or engine.labels(graph=graph.name))[0].name
+            say(f"\n  {scene_line(engine.imagine(cue, graph=graph.name))}")
+            words = shlex.join([cue] if graph.is_default else [cue, "--graph", graph.name])
+            suggestions = [f"reverie imagine {words}", f"reverie senses {words}"]
+    say(f"\n  gRPC service   {up.address}\n  Explorer       {up.explorer_url}")
+    say(f"  Neo4j Browser  {up.browser_url}\n                 user neo4j, password in {up.password_file}")
+    say("\nIn another terminal, try:\n")
+    for command in (*suggestions, "reverie load PATH --graph NAME"):
+        say(f"  {command}")
+    say("\nCtrl-C stops it all.")

@@ -1,0 +1,1 @@
+"""Pair statistics, and the measures of a scene that rest on them."""

@@ -1,0 +1,1 @@
+"""The server process, which offers the service over gRPC and HTTP."""

@@ -1,0 +1,80 @@
+"""The service's calls as gRPC handlers, with their deadlines and status codes."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any, NoReturn
+
+import grpc
+
+from reverie import errors
+from reverie.errors import ReverieError
+from reverie_protos.v1 import reverie_pb2 as pb
+from reverie_server.runtime.pacing import Call, SlowLane
+from reverie_server.runtime.sharing import Quota
+from reverie_server.service import Service
+from reverie_server.serving.accounting import Accounted
+
+DESCRIPTOR = pb.DESCRIPTOR.services_by_name["Reverie"]
+
+# While its caller reads, each of these holds a neighbourhood's or a graph's worth of memory.
+_LARGE_STREAMS = ("Trace", "Export")
+_STREAMS_A_CALLER = 16
+
+
+def method_handlers(service: Service, lane: SlowLane, max_calls: int) -> dict[str, Any]:
+    handlers = {}
+    calls, streams = Quota(max_calls, "calls"), Quota(max_calls, "traces and exports", _STREAMS_A_CALLER)
+    for method in DESCRIPTOR.methods:
+        served = _Method(
+            service, method.name, lane, calls, streams if method.name in _LARGE_STREAMS else None
+        )
+        codecs = (
+            getattr(pb, method.input_type.name).FromString,
+            getattr(pb, method.output_type.name).SerializeToString,
+        )
+        if method.server_streaming:
+            handlers[method.name] = grpc.unary_stream_rpc_method_handler(served.stream, *codecs)
+        else:
+            handlers[method.name] = grpc.unary_unary_rpc_method_handler(served.unary, *codecs)
+    return handlers
+
+
+class _Method:
+    def __init__(
+        self, service: Service, name: str, lane: SlowLane, calls: Quota, streams: Quota | None
+    ) -> None:
+        self._name, self._work, self._lane = name, getattr(service, name), lane
+        self._calls, self._streams = calls, streams
+
+    def unary(self, request: object, context: grpc.ServicerContext) -> Any:
+        try:
+            with self._accounted(context) as call:
+                return self._work(request, call)
+        except ReverieError as error:
+            _abort(error, context)
+
+    def stream(self, request: object, context: grpc.ServicerContext) -> Iterator[Any]:
+        try:
+            with self._accounted(context) as call, ExitStack() as held:
+                if self._streams:
+                    self._streams.take(call.caller)
+                    held.callback(self._streams.give_back, call.caller)
+                for response in self._work(request, call):
+                    call.rest()  # a slow reader must not hold a turn
+                    yield response
+        except ReverieError as error:
+            _abort(error, context)
+
+    def _accounted(self, context: grpc.ServicerContext) -> Accounted:
+        call = Call(context.time_remaining(), context.is_active, self._lane, context.peer())
+        return Accounted(self._name, call, self._calls)
+
+
+def _abort(error: ReverieError, context: grpc.ServicerContext) -> NoReturn:
+    # The second asks gRPC not to retry: replicas share Neo4j, and a retry would only run out the deadline.
+    trailer: Any = (
+        (errors.ERROR_TRAILER, errors.to_message(error).SerializeToString()),
+        ("grpc-retry-pushback-ms", "-1"),
+    )
+    context.set_trailing_metadata(trailer)
+    context.abort(grpc.StatusCode[error.code], str(error))

@@ -1,0 +1,28 @@
+"""Running every compiled loop once, so that no caller waits for numba."""
+
+from reverie_graph.corpus import count_label_sets
+from reverie_graph.source import MemorySource
+from reverie_server.engine import Engine
+from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.runtime import metrics
+from reverie_server.runtime.logs import log
+
+
+def compile_everything() -> None:
+    scenes = [
+        [f"{topic} {(start + step) % 40}" for step in range(6)] for topic in "ab" for start in range(40)
+    ]
+    graph = count_label_sets(["cue", *labels] for labels in scenes).graph
+    with Engine(Catalogue.holding(MemorySource({"scenes": graph}))) as engine:
+        engine.senses("cue")
+        engine.imagine(["cue", "a 1"])
+        engine.score(["cue", "a 1"])
+        engine.imagine_many(["misspelt"])
+        for solver in engine.solvers():
+            try:
+                engine.imagine("cue", solver=solver.name, seed=0)
+                engine.imagine("cue", solver=solver.name, seed=0, allow=["a 1"])
+                list(engine.trace("cue", solver=solver.name, seed=0))
+            except Exception:  # another package's solver must not keep ours from being served
+                log.exception("solver_failed", solver=solver.name)
+    metrics.forget_reads()
