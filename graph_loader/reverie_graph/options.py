@@ -11,7 +11,7 @@ from reverie_graph.errors import CorpusError
 class ReadOptions:
     """How to read a corpus. What is left as None is taken from the files, where that is certain."""
 
-    min_labels: int = 5  # images with fewer distinct labels are dropped
+    min_labels: int = 1  # images with fewer distinct labels are dropped
     format: str | None = None  # a name in readers.FORMATS
     encoding: str | None = None
     drop_labels: Collection[str] = ()

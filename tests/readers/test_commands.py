@@ -36,7 +36,7 @@ def test_a_dry_run_shows_how_the_file_was_understood(reverie, table):
 
 
 def test_json_is_one_object_and_warnings_go_elsewhere(reverie, table):
-    _, out, err = reverie("load", table, "--dry-run", "--json")
+    _, out, err = reverie("load", table, "--dry-run", "--json", "--min-labels", "5")
     report = json.loads(out)
     assert [report[key] for key in ("images", "labels", "edges", "images_read")] == [1, 5, 20, 5]
     assert "--min-labels" in err

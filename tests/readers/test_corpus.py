@@ -193,4 +193,4 @@ def test_no_damage_to_any_format_escapes_as_a_crash(tmp_path, sound_files):
 
 def test_label_sets_that_the_filter_empties_are_an_error():
     with pytest.raises(CorpusError, match="A lower min_labels"):
-        count_label_sets([["cat", "sofa"]])
+        count_label_sets([["cat", "sofa"]], ReadOptions(min_labels=5))

@@ -7,7 +7,7 @@ from itertools import permutations
 
 import pytest
 
-from reverie_graph.corpus import read_corpus
+from reverie_graph.corpus import ReadOptions, read_corpus
 from tests.support.corpora import real_graph, shared_file
 from tests.support.samples import images_of, probabilities_of, read, refusal, round_line, write
 
@@ -20,7 +20,7 @@ from tests.support.samples import images_of, probabilities_of, read, refusal, ro
     ],
 )
 def test_known_counts(name, counts, edge):
-    corpus = read_corpus([shared_file(f"{name}.tsv")])
+    corpus = read_corpus([shared_file(f"{name}.tsv")], ReadOptions(min_labels=5))
     graph = corpus.graph
     assert (corpus.summary.images_read, graph.total_images, len(graph.labels), graph.edges) == counts
     a, b = map(graph.labels.index, edge[:2])
@@ -85,7 +85,8 @@ def test_annotation_samples(name, label_sets):
 
 def test_the_ade20k_index_gives_the_same_graph():
     assert (
-        read_corpus([shared_file("formats/index_ade20k.mat")]).graph.version == real_graph("ade20k").version
+        read_corpus([shared_file("formats/index_ade20k.mat")], ReadOptions(min_labels=5)).graph.version
+        == real_graph("ade20k").version
     )
 
 
@@ -94,7 +95,7 @@ def test_ade20k_as_pkb_files_gives_the_same_graph(tmp_path):
         image, *labels = line.split("\t")
         rounds = [round_line(image, label, "wrong", label) for label in labels]
         (tmp_path / f"{image}.pkb").write_text("".join([*rounds, round_line(image, "unsolved", "wrong")]))
-    assert read_corpus([tmp_path]).graph.version == real_graph("ade20k").version
+    assert read_corpus([tmp_path], ReadOptions(min_labels=5)).graph.version == real_graph("ade20k").version
 
 
 def test_tate_comes_back_from_a_pickle_of_images(tmp_path):

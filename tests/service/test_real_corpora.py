@@ -10,7 +10,7 @@ from tests.support.corpora import real_graph, shared_file
 @pytest.fixture(scope="module", params=[("ade20k", "mouse"), ("tate", "man")], ids=["ade20k", "tate"])
 def case(request, real_loads):
     name, cue = request.param
-    return Engine.from_corpus(shared_file(f"{name}.tsv")), name, cue
+    return Engine.from_corpus(shared_file(f"{name}.tsv"), min_labels=5), name, cue
 
 
 @pytest.mark.parametrize("solver", solver_names())

@@ -24,12 +24,12 @@ def shared_file(name):
 
 @cache
 def real_graph(name):
-    """Return the LabelGraph of "ade20k" or "tate"."""
-    return read_corpus([shared_file(f"{name}.tsv")]).graph
+    """Return the LabelGraph of "ade20k" or "tate", by the papers' rule of five labels an image."""
+    return read_corpus([shared_file(f"{name}.tsv")], ReadOptions(min_labels=5)).graph
 
 
 def graph_of(label_sets):
-    return count_label_sets(label_sets, ReadOptions(min_labels=1)).graph
+    return count_label_sets(label_sets).graph
 
 
 def in_memory(label_graph, warm=True):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def add_read_options(parser: argparse.ArgumentParser) -> None:
     """Add the flags. This imports nothing, so commands that read no corpus stay quick to start."""
     add = parser.add_argument_group("reading a corpus").add_argument
-    add("--min-labels", type=int, default=5, metavar="N", help="drop images with fewer labels (default: 5)")
+    add("--min-labels", type=int, default=1, metavar="N", help="drop images with fewer labels (default: 1)")
     add("--format", metavar="F", help="the files' format, where it is not recognised")
     add("--encoding", metavar="NAME", help="of text that is not Unicode, such as windows-1252")
     add("--drop-labels", metavar="FILE", help="labels to leave out, one a line")

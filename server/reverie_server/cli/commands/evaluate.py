@@ -78,6 +78,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--workers", type=int, metavar="N", help="processes on this machine (default: one a core)")
     add("--dask", metavar="ADDRESS", help="use a Dask scheduler's workers instead")
     add_read_options(parser)
+    parser.set_defaults(min_labels=5)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -149,6 +150,7 @@ def _graph(args: argparse.Namespace) -> tuple[LabelGraph, Load]:
         return corpus.graph, Load.of(corpus.graph, id=name, name=name, source=corpus.source)
     from reverie_graph.store.graph_store import GraphStore
 
+    args.min_labels = 1
     refuse_read_options(args)
     with GraphStore(neo4j_settings()) as store:
         load = Catalogue(store, default_graph=os.environ.get("REVERIE_GRAPH")).graph(args.graph).load
