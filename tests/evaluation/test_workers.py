@@ -1,5 +1,6 @@
 """Real worker processes, and a real Dask cluster on loopback."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -52,6 +53,21 @@ def test_ctrl_c_leaves_no_worker_and_no_output(corpus, tmp_path, moment):
     assert len(children) >= 2
     eventually(lambda: all(map(ended, children)))
     assert not list(tmp_path.iterdir())
+
+
+def test_killing_the_command_leaves_no_worker(corpus, tmp_path):
+    flags = "--corpus", corpus, "--solver", "top-n", "--runs", 10_000, "--workers", 2, "--output", tmp_path
+    arguments = [*REVERIE, "evaluate", *map(str, flags)]
+    with subprocess.Popen(arguments, stderr=subprocess.DEVNULL, start_new_session=True) as process:
+        try:
+            eventually(lambda: sum(path.stat().st_size for path in tmp_path.rglob("scenes.csv")), 100)
+            children = psutil.Process(process.pid).children(recursive=True)
+            process.kill()
+            assert len(children) >= 2
+            eventually(lambda: all(map(ended, children)))
+        finally:
+            with contextlib.suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def ended(process):
