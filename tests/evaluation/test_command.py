@@ -15,8 +15,8 @@ from reverie_server.evaluation import plots
 from reverie_server.evaluation.experiment import Setting
 from reverie_server.evaluation.folder import drafting
 from reverie_server.evaluation.summary import Share
-from tests.support.evaluations import Output, command, evaluate, label_sets, write_corpus
-from tests.support.servers import neo4j_environment
+from tests.support.evaluations import Output, command, evaluate, imagined, label_sets, write_corpus
+from tests.support.servers import neo4j_environment, publish
 
 BRIEF = "--solver", "top-n", "--held-out", "none"
 
@@ -55,6 +55,8 @@ class Page(HTMLParser):
         ("--sweep size=3,4 --sweep threshold=0,1", "one --sweep"),
         ("--sweep size=3,4 --size 5", "not both"),
         ("--size 33", "from 2 to 32"),
+        ("--min-labels 0", "--min-labels must be"),
+        ("--min-labels 99", "give a lower --min-labels"),
         ("--runs 0", "--runs must be"),
         ("--sample 0", "--sample must be"),
         ("--seed -1", "--seed must be"),
@@ -148,6 +150,32 @@ def test_two_runs_into_one_folder_both_keep_their_results(tmp_path):
             (quick / "cues.csv").write_text("quick")
     assert (tmp_path / "cues.csv").read_text() == "quick"
     assert [path.read_text() for path in tmp_path.glob("*/cues.csv")] == ["slow"]
+
+
+@pytest.mark.parametrize("source", ["--corpus", "--graph"])
+def test_images_with_few_labels_are_left_out_and_counted(neo4j, tmp_path, monkeypatch, source):
+    full = label_sets()
+    small = {f"small-{number}": {"label 0", "label 1", f"small {number % 3}"} for number in range(30)}
+    given = corpus = write_corpus(tmp_path / "mixed.jsonl", full | small)
+    if source == "--graph":
+        publish(neo4j.settings, given := "evaluated-mixed", read_corpus([corpus]).graph)
+        for name, value in neo4j_environment(neo4j.settings).items():
+            monkeypatch.setenv(name, value)
+
+    output = evaluate(tmp_path / "five", source, given, *BRIEF)
+    assert (output.summary["images_left_out"], output.summary["graph"]["images"]) == (30, len(full))
+    for text in output.printed, output.report:
+        assert f"Left out: 30 of {len(full) + 30} images, for having fewer than 5 labels" in text
+    assert {row["cue"] for row in output.rows()} == set().union(*full.values())
+    (row,) = output.rows(cue="label 0")
+    for images in [output.folder / "kept-images.jsonl.gz"], [corpus, "--min-labels", 5]:
+        scene = command("imagine", "label 0", "--corpus", *images, "--solver", "top-n", "--seed", 0, "--json")
+        assert json.loads(scene[1])["imagined"] == imagined(row)
+        assert json.loads(scene[1])["version"] == output.summary["graph"]["version"]
+
+    output = evaluate(tmp_path / "three", source, given, *BRIEF, "--min-labels", 3)
+    assert output.summary["images_left_out"] == 0 and output.rows(cue="small 0")
+    assert "Left out" not in output.printed
 
 
 def test_a_loaded_graph_is_chosen_as_the_service_would(neo4j, corpus, tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ MAX_RUNS = 10_000
 MAX_SPLITS = 100
 MAX_SETTINGS = 500
 SPLIT_KINDS = ("random", "blocks")
+PAPERS_MIN_LABELS = 5
 
 Parameters = Mapping[str, ParameterValue]
 
@@ -72,8 +73,10 @@ class Experiment:
     held_out: Sequence[str] = ("random",)
     splits: int = 5
     preset: str | None = None
+    min_labels: int = PAPERS_MIN_LABELS  # images with fewer are left out
 
     def __post_init__(self) -> None:
+        within("--min-labels", self.min_labels, 1)
         within("--runs", self.runs, 1, MAX_RUNS)
         within("--splits", self.splits, 1, MAX_SPLITS)
         within("--seed", self.seed, 0, 2**53 - MAX_RUNS)
@@ -170,7 +173,7 @@ def departures(experiment: Experiment) -> list[str]:
     if experiment.preset is None:
         return []
     protocol = from_preset(experiment.preset)
-    names = "solvers", "parameters", "sweep", "size", "runs", "sample", "below_threshold_fails"
+    names = "solvers", "parameters", "sweep", "size", "runs", "sample", "below_threshold_fails", "min_labels"
     return [name for name in names if getattr(experiment, name) != getattr(protocol, name)]
 
 

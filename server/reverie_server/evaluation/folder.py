@@ -11,7 +11,7 @@ from reverie.errors import FailedPrecondition
 from reverie_server.evaluation.parallel import ignoring
 
 REPORT, SUMMARY, CUES, SCENES = "report.html", "summary.json", "cues.csv", "scenes.csv"
-HALF = "held-out-{}.jsonl.gz"
+KEPT, HALF = "kept-images.jsonl.gz", "held-out-{}.jsonl.gz"
 
 
 @contextmanager
@@ -42,4 +42,5 @@ def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
 
 
 def _results(folder: Path) -> list[Path]:
-    return [file for name in (REPORT, SUMMARY, CUES, SCENES, HALF.format("*")) for file in folder.glob(name)]
+    names = REPORT, SUMMARY, CUES, SCENES, KEPT, HALF.format("*")
+    return [file for name in names for file in folder.glob(name)]

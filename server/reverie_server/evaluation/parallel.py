@@ -57,7 +57,8 @@ class _LocalWorkers(joblib.parallel.LokyBackend):  # type: ignore[misc]
         with self._submitting:
             if self._stopping:
                 return Future()
-            future = self._latest = super().submit(func)
+            future: Future[Any] = super().submit(func)
+            self._latest = future
         if callback:
             future.add_done_callback(callback)  # outside the lock, because it submits the next task
         return future

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reverie_graph.corpus import read_corpus
 from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
-from reverie_server.evaluation.experiment import Experiment, departures
+from reverie_server.evaluation.experiment import PAPERS_MIN_LABELS, Experiment, departures
 from reverie_server.evaluation.rounds import MIN_OTHER_IMAGES, images_of
 from reverie_server.evaluation.summary import Comparison, ScoreSummary, Share
 
@@ -21,7 +21,9 @@ _TITLES = {
 class Results:
     """What summary.json holds."""
 
-    graph: Load
+    graph: Load  # of the images that were kept
+    whole_version: str  # of the graph as it was loaded or read
+    images_left_out: int  # for having too few labels
     experiment: Experiment
     versions: dict[str, str]
     notes: list[str]
@@ -29,11 +31,19 @@ class Results:
     format: int = 1  # later releases add fields, and change none
 
 
-def caveats(graph: LabelGraph, experiment: Experiment, scores: Sequence[ScoreSummary]) -> list[str]:
+def caveats(
+    graph: LabelGraph, whole: Load, experiment: Experiment, scores: Sequence[ScoreSummary]
+) -> list[str]:
     """Return what a reader must know before quoting a figure."""
     notes = []
     if _is_demo(graph):
         notes.append("The demo graph is model-labelled: its scores mean nothing. Evaluate a real corpus.")
+    if left_out := whole.images - graph.total_images:
+        notes.append(
+            f"Left out: {left_out:,} of {counted(whole.images, 'image')}, for having fewer than "
+            f"{experiment.min_labels} labels. The papers ask for {PAPERS_MIN_LABELS}, "
+            "and --min-labels changes that."
+        )
     if scores[0].cues < len(graph.labels):
         notes.append(f"Sampled: {scores[0].cues:,} of {len(graph.labels):,} labels were cues.")
     if changed := departures(experiment):

@@ -46,6 +46,18 @@ def images_of(graph: LabelGraph) -> Images:
     return graph.images
 
 
+def keeping_images(graph: LabelGraph, min_labels: int) -> LabelGraph:
+    """Return the graph of the images that have enough labels. The papers ask for five."""
+    sizes = np.diff(images_of(graph).has_label.indptr)
+    kept = np.flatnonzero(sizes >= min_labels)
+    if not len(kept):
+        raise FailedPrecondition(
+            f"None of the {len(sizes):,} images has {min_labels} labels or more, so all would be left out. "
+            f"The most is {sizes.max(initial=0)}: give a lower --min-labels."
+        )
+    return graph if len(kept) == len(sizes) else graph_from(graph, kept)[0]
+
+
 def plan_rounds(graph: LabelGraph, experiment: Experiment) -> list[Round]:
     """Return the rounds that have any cues."""
     images, seed = images_of(graph), experiment.seed

@@ -16,9 +16,9 @@ from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
 from reverie_server.evaluation import parallel, tables
 from reverie_server.evaluation.experiment import Experiment
-from reverie_server.evaluation.folder import REPORT, SUMMARY, drafting
+from reverie_server.evaluation.folder import KEPT, REPORT, SUMMARY, drafting
 from reverie_server.evaluation.outcomes import Score
-from reverie_server.evaluation.rounds import Round, plan_rounds
+from reverie_server.evaluation.rounds import Round, keeping_images, plan_rounds
 from reverie_server.evaluation.worker import Task, pack
 from reverie_server.solvers.registry import ENTRY_POINT_GROUP
 
@@ -31,7 +31,7 @@ _LIBRARIES = "numpy", "numba", "scipy", "statsmodels", "joblib"
 
 
 def evaluate(
-    graph: LabelGraph,
+    whole: LabelGraph,
     load: Load,
     experiment: Experiment,
     folder: Path,
@@ -42,6 +42,7 @@ def evaluate(
     progress: TextIO | None = None,
 ) -> "Results":
     """Run the experiment, and write its results. The options after `folder` never change a score."""
+    graph = keeping_images(whole, experiment.min_labels)
     rounds = plan_rounds(graph, experiment)
     scenes = len(experiment.settings) * sum(len(round.cues) * len(round.seeds) for round in rounds)
     if scenes > MAX_SCENES:
@@ -63,6 +64,8 @@ def evaluate(
         tables.write_cues(draft, graph, experiment, list(scores.values()))
         for round in rounds:
             tables.write_first_half(draft, graph, round)
+        if graph is not whole:
+            tables.write_images(draft / KEPT, graph, range(graph.total_images))
         return _write_up(draft, graph, load, experiment, list(scores.values()))
 
 
@@ -75,8 +78,10 @@ def _write_up(
     from reverie_server.evaluation.summary import summarise
 
     summaries = summarise(scores, experiment, graph)
+    kept = Load.of(graph, id=load.id, name=load.graph, source=load.source, format=load.format)
+    notes = caveats(graph, load, experiment, summaries)
     results = Results(
-        load, experiment, _versions(experiment), caveats(graph, experiment, summaries), summaries
+        kept, load.version, load.images - kept.images, experiment, _versions(experiment), notes, summaries
     )
     text = json.dumps(dataclasses.asdict(results), indent=1, allow_nan=False)
     (folder / SUMMARY).write_text(text + "\n", "utf-8")

@@ -1,9 +1,9 @@
-"""The CSV files, and the halves that held-out scenes came from."""
+"""The CSV files, and the images that the scenes came from."""
 
 import csv
 import gzip
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
@@ -100,13 +100,16 @@ def write_cues(folder: Path, graph: LabelGraph, experiment: Experiment, scores: 
 
 
 def write_first_half(folder: Path, graph: LabelGraph, round: Round) -> None:
-    """Write the images that built a split's graph as a corpus, so that its scenes can be repeated."""
-    if round.halves is None:
-        return
+    if round.halves:
+        name = HALF.format(f"{round.score.removeprefix('held-out-')}-{round.split}")
+        write_images(folder / name, graph, round.halves.first.tolist())
+
+
+def write_images(path: Path, graph: LabelGraph, rows: Iterable[int]) -> None:
+    """Write the images that built a graph as a corpus, so that its scenes can be repeated."""
     images = images_of(graph)
     starts, labels = images.has_label.indptr, images.has_label.indices
-    name = HALF.format(f"{round.score.removeprefix('held-out-')}-{round.split}")
-    with gzip.open(folder / name, "wt", compresslevel=3, encoding="utf-8") as file:
-        for row in round.halves.first.tolist():
+    with gzip.open(path, "wt", compresslevel=3, encoding="utf-8") as file:
+        for row in rows:
             held = [graph.labels[label] for label in labels[starts[row] : starts[row + 1]].tolist()]
             file.write(json.dumps({"id": images.ids[row], "labels": held}) + "\n")

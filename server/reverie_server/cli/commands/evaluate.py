@@ -35,6 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--graph", help="a loaded graph; needed when there are several (REVERIE_GRAPH)")
     add("--corpus", action="append", metavar="PATH|demo", help="read files instead; may repeat")
+    parser.conflict_handler = "resolve"  # here --min-labels belongs to the experiment, not to the reading
+    add_read_options(parser)
 
     add = parser.add_argument_group("the experiment").add_argument
     add("--preset", choices=experiments.PRESETS, help="a paper's protocol, which other flags can change")
@@ -60,6 +62,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a parameter or the size, as threshold=0:0.5:0.05 (from, to, step) or size=3,5,8",
     )
     add("--size", type=int, metavar="N", help="labels in a scene, the cue included (default: 5)")
+    add("--min-labels", type=int, metavar="N", help="leave out images with fewer (default: the papers' 5)")
     add("--runs", type=int, metavar="N", help="scenes for each cue (default: 1)")
     add("--sample", type=int, metavar="N", help="use N random cues (default: every label)")
     add("--quick", action="store_true", help="a first answer: --sample 200 --runs 1 --splits 1")
@@ -77,8 +80,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace the results in that folder")
     add("--workers", type=int, metavar="N", help="processes on this machine (default: one a core)")
     add("--dask", metavar="ADDRESS", help="use a Dask scheduler's workers instead")
-    add_read_options(parser)
-    parser.set_defaults(min_labels=5)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -135,7 +136,7 @@ def _experiment(args: argparse.Namespace) -> Experiment:
         "sweep": args.sweep and args.sweep[0],
         "below_threshold_fails": args.below_threshold and args.below_threshold == "fail",
         "held_out": kinds,
-        **{name: getattr(args, name) for name in ("size", "runs", "sample", "seed", "splits")},
+        **{name: getattr(args, name) for name in ("size", "runs", "sample", "seed", "splits", "min_labels")},
     }
     fields = (_QUICK if args.quick else {}) | {k: v for k, v in given.items() if v is not None}
     experiment = experiments.from_preset(args.preset, **fields) if args.preset else Experiment(**fields)
@@ -145,13 +146,15 @@ def _experiment(args: argparse.Namespace) -> Experiment:
 
 
 def _graph(args: argparse.Namespace) -> tuple[LabelGraph, Load]:
+    """Return every labelled image, from files or from Neo4j. The experiment then leaves some out."""
+    reading = argparse.Namespace(**vars(args) | {"min_labels": 1})
     if args.corpus:
-        corpus, name = read_corpus(args.corpus, read_options(args)), args.graph or graph_name(args.corpus[0])
+        corpus = read_corpus(args.corpus, read_options(reading))
+        name = args.graph or graph_name(args.corpus[0])
         return corpus.graph, Load.of(corpus.graph, id=name, name=name, source=corpus.source)
     from reverie_graph.store.graph_store import GraphStore
 
-    args.min_labels = 1
-    refuse_read_options(args)
+    refuse_read_options(reading)
     with GraphStore(neo4j_settings()) as store:
         load = Catalogue(store, default_graph=os.environ.get("REVERIE_GRAPH")).graph(args.graph).load
         return store.read_graph(load), load
