@@ -1,0 +1,1 @@
+"""From typed text to labels. `lexicon.Lexicon` is the way in, and docs/words.md gives the method."""

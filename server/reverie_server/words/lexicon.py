@@ -1,0 +1,123 @@
+"""A graph's labels, as people might type them."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from reverie.errors import InvalidArgument
+from reverie_graph.labels import normalise
+from reverie_server.pairs.rows import Counts
+from reverie_server.words.completing import completions
+from reverie_server.words.english import is_english
+from reverie_server.words.matching import FEW_IMAGES, Found, Match, Matcher
+from reverie_server.words.meaning import Meaning
+from reverie_server.words.phrases import Phrase, Phraser, split
+from reverie_server.words.readings import ONE_OF_TWO
+from reverie_server.words.tables import Tables
+from reverie_server.words.text import words_of
+
+MAX_TEXT_CHARACTERS = 1000
+MAX_TEXT_WORDS = 100
+_MUCH_COMMONER = 10  # times the images
+
+
+class Lexicon:
+    """Every method is safe on any thread.
+
+    Each query takes the labels' image counts by index. It sees only the labels that have a count above 0.
+    """
+
+    def __init__(self, labels: Iterable[str], synonyms: Mapping[str, Sequence[str]] | None = None) -> None:
+        self._tables = Tables()
+        self._synonyms: dict[str, Sequence[str]] = {}
+        self._meaning = Meaning()
+        self._extending = threading.Lock()
+        self.extend(labels, synonyms)
+
+    def __len__(self) -> int:
+        return len(self._tables.labels)
+
+    def extend(self, labels: Iterable[str], synonyms: Mapping[str, Sequence[str]] | None = None) -> None:
+        """Give new, normalised labels the next indices. They match by meaning after the next `prepare`."""
+        with self._extending:
+            for label in labels:
+                others = synonyms.get(label, ()) if synonyms else ()
+                if others:
+                    self._synonyms[label] = others
+                self._tables.add(label, others)
+
+    def prepare(self, progress: Callable[[int, int], object] = lambda done, total: None) -> None:
+        """Load the dictionary and the model, and give vectors to the labels that lack them.
+
+        This can take minutes. A model that cannot be had is no error: `meaning_note` gives the reason.
+        `progress` hears how many labels are done, several times a second, and may raise to stop the work.
+        """
+        is_english("word")
+        self._meaning.prepare(self._tables.labels, self._synonyms, progress)
+
+    def meaning_note(self, label_images: Counts) -> str:
+        """Say why some labels cannot now be matched by meaning, or return "" if all can."""
+        return self._meaning.note(len(label_images))
+
+    def resolve(self, text: str, label_images: Counts, limit: int = 5) -> list[Phrase]:
+        """Return the text's phrases in order, each with up to `limit` matches."""
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise InvalidArgument(f"text is over the limit of {MAX_TEXT_CHARACTERS:,} characters.", "text")
+        text = normalise(text)
+        if not text:
+            raise InvalidArgument("text is empty.", "text")
+        words = split(text)
+        if len(words) > MAX_TEXT_WORDS:
+            raise InvalidArgument(f"text is over the limit of {MAX_TEXT_WORDS} words.", "text")
+        return list(Phraser(text, words, self._matcher(label_images), limit).phrases())
+
+    def suggest(self, label: str, label_images: Counts, limit: int = 5) -> list[Match]:
+        """Return what may have been meant by a label that the graph lacks."""
+        text = normalise(label[:MAX_TEXT_CHARACTERS])
+        words = split(text)
+        if len(words) > MAX_TEXT_WORDS:
+            return []
+        matcher = self._matcher(label_images)
+        phrases = [phrase.matches for phrase in Phraser(text, words, matcher, limit).phrases()]
+        in_turn = [each[rank] for rank in range(limit) for each in phrases if rank < len(each)]
+        if not in_turn and len(text) > 3:
+            eager = Matcher(self._tables, label_images, eager=True)
+            return eager.ranked(eager.by_reading(text, words_of(text)), limit)
+        firsts: dict[int, Match] = {}
+        for match in in_turn:
+            firsts.setdefault(match.index, match)
+        return list(firsts.values())[:limit]
+
+    def search(self, query: str, label_images: Counts, limit: int) -> list[int]:
+        """Return the indices of the best labels that hold the query, an exact match first."""
+        query = normalise(query)
+        labels = self._tables.labels
+        found = Matcher(self._tables, label_images).by_reading(query, words_of(query), correcting=False)
+        holding = {index: match for index, match in found.items() if query and query in labels[index]}
+        return completions(query, holding, labels, label_images, limit)
+
+    def complete(self, query: str, label_images: Counts, limit: int) -> list[int]:
+        """Search, and also find the labels that match in any other way, as "mouse" does "mice"."""
+        query = normalise(query)
+        words = words_of(query)
+        found: Found = {}
+        if 0 < len(words) <= MAX_TEXT_WORDS:
+            matcher = self._matcher(label_images)
+            found = matcher.with_meaning(matcher.by_words(query, words), words)
+        return completions(query, found, self._tables.labels, label_images, limit)
+
+    def commoner(self, index: int, label_images: Counts) -> Match | None:
+        """For a label on very few images, return a much commoner one that its name also matches."""
+        images = int(label_images[index])
+        if not 0 < images <= FEW_IMAGES:
+            return None
+        label = self._tables.labels[index]
+        matcher = Matcher(self._tables, label_images)
+        found = {
+            other: match
+            for other, match in matcher.by_reading(label, words_of(label), correcting=False).items()
+            if match[0] >= ONE_OF_TWO * 0.95 and label_images[other] >= _MUCH_COMMONER * images
+        }
+        return matcher.ranked(found, 1)[0] if found else None
+
+    def _matcher(self, label_images: Counts) -> Matcher:
+        return Matcher(self._tables, label_images, self._meaning.ready)

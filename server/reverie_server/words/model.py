@@ -1,0 +1,122 @@
+"""The sentence model of the extra `meaning`: finding it, and turning text into vectors."""
+
+import hashlib
+import os
+import threading
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reverie_graph.downloads.cache import cache_folder
+
+Vectors = NDArray[np.int8]
+VECTOR_LENGTH = 360  # small whole numbers take little room, and sum exactly in any order
+
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_SHA256 = {
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+}
+_MOST_CHARACTERS = 200  # well within the model's 512 tokens
+_RETRY_SECONDS = 600
+
+
+class NoModel(Exception):
+    """The message says why, and is fit to show to a user."""
+
+
+class Model:
+    def __init__(self, tokenizer: Path, network: Path) -> None:
+        # Unless this is set before it starts, ONNX Runtime reports its use to its makers.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
+        self.id = hashlib.sha256((_sha256(tokenizer) + _sha256(network)).encode()).hexdigest()[:16]
+        self.dimensions = len(self.vector("word"))
+
+    def vector(self, text: str) -> Vectors:
+        """Texts go one at a time, because a quantised network scales its sums by the whole batch."""
+        ids = np.array([self._tokenizer.encode(text[:_MOST_CHARACTERS], padding=None).ids], np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        pooled = self._session.run(None, {name: given[name] for name in self._inputs})[0][0].sum(axis=0)
+        scaled = np.rint(pooled * (VECTOR_LENGTH / np.linalg.norm(pooled)))
+        return np.asarray(scaled.clip(-127, 127), np.int8)
+
+
+def why_off() -> str:
+    """Say why no model is to be used, or return "" if one is."""
+    if os.environ.get("REVERIE_MEANING", "").strip().lower() in ("0", "false", "no", "off"):
+        return "REVERIE_MEANING turns matching by meaning off."
+    if not all(map(find_spec, ("huggingface_hub", "onnxruntime", "tokenizers"))):
+        return 'To match words by meaning, install the extra: pip install "reverie[meaning]".'
+    return ""
+
+
+_lock = threading.Lock()
+_models: dict[tuple[str, Path], Model] = {}
+_failures: dict[tuple[str, Path], tuple[float, str]] = {}
+
+
+def shared_model() -> Model:
+    """Return the process's one model, downloading it if need be. A failure stands for ten minutes."""
+    folder = os.environ.get("REVERIE_MEANING_MODEL", "")
+    settings = folder, cache_folder()
+    with _lock:
+        if settings not in _models:
+            retry_at, reason = _failures.get(settings, (0.0, ""))
+            if time.monotonic() < retry_at:
+                raise NoModel(reason)
+            try:
+                _models[settings] = Model(*(_files_in(Path(folder).expanduser()) if folder else _download()))
+            except Exception as error:  # the three libraries have no one type for a failure
+                source = "the folder in REVERIE_MEANING_MODEL" if folder else _REPOSITORY
+                cause = str(error).strip().partition("\n")[0]
+                reason = f"Words are not matched by meaning, because {source} could not be loaded: {cause}"
+                _failures[settings] = time.monotonic() + _RETRY_SECONDS, reason
+                raise NoModel(reason) from error
+        return _models[settings]
+
+
+def _files_in(folder: Path) -> list[Path]:
+    networks = [
+        folder / place / name for name in ("model_quantized.onnx", "model.onnx") for place in ("onnx", "")
+    ]
+    network = next(filter(Path.is_file, networks), None)
+    if network is None or not (folder / "tokenizer.json").is_file():
+        raise FileNotFoundError("it must hold tokenizer.json, and model_quantized.onnx or model.onnx.")
+    return [folder / "tokenizer.json", network]
+
+
+def _download() -> list[Path]:
+    from huggingface_hub import hf_hub_download
+
+    def intact(name: str) -> Path:
+        for afresh in False, True:
+            path = hf_hub_download(
+                _REPOSITORY,
+                name,
+                revision=_REVISION,
+                cache_dir=cache_folder() / "models",
+                force_download=afresh,
+            )
+            if _sha256(Path(path)) == _SHA256[name]:
+                return Path(path)
+        raise OSError(f"{name} arrived with the wrong checksum.")
+
+    return [intact(name) for name in _SHA256]
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,111 @@
+"""Where each reading and each word occurs.
+
+The tables only grow, in index order, so one thread can add labels while others look them up. A look-up
+takes the image counts, and passes over any label that they leave out or give no image.
+"""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reverie_server.pairs.rows import Counts, Floats, Mask
+from reverie_server.words.readings import read
+from reverie_server.words.text import key_of
+
+# An *entry* packs a label's index, which of its names is meant (0 is its own), and a fraction, in that order.
+Entries = NDArray[np.int64]
+_NAME_SHIFT, _INDEX_SHIFT = 16, 32
+_MOST_NAMES = 2**16
+_FRACTION_BITS = 2**16 - 1
+_ONE = 10_000
+
+
+class _Table:
+    """Each key's entries. Most keys have one, which is kept bare to save memory."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, int | array[int]] = {}
+
+    def add(self, key: str, entry: int) -> bool:
+        """Return whether the key is new."""
+        held = self.entries.setdefault(key, entry)
+        if held is entry:
+            return True
+        if isinstance(held, int):
+            self.entries[key] = array("q", (held, entry))
+        else:
+            held.append(entry)
+        return False
+
+    def __getitem__(self, key: str) -> Sequence[int]:
+        held = self.entries.get(key, ())
+        return (held,) if isinstance(held, int) else held
+
+    def copy_of(self, key: str) -> Entries:
+        # A view would stop the original from growing.
+        return np.asarray(self[key][:], np.int64)
+
+
+class Tables:
+    def __init__(self) -> None:
+        self.labels: list[str] = []
+        self._readings = _Table()  # with their fits
+        self._words = _Table()  # with their shares of a name
+        self.words_by_initial: dict[str, list[str]] = {}
+
+    def add(self, label: str, synonyms: Sequence[str]) -> None:
+        index = len(self.labels)
+        for number, name in enumerate(islice((label, *synonyms), _MOST_NAMES)):
+            owner = index << _INDEX_SHIFT | number << _NAME_SHIFT
+            readings, weights = read(name)
+            for words, fit in readings:
+                self._readings.add(key_of(words), owner | round(fit * _ONE))
+            total = sum(weights.values())
+            for word, weight in weights.items():
+                if self._words.add(word, owner | round(weight / total * _ONE)):
+                    self.words_by_initial.setdefault(word[0], []).append(word)
+        self.labels.append(label)
+
+    def read_as(self, words: Sequence[str], label_images: Counts) -> Iterator[tuple[int, bool, float]]:
+        """Yield each label that has this reading: its index, whether by a synonym, and the fit."""
+        seen = len(label_images)
+        for entry in self._readings[key_of(words)]:
+            index = entry >> _INDEX_SHIFT
+            if index < seen and label_images[index]:
+                yield index, bool((entry >> _NAME_SHIFT) % _MOST_NAMES), (entry & _FRACTION_BITS) / _ONE
+
+    def known(self, words: Sequence[str]) -> list[str]:
+        """Return those of the words that were ever added, whether or not their labels have images."""
+        return [word for word in words if word in self._words.entries]
+
+    def uses(self, word: str, label_images: Counts) -> bool:
+        """Say whether some label holds the word, or is read as it."""
+        indices = (entry >> _INDEX_SHIFT for table in (self._words, self._readings) for entry in table[word])
+        return any(index < len(label_images) and label_images[index] for index in indices)
+
+    def holding(
+        self, forms: Sequence[Sequence[str]], label_images: Counts
+    ) -> tuple[NDArray[np.int64], Mask, Floats]:
+        """Find the names that hold some form of every word.
+
+        Return their labels' indices, whether each is a synonym, and the share of it that the words cover.
+        """
+        rarest, *others = sorted((self._entries(word) for word in forms), key=len)
+        names, shares = rarest >> _NAME_SHIFT, rarest & _FRACTION_BITS
+        for entries in others:
+            nearest = entries.take(entries.searchsorted(names << _NAME_SHIFT), mode="clip")
+            held = nearest >> _NAME_SHIFT == names
+            names, shares = names[held], (shares + (nearest & _FRACTION_BITS))[held]
+        indices = names // _MOST_NAMES
+        exists = indices < len(label_images)
+        exists[exists] = label_images[indices[exists]] > 0
+        return indices[exists], names[exists] % _MOST_NAMES > 0, np.minimum(shares[exists] / _ONE, 1)
+
+    def _entries(self, forms: Sequence[str]) -> Entries:
+        found = [self._words.copy_of(form) for form in forms if self._words[form]]
+        if len(found) > 1:
+            return np.sort(np.concatenate(found), kind="stable")
+        return found[0] if found else np.empty(0, np.int64)

@@ -1,0 +1,96 @@
+"""Texts to labels, without the model."""
+
+import pytest
+
+from reverie.errors import InvalidArgument
+from reverie_server.words.lexicon import MAX_TEXT_CHARACTERS, MAX_TEXT_WORDS
+from tests.support.vocabularies import IMAGES, Vocabulary
+
+WORDS = Vocabulary()
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "how"),
+    [
+        (" Coffee  TABLE ", "coffee table", "exact"),
+        ("the castle.", "castle", "exact"),
+        ("the horse's", "horse", "spelling"),
+        ("couch", "sofa", "synonym"),
+        ("TVs", "television receiver", "synonym"),
+        ("Mice", "mouse", "inflection"),
+        ("knives", "knife", "inflection"),
+        ("coffee tables", "coffee table", "inflection"),
+        ("dogs", "dog - non-specific", "words"),
+        ("fishing boats", "boat, fishing", "words"),
+        ("mug", "cup / mug", "words"),
+        ("television", "television receiver", "words"),
+        ("tree trunk", "trunk_(part_of_tree)", "words"),
+        ("luggage trunk", "trunk_(luggage)", "words"),
+        ("a red car", "car", "words"),
+        ("old horse", "horse", "words"),
+        ("keybaord", "keyboard", "spelling"),
+        ("keybords", "keyboard", "spelling"),
+        ("ceyboard", "keyboard", "spelling"),
+        ("cofee tabel", "coffee table", "spelling"),
+        ("dgo", "dog - non-specific", "spelling"),
+        ("cafe", "café", "spelling"),
+        ("teapot", "tea pot", "spelling"),
+        ("key board", "keyboard", "spelling"),
+        ("traffic light", "traffic_light", "spelling"),
+    ],
+)
+def test_a_phrase_says_how_it_matched(text, label, how):
+    (phrase,) = WORDS.resolve(text)
+    best = phrase.matches[0]
+    assert (best.label, best.images, best.how) == (label, IMAGES[label], how)
+    assert WORDS.labels[best.index] == label
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("two cats and a tv", ["cat", "television receiver"]),
+        ("cat horse table", ["cat", "horse", "table"]),
+        ("coffee, table", ["coffee", "table"]),
+        ("a mother and child by the boat, fishing", ["mother and child", "boat, fishing"]),
+        ("a picture of 3 cats in front of an old man", ["cat", "man, old"]),
+        ("a cart on a table", ["cart", "table"]),
+        ("a man rides a horse", ["man", "riding", "horse"]),
+        ("a giraffe and a cat", [None, "cat"]),
+        ("of the", []),
+    ],
+)
+def test_a_text_divides_into_phrases(text, labels):
+    assert WORDS.firsts(text) == labels
+
+
+def test_every_label_finds_itself_first():
+    for label in IMAGES:
+        (phrase,) = WORDS.resolve(label.upper())
+        assert (phrase.matches[0].label, phrase.matches[0].how) == (label, "exact")
+
+
+@pytest.mark.parametrize("text", ["moose", "witch", "hose", "cas", "xyzzy", "specific", "12345", "🦒"])
+def test_a_word_with_no_good_match_gets_none(text):
+    assert WORDS.firsts(text) == [None]
+
+
+def test_commoner_labels_win_close_calls_and_names_break_ties():
+    assert Vocabulary({"bat (animal)": 5, "bat (club)": 50}).firsts("bat") == ["bat (club)"]
+    assert Vocabulary({"bat (club)": 5, "bat (animal)": 5}).firsts("bat") == ["bat (animal)"]
+    assert Vocabulary({"bat (animal)": 1, "bat and ball rack": 500}).firsts("bat") == ["bat (animal)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" \n", "empty"),
+        ("x" * (MAX_TEXT_CHARACTERS + 1), "characters"),
+        ("a " * (MAX_TEXT_WORDS + 1), "words"),
+    ],
+    ids=["empty", "characters", "words"],
+)
+def test_a_text_past_a_limit_is_refused(text, cause):
+    with pytest.raises(InvalidArgument, match=cause) as caught:
+        WORDS.resolve(text)
+    assert caught.value.field == "text"
