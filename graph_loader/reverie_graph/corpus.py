@@ -7,15 +7,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from reverie_graph.boxes import BoxForm
 from reverie_graph.counting.tally import Tally
 from reverie_graph.errors import CorpusError
 from reverie_graph.graph import LabelGraph
 from reverie_graph.options import ReadOptions
-from reverie_graph.readers import Format, Probabilities, Record
+from reverie_graph.readers import Finding, Format, Probabilities, Terms
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.finding import find_files
 from reverie_graph.readers.open_images import is_class_list
-from reverie_graph.readers.values import text_of
+from reverie_graph.readers.values import BLANK, boxes_in, text_of
 from reverie_graph.summary import Summary
 
 __all__ = ["Corpus", "ReadOptions", "count_label_sets", "read_corpus"]
@@ -30,6 +31,7 @@ class Corpus:
     graph: LabelGraph
     source: str
     summary: Summary = field(default_factory=Summary)
+    has_row_ids: bool = False  # some images came without ids and were numbered, so their ids name nothing
 
 
 def read_corpus(
@@ -61,7 +63,7 @@ def read_corpus(
 
             return Corpus(recover(file, content), source, summary)
         tally.ids.start_file(file)
-        tally.add(content, file.error, tick)
+        tally.add(content, file.path.name, file.error, tick)
         tick()
         done += file.size
 
@@ -69,7 +71,7 @@ def read_corpus(
     if not graph.total_images:
         understood = "".join(f"\n  {line}" for line in summary.understood[:5])
         raise CorpusError(f"Nothing is left of {source}. {_too_few(summary, options)}{understood}")
-    return Corpus(graph, source, summary)
+    return Corpus(graph, source, summary, any(file.ids == "rows" for file, _ in files))
 
 
 def count_label_sets(
@@ -77,29 +79,35 @@ def count_label_sets(
 ) -> Corpus:
     """Count any iterable of label sets, one for each image, or a mapping from image ids to them.
 
-    An empty result is a CorpusError.
+    A label set may be a mapping from each label to its box, a list of its boxes, or None. A box is
+    (xmin, ymin, xmax, ymax), as fractions of the image from its top left. An empty result is a CorpusError.
     """
     options, summary = options or ReadOptions(), Summary()
     tally = Tally(options, summary)
-    tally.add(_records(label_sets), _label_set_error, lambda: None)
+    tally.add(_records(label_sets), "the label sets", _label_set_error, lambda: None)
     graph = _finish(tally, options, summary)
     summary.warnings = [warning.replace("--min-labels", "min_labels") for warning in summary.warnings]
     if not graph.total_images:
         cause = _too_few(summary, options).replace("--min-labels", "min_labels")
         raise CorpusError(f"Nothing is left of the label sets. {cause}")
-    return Corpus(graph, "Python", summary)
+    return Corpus(graph, "Python", summary, not isinstance(label_sets, Mapping))
 
 
-def _records(label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]]) -> Iterator[Record]:
+def _records(label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]]) -> Iterator[Finding]:
+    yield Terms(BoxForm("xyxy"))
     images = label_sets.items() if isinstance(label_sets, Mapping) else enumerate(label_sets, 1)
     for number, (image, labels) in enumerate(images, 1):
         if isinstance(labels, str | bytes):
             raise _label_set_error("is one string, where a list or set of labels should be.", number)
         try:
-            record = number, text_of(image), [text_of(label) for label in labels]
+            name, boxes = text_of(image), labels if isinstance(labels, Mapping) else {}
+            texts = [text_of(label) for label in labels]
         except TypeError as error:
             raise _label_set_error(f"{error}.", number) from error
-        yield record
+        yield number, name, texts, None
+        for label, own in boxes.items():
+            for box in boxes_in(own):
+                yield number, name, (text_of(label),), (*box, BLANK, BLANK)
 
 
 def _label_set_error(message: str, number: int) -> CorpusError:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from reverie_graph.boxes import BoxForm
 from reverie_graph.errors import CorpusError
 
 
@@ -17,6 +18,7 @@ class ReadOptions:
     drop_labels: Collection[str] = ()
     merge_labels: Mapping[str, str] = field(default_factory=dict)  # from each synonym to the label kept
     shared_ids: Literal["merge", "separate"] | None = None  # whether one id in two files is one image
+    boxes: str | None = None  # their order, their units or both, as in "xywh,pixels"; "none" ignores them
 
     # Tables. A column is given by its name, or by its number from 1.
     header: bool | None = None
@@ -30,7 +32,15 @@ class ReadOptions:
     total_images: int | None = None  # behind a matrix of probabilities
     papers_filter: bool = False  # skip Peekaboom rounds that contain an "x"
 
+    @property
+    def keeps_boxes(self) -> bool:
+        return self.boxes is None or self.boxes.lower() != "none"
+
     def __post_init__(self) -> None:
+        if not isinstance(self.boxes, str | None):
+            raise CorpusError(f'boxes takes text, such as "xywh,pixels" or "none", not {self.boxes!r:.40}.')
+        if self.boxes is not None and self.keeps_boxes:
+            BoxForm.named(self.boxes)
         if self.min_labels < 1:
             raise CorpusError(f"--min-labels must be at least 1, not {self.min_labels}.")
         if self.total_images is not None and not 1 <= self.total_images < 2**31:

@@ -104,3 +104,16 @@ def test_an_unknown_format_names_the_choices(tmp_path):
     assert "coco, lvis" in refusal(write(tmp_path / "page.html", "<html></html>"))
     assert "coco, lvis" in refusal(tmp_path)
     assert "coco, lvis" in refusal(tmp_path, format="yolo")
+
+
+def test_synonyms_come_from_lvis_and_from_the_labels_to_merge(tmp_path):
+    categories = [
+        {"id": 1, "name": "couch", "synonyms": ["couch", "Lounge"]},
+        {"id": 2, "name": "cat", "synonyms": ["cat"]},
+        {"id": 3, "name": "dog", "synonyms": ["hound"]},
+    ]
+    lvis = {"categories": categories, "annotations": [{"image_id": 7, "category_id": n} for n in (1, 2)]}
+    path = write(tmp_path / "lvis.json", json.dumps(lvis))
+    assert read(path).graph.synonyms == {"couch": ["lounge"]}
+    merged = read(path, merge_labels={"couch": "sofa", "settee": "couch"})
+    assert merged.graph.synonyms == {"sofa": ["couch", "lounge", "settee"]}

@@ -9,7 +9,7 @@ import pytest
 
 from reverie_graph.corpus import ReadOptions, read_corpus
 from tests.support.corpora import real_graph, shared_file
-from tests.support.samples import images_of, probabilities_of, read, refusal, round_line, write
+from tests.support.samples import boxes_of, images_of, probabilities_of, read, refusal, round_line, write
 
 
 @pytest.mark.parametrize(
@@ -115,3 +115,13 @@ def test_tate_comes_back_from_a_pickle_of_probabilities(tmp_path):
     assert recovered.labels == tate.labels
     assert recovered.label_images.tolist() == tate.label_images.tolist()
     assert (recovered.pair_images != tate.pair_images).nnz == 0
+
+
+def test_the_ade20k_index_gives_synonyms():
+    assert read(shared_file("formats/index_ade20k.mat")).graph.synonyms["sofa"] == ["couch", "lounge"]
+
+
+def test_vrds_table_gives_its_boxes():
+    corpus = read(shared_file("boxes/vrd.csv"))
+    assert boxes_of(corpus)["10003464684_a0d445a4fb_b"]["bed"] == [[0.54102, 0.34115, 0.99707, 0.99479]]
+    assert len(corpus.graph.images.boxes.corners) == 26_428

@@ -7,6 +7,7 @@ import pytest
 
 from reverie_graph.corpus import ReadOptions, read_corpus
 from reverie_graph.errors import CorpusError
+from reverie_graph.graph import BOX_SCALE
 
 # With the labels that table libraries and headers are apt to take for something else.
 IMAGES = {
@@ -64,3 +65,14 @@ def probabilities_of(graph):
         a: {graph.labels[b]: shared / n for b, shared in zip(to, counts, strict=True)}
         for a, n, to, counts in rows
     }
+
+
+def boxes_of(corpus):
+    """Return {image: {label: [box, …]}} in fractions, for the labels that have boxes."""
+    graph, found = corpus.graph, {}
+    if (boxes := graph.images.boxes) is not None:
+        links = graph.images.has_label.tocoo()
+        for link, (image, label) in enumerate(zip(links.row, links.col, strict=True)):
+            if len(own := boxes.corners[boxes.bounds[link] : boxes.bounds[link + 1]] / BOX_SCALE):
+                found.setdefault(graph.images.ids[image], {})[graph.labels[label]] = own.tolist()
+    return found

@@ -5,11 +5,12 @@ import re
 import unicodedata
 from pathlib import Path
 
-from reverie_graph.counting.vocabulary import BadValue, check_name
+from reverie_graph.counting.vocabulary import BadValue, check_cell, check_name
 from reverie_graph.options import ReadOptions
 from reverie_graph.readers.files import InputFile
 from reverie_graph.summary import Summary
 
+_LONGEST_WITH_FILE = 6000  # bytes of an id that has gained its file's path
 _is_ordinary = re.compile(r"[\w./ -]{1,200}", re.ASCII).fullmatch
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
 
@@ -19,6 +20,7 @@ class ImageIds(dict[str, int]):
 
     def __init__(self, options: ReadOptions, summary: Summary) -> None:
         self.names: list[str] = []  # by number
+        self.is_exact = False  # whether the current file's ids are beyond doubt
         self._choice, self._summary = options.shared_ids, summary
         self._files: list[InputFile] = []  # by number: where the image was first met
         self._first: dict[str, int] = {}  # by id: its first image in any file
@@ -30,9 +32,9 @@ class ImageIds(dict[str, int]):
         self._file = file
 
     def __missing__(self, spelling: str) -> int:
-        name = spelling.strip()
+        name = spelling if self.is_exact else spelling.strip()
         if not _is_ordinary(name):
-            name = _checked(name)
+            name = _checked(name, self.is_exact)
         if name != spelling:
             number = self[name]
         else:
@@ -85,10 +87,14 @@ class ImageIds(dict[str, int]):
         return names
 
 
-def _checked(name: str) -> str:
+def _checked(name: str, is_exact: bool) -> str:
     if not name:
         raise BadValue("has no image id. If ids are given once for several rows, fill them down.")
+    if is_exact:
+        check_name("image id", name, _LONGEST_WITH_FILE)
+        return name
     check_name("image id", name)
+    check_cell("image id", name)
     if _ROUNDED_NUMBER.fullmatch(name):
         raise BadValue(
             f"the image id {name!r} was rounded by a spreadsheet, so images may share it. Store ids as text."

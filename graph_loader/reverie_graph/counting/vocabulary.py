@@ -1,6 +1,8 @@
 """From labels as files spell them to numbers, with the user's stop words and synonyms applied."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 from reverie_graph.errors import CorpusError
 from reverie_graph.labels import MAX_NAME_BYTES, normalise
@@ -17,14 +19,18 @@ class BadValue(Exception):
     """A label or id that cannot be used. Whoever catches it knows the file and line."""
 
 
-def check_name(kind: str, name: str) -> None:
-    """Refuse a label or id that Neo4j could not hold, or that shows a file was not read as it was written."""
+def check_name(kind: str, name: str, longest: int = MAX_NAME_BYTES) -> None:
+    """Refuse a label or id that Neo4j could not hold."""
     if not is_text(name):
         raise BadValue(f"the {kind} {name[:40].encode(errors='replace').decode()!r} {NOT_UNICODE}")
-    if len(name.encode()) > MAX_NAME_BYTES:
-        raise BadValue(f"the {kind} {name[:40]!r}… is longer than the limit of {MAX_NAME_BYTES:,} bytes.")
+    if len(name.encode()) > longest:
+        raise BadValue(f"the {kind} {name[:40]!r}… is longer than the limit of {longest:,} bytes.")
     if "\0" in name:
         raise BadValue(f"the {kind} {name[:40]!r} holds a NUL character. Remove it, or check the --encoding.")
+
+
+def check_cell(kind: str, name: str) -> None:
+    """Refuse what a spreadsheet has put in place of a label or id."""
     if _SPREADSHEET_ERROR.fullmatch(name):
         raise BadValue(f"the {kind} {name.upper()} is a spreadsheet's error. Mend or empty its cell.")
     if name.upper() == UNCALCULATED:
@@ -36,10 +42,14 @@ class Vocabulary(dict[str, int]):
 
     def __init__(self, options: ReadOptions) -> None:
         self.numbers: dict[str, int] = {}  # by label, in order of arrival
+        self.is_exact = False  # whether the current file's labels are beyond doubt
         self.dropped: set[str] = set()
         self.merged: set[str] = set()
         self.to_drop = {normalise(label) for label in options.drop_labels}
         self.to_merge = _followed({normalise(a): normalise(b) for a, b in options.merge_labels.items()})
+        self._synonyms: defaultdict[str, set[str]] = defaultdict(set)
+        for synonym, label in self.to_merge.items():
+            self._synonyms[label].add(synonym)
 
     def __missing__(self, spelling: str) -> int:
         label = normalise(spelling)
@@ -50,8 +60,32 @@ class Vocabulary(dict[str, int]):
             self.dropped.add(label)
             label = ""
         check_name("label", label)
+        if not self.is_exact:
+            check_cell("label", label)
         number = self[spelling] = self.numbers.setdefault(label, len(self.numbers)) if label else NO_LABEL
         return number
+
+    def add_synonyms(self, label: str, names: Iterable[str]) -> None:
+        label = normalise(label)
+        if label not in self.to_drop:
+            self._synonyms[self.to_merge.get(label, label)].update(map(normalise, names))
+
+    def synonyms(self, labels: Iterable[str]) -> dict[str, list[str]]:
+        """Return the synonyms of those of these labels that have any: the corpus's own, and the user's."""
+        found = {
+            label: sorted(filter(_can_be_held, self._synonyms[label] - {label, ""} - self.to_drop))
+            for label in labels
+            if label in self._synonyms
+        }
+        return {label: names for label, names in found.items() if names}
+
+
+def _can_be_held(synonym: str) -> bool:
+    try:
+        check_name("synonym", synonym)
+    except BadValue:
+        return False
+    return True
 
 
 def _followed(synonyms: dict[str, str]) -> dict[str, str]:

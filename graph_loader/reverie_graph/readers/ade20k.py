@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 from scipy.io import loadmat
 
-from reverie_graph.readers import Record
+from reverie_graph.readers import Finding, Synonyms
 from reverie_graph.readers.files import InputFile
 
 _HEADER_BYTES = 128
@@ -16,7 +16,7 @@ _COMPRESSED = 15
 _UNNAMED = "-"
 
 
-def read(file: InputFile) -> Iterator[Record]:
+def read(file: InputFile) -> Iterator[Finding]:
     with file.seekable() as stream:
         try:
             unpacked = _declared_size(stream)
@@ -26,14 +26,17 @@ def read(file: InputFile) -> Iterator[Record]:
         try:
             index = loadmat(stream, variable_names=["index"])["index"][0, 0]
             images = [str(name[0]).removesuffix(".jpg") for name in index["filename"].ravel()]
-            names = [str(name[0]).partition(",")[0] for name in index["objectnames"].ravel()]
+            objects = [str(name[0]).split(",") for name in index["objectnames"].ravel()]
             whole = index["objectPresence"] > index["objectIsPart"]
         except Exception as error:  # scipy has no one type for a bad file
             raise file.error(f"is not the ADE20K index ({type(error).__name__}: {error}).") from error
+    names = [name for name, *_ in objects]
     if whole.shape != (len(names), len(images)):
         raise file.error("is not the ADE20K index: objectPresence is not objects by images.")
     for image, present in zip(images, whole.T, strict=True):
-        yield 0, image, [names[at] for at in np.flatnonzero(present) if names[at] != _UNNAMED]
+        yield 0, image, [names[at] for at in np.flatnonzero(present) if names[at] != _UNNAMED], None
+    for at in np.flatnonzero(whole.any(axis=1)):
+        yield Synonyms(names[at], objects[at][1:])
 
 
 def _declared_size(stream: IO[bytes]) -> int:

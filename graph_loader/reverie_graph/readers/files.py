@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -106,6 +107,15 @@ class InputFile:
                 if len(line) == longest:
                     raise self.error(f"has a line longer than the limit of {longest:,} characters.")
                 yield line
+
+    def contains(self, pattern: str) -> bool:
+        """Whether a short pattern is anywhere in the text."""
+        with self.text() as stream:
+            text = ""
+            while chunk := stream.read(2**20):
+                if re.search(pattern, text := text[-100:] + chunk):
+                    return True
+        return False
 
     def head(self) -> bytes:
         with self.binary() as stream:

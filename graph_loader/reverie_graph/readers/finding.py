@@ -145,6 +145,12 @@ def _json_format(file: InputFile, text: str) -> str:
     keys = first_keys(text)
     if not keys and file.suffix == ".json" and not re.match(r"\[|\{\s*\}", text):
         raise file.error("is empty, or does not start as JSON does.")
+    if {"reverie", "id"} <= keys or (
+        {"id", "labels"} <= keys
+        and re.search(r'"labels"\s*:\s*\[\s*["\]]', text)
+        and file.contains(r'"(boxes|synonyms)"\s*:\s*\{')
+    ):
+        return "reverie"
     if "acno" in keys:
         return "tate"
     if text.startswith("{") and keys & {"images", "annotations", "categories", "info", "licenses"}:

@@ -10,6 +10,6 @@ def read(file: InputFile) -> Iterator[Record]:
     for number, line in enumerate(file.lines(), 1):
         image, colon, labels = line.partition(":")
         if colon:
-            yield number, image, labels.split(",")
+            yield number, image, labels.split(","), None
         elif line.strip():
             raise file.error(f"is not of the form id:label,label: {line.strip()[:60]!r}", number)

@@ -44,9 +44,9 @@ def _names(file: InputFile, lists: Sequence[Path]) -> Iterator[tuple[str, str]]:
 
 
 def _renamed(file: InputFile, records: Iterable[Record], names: dict[str, str]) -> Iterator[Record]:
-    for number, image, labels in records:
+    for number, image, labels, box in records:
         try:
-            yield number, image, [names[label.strip()] for label in labels if label]
+            yield number, image, [names[label.strip()] for label in labels if label], box
         except KeyError as error:
             raise file.error(
                 f"{error.args[0][:40]!r} is not in the class descriptions. Name the list that goes with this "

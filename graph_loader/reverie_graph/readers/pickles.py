@@ -28,7 +28,7 @@ def _images(file: InputFile, by_label: dict[Any, Any]) -> Iterator[Record]:
     for label, images in by_label.items():
         labels = (_name(file, label),)
         for image in images:
-            yield 0, _name(file, image), labels
+            yield 0, _name(file, image), labels, None
 
 
 def _probabilities(file: InputFile, matrix: dict[Any, Any]) -> Probabilities:

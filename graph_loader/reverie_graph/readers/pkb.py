@@ -42,7 +42,7 @@ def read(file: InputFile) -> Iterator[Record]:
         image, word = played.groups()
         if image != last_image:
             last_image, solved = image, set()
-            yield number, image, ()
+            yield number, image, (), None
         # As a rule, the guess that solves a round is its last event.
         if papers_filter and "x" in line:
             file.count("rounds with an x, skipped by the papers' filter")
@@ -50,7 +50,7 @@ def read(file: InputFile) -> Iterator[Record]:
             unsolved += 1
         elif word not in solved:
             solved.add(word)
-            yield number, image, (word,)
+            yield number, image, (word,), None
     file.count("unsolved rounds, skipped", unsolved)
     file.count("files with no rounds", last_image is None)
 

@@ -13,7 +13,12 @@ def read(file: InputFile) -> Iterator[Record]:
             subjects = [artwork.get("subjects") or {}]
             for _ in range(3):
                 subjects = [child for subject in subjects for child in subject.get("children") or ()]
-            record = number, text_of(artwork["acno"]), [text_of(subject["name"]) for subject in subjects]
+            record = (
+                number,
+                text_of(artwork["acno"]),
+                [text_of(subject["name"]) for subject in subjects],
+                None,
+            )
         except (KeyError, TypeError, AttributeError) as error:
             raise file.error(
                 'is not a Tate artwork, with "acno" and a tree of "subjects".', number

@@ -3,10 +3,17 @@
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Real
+from typing import Any
 from uuid import UUID
+
+import numpy as np
 
 UNCALCULATED = "#FORMULA!"  # stands for a formula that was saved without its result
 
+BLANK = -np.inf  # stands for a box's number, or a size, that is not given
+UNREADABLE = (np.nan,) * 4  # stands for a box that is not four numbers
+
+_LISTS = (list, tuple, np.ndarray)
 _SHOWN_AS_THEY_ARE = (int, date, time, timedelta, Decimal, UUID)
 
 
@@ -26,3 +33,13 @@ def text_of(value: object) -> str:
     if isinstance(value, (*_SHOWN_AS_THEY_ARE, Real)):
         return str(value)
     raise TypeError(f"a {type(value).__name__} stands where text or a number should be")
+
+
+def boxes_in(value: object) -> list[Any]:
+    """Return the four numbers of each box, given one box or a list of them. Any other list is unreadable."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if not isinstance(value, list | tuple) or not value:
+        return []
+    boxes = value if isinstance(value[0], _LISTS) else [value]
+    return [box if isinstance(box, _LISTS) and len(box) == 4 else UNREADABLE for box in boxes]

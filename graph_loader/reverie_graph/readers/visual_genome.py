@@ -17,4 +17,4 @@ def read(file: InputFile) -> Iterator[Record]:
             image_id = text_of(image["image_id"] if "image_id" in image else image["id"])
         except (KeyError, TypeError) as error:
             raise file.error('is not an "image_id" with "objects" that have "names".', number) from error
-        yield number, image_id, labels
+        yield number, image_id, labels, None

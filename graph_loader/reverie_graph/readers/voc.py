@@ -29,4 +29,4 @@ def read(file: InputFile) -> Iterator[Record]:
         else:
             labels.append(thing.findtext("{*}name", ""))
     # Not <filename>, which tools leave stale when an annotation is copied.
-    yield 0, file.path.name[: len(file.name) - len(file.suffix)], labels
+    yield 0, file.path.name[: len(file.name) - len(file.suffix)], labels, None

@@ -20,6 +20,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     add("--drop-labels", metavar="FILE", help="labels to leave out, one a line")
     add("--merge-labels", metavar="FILE", help="synonyms; each line has the label to keep, then the others")
     add("--shared-ids", choices=("merge", "separate"), help="whether one id in two files is one image")
+    add("--boxes", metavar="FORM", help="how boxes are written, such as xywh,pixels; none ignores them")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a table's first row names columns")
     add("--id-column", metavar="COLUMN", help="the name or number of a table's image ids, or none")
     add("--label-column", action="append", metavar="COLUMN", help="a column of labels, or all; may repeat")
@@ -54,6 +55,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         drop_labels=read_labels_to_drop(args.drop_labels, args.encoding) if args.drop_labels else (),
         merge_labels=read_labels_to_merge(args.merge_labels, args.encoding) if args.merge_labels else {},
         shared_ids=args.shared_ids,
+        boxes=args.boxes,
         header=args.header,
         id_column=args.id_column,
         label_columns=tuple(args.label_column or ()),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import dropwhile, islice
 
-from reverie_graph.readers import CHOICES, Record
+from reverie_graph.readers import CHOICES, Finding
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Row, Table, lists
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, kinds_named
@@ -23,7 +23,7 @@ _SOILIE_LINE = re.compile(r"[^\s,;:]+:(?![/\\])[^\t;|]*")
 _WRITERS_QUOTES = re.compile(r'^"|\t"[^"\t,;\n]*+(?:[,;\n]|"")|^\d+(?:\t"[^"\t]*+")++$')
 
 
-def read(file: InputFile) -> Iterable[Record]:
+def read(file: InputFile) -> Iterable[Finding]:
     top = [line for line in islice(file.lines(), 200) if line.strip()]
     hint = _EXCEL_HINT.fullmatch(top[0]) if top else None
     if file.options.delimiter:
@@ -94,9 +94,8 @@ def _is_from_r(lines: list[str]) -> bool:
 
 def _has_writers_quotes(file: InputFile) -> bool:
     """Whether quotes in a tab-separated file enclose cells, as a spreadsheet's do, or are part of labels."""
-    with file.text() as text:
-        if not any('"' in chunk for chunk in iter(lambda: text.read(2**20), "")):
-            return False
+    if not file.contains('"'):
+        return False
     if any('"' in line and _WRITERS_QUOTES.search(line) for line in file.lines()):
         with suppress(csv.Error):
             rows = csv.reader(file.lines(), delimiter="\t", strict=True)

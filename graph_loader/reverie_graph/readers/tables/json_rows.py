@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from reverie_graph.readers import Record, json_stream
+from reverie_graph.readers import Finding, json_stream
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Row, Table, names
 from reverie_graph.readers.tables.layout import read_table
@@ -14,7 +14,7 @@ _SAMPLE_RECORDS = 1000
 _MAX_KEYS = 20_000
 
 
-def read(file: InputFile) -> Iterable[Record]:
+def read(file: InputFile) -> Iterable[Finding]:
     records = _by_image(file) if _is_map_of_images(file) else json_stream.records(file)
     sample = list(islice(records, _SAMPLE_RECORDS))
     if len(sample) == 1 and _holds_columns(sample[0][1]):

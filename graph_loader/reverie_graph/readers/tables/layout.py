@@ -7,8 +7,10 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
+from reverie_graph.boxes import BoxForm
 from reverie_graph.labels import normalise
-from reverie_graph.readers import Record, open_images
+from reverie_graph.readers import Box, Finding, Record, Terms, open_images
+from reverie_graph.readers.box_names import BoxNames, find_box
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Row, Table, is_blank, lists, names
 from reverie_graph.readers.tables.body import data_rows, in_columns
@@ -22,14 +24,14 @@ from reverie_graph.readers.tables.columns import (
     unnamed_columns,
 )
 from reverie_graph.readers.tables.header import find_header
-from reverie_graph.readers.values import text_of
+from reverie_graph.readers.values import BLANK, text_of
 
 LabelsOf = Callable[[list[Any]], list[str]]
 
 _FILLERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "<NA>", "\\N", "-")
 
 
-def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
+def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Finding]:
     """Decide the layout from the sample, say what was decided, and return the records."""
     if not table.sample:
         file.explain("empty")
@@ -52,18 +54,21 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
         labels_of = _within_header(header, columns, rows, labels_of, table.splits_labels)
         labels_of = _without_negatives(file, header, columns, labels_of)
 
+    boxes = find_box(header if header and file.options.keeps_boxes and not columns.one_hot else [])
+
     if columns.id is None:
         file.ids = "rows"
     file.count("title rows above tables, skipped", start - (header is not None))
     heading = "no header" if header is None else f"header on {file.unit} {table.sample[start - 1][0]}"
-    parts = [kind, *([] if table.has_header else [heading]), *_describe(header, columns, cells_hold)]
+    parts = [kind, *([] if table.has_header else [heading]), *_describe(header, columns, cells_hold, boxes)]
     file.explain("; ".join(parts))
 
-    records = _records(file, chain(sample, body), columns.id, labels_of)
+    records = _records(file, chain(sample, body), columns.id, labels_of, boxes)
     has_machine_ids = any(
         open_images.is_machine_id(str(cell_at(cells, columns.labels[0]))) for cells in rows[:50]
     )
-    return open_images.with_names(file, records) if has_machine_ids else records
+    named = open_images.with_names(file, records) if has_machine_ids else records
+    return chain([Terms(BoxForm(boxes.order))], named)
 
 
 def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
@@ -85,14 +90,22 @@ def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
 
 
 def _records(
-    file: InputFile, rows: Iterator[Row], id_at: int | None, labels_of: LabelsOf
+    file: InputFile, rows: Iterator[Row], id_at: int | None, labels_of: LabelsOf, boxes: BoxNames
 ) -> Iterator[Record]:
+    box_of = _box_reader(boxes) if boxes.box else None
     number = 0
     try:
         for image, (number, cells) in enumerate(rows, 1):
-            yield number, str(image) if id_at is None else text_of(cell_at(cells, id_at)), labels_of(cells)
+            name = str(image) if id_at is None else text_of(cell_at(cells, id_at))
+            yield number, name, labels_of(cells), box_of and box_of(cells)
     except (TypeError, csv.Error) as error:
         raise file.error(f"{error}.", number) from error
+
+
+def _box_reader(boxes: BoxNames) -> Callable[[list[Any]], Box]:
+    places, no_size = boxes.box + boxes.size, () if boxes.size else (BLANK, BLANK)
+    pick, last = itemgetter(*places), max(places)
+    return lambda cells: pick(cells if len(cells) > last else cells + [""] * last) + no_size
 
 
 def _label_reader(
@@ -211,7 +224,7 @@ def _without_negatives(file: InputFile, header: list[str], columns: Columns, lab
     return positive
 
 
-def _describe(header: list[str] | None, columns: Columns, cells_hold: str) -> Iterator[str]:
+def _describe(header: list[str] | None, columns: Columns, cells_hold: str, boxes: BoxNames) -> Iterator[str]:
     def named(places: list[int]) -> str:
         shown = [
             repr(header[at][:40]) if header and not is_blank(header[at]) else f"column {at + 1}"
@@ -229,5 +242,8 @@ def _describe(header: list[str] | None, columns: Columns, cells_hold: str) -> It
     else:
         yield f"labels in {named(columns.labels)}, {cells_hold}"
     used = {columns.id, *columns.labels}
+    if boxes.box:
+        yield f"boxes in {named(boxes.box)}" + f", image sizes in {named(boxes.size)}" * bool(boxes.size)
+        used.update(boxes.box + boxes.size)
     if ignored := [at for at, name in enumerate(header or ()) if name and at not in used]:
         yield f"ignored {named(ignored)}"

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from reverie_graph.readers import Record
+from reverie_graph.readers import Finding
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Row, Table, names
 from reverie_graph.readers.tables.json_rows import as_cell
@@ -15,7 +15,7 @@ from reverie_graph.readers.tables.layout import read_table
 _BATCH_BYTES = 2**29
 
 
-def read(file: InputFile) -> Iterator[Record]:
+def read(file: InputFile) -> Iterator[Finding]:
     file.unit = "row"
     with file.seekable() as stream:
         try:

@@ -9,7 +9,7 @@ from typing import Any
 import openpyxl
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import Record
+from reverie_graph.readers import Finding
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Row, Table, names
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_place, kinds_named
@@ -20,7 +20,7 @@ _EXCEL_ROWS = 1_048_576
 _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 
 
-def read(file: InputFile) -> Iterator[Record]:
+def read(file: InputFile) -> Iterator[Finding]:
     file.unit = "row"
     with file.seekable() as stream:
         try:

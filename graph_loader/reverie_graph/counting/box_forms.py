@@ -1,0 +1,77 @@
+"""Telling from a file's numbers how its boxes are written. What they leave open is never guessed."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reverie_graph.boxes import ORDERS, BoxForm
+
+Numbers = NDArray[np.float64]  # a row for each box: its four numbers, then its image's width and height
+
+_LARGEST_FRACTION = 2  # a box may stick out of its image
+_OVERHANG = 0.02  # of the image: how far rounding and careless drawing put a box outside it
+_STRAYS = 0.02  # the share of a sound file's boxes that may fit no rule
+_ENOUGH = 20  # boxes, from which on a pattern in them is no accident
+
+
+class UnclearBoxes(Exception):
+    """The boxes cannot be placed. The message says why, and which option settles it."""
+
+
+def settled(sample: Numbers, form: BoxForm, said: BoxForm) -> BoxForm:
+    """Return the order and units of a file's boxes, from what the file says, and what the user has `said`."""
+    if form.is_certain:
+        return form
+    units = said.units or form.units or _units(sample[:, :4], sample[:, 4:])
+    # Where the file names the four numbers, it has already said which of them are x and which are y.
+    order = None if form.order and (said.order or "").startswith("y") else said.order
+    return BoxForm(order or _order(sample, units, form.order), units)
+
+
+def as_fractions(boxes: Numbers, form: BoxForm) -> Numbers:
+    """Return each box's corners as fractions, or NaN where its image's size is needed and unknown."""
+    corners = boxes[:, :4] @ ORDERS[form.order or "xyxy"]
+    if form.units == "pixels":
+        return corners / boxes[:, [4, 5, 4, 5]]
+    return corners / 100 if form.units == "percent" else corners
+
+
+def _units(numbers: Numbers, sizes: Numbers) -> str:
+    small = np.abs(numbers).max(axis=1) <= _LARGEST_FRACTION
+    has_decimals = (numbers % 1 != 0).any(axis=1)
+    if small.mean() >= 1 - _STRAYS:
+        return "fractions"
+    if (small & has_decimals).mean() > _STRAYS:
+        raise UnclearBoxes(
+            "some seem to be in pixels and some in fractions. Say --boxes pixels or --boxes fractions."
+        )
+    if len(numbers) >= _ENOUGH and has_decimals.any() and numbers.max() <= 101 and not (sizes < 150).any():
+        raise UnclearBoxes("they may be in pixels or in percent. Say --boxes pixels or --boxes percent.")
+    return "pixels"
+
+
+def _order(boxes: Numbers, units: str, stated: str | None) -> str:
+    """Return the stated order unless the numbers speak against it, or else the only order that they fit."""
+    if units == "pixels":
+        boxes = boxes[np.isfinite(boxes[:, 4:]).all(axis=1)]
+    if not len(boxes):  # nothing can be placed in any order
+        return stated or "xyxy"
+    misfits = {order: _misfits(as_fractions(boxes, BoxForm(order, units))) for order in ORDERS}
+    if stated and (len(boxes) < _ENOUGH or misfits[stated] <= min(misfits.values()) + 0.25):
+        if len(boxes) >= _ENOUGH and misfits[stated] > 0.75:
+            raise UnclearBoxes(
+                "most of them do not fit in their images. Check the images' sizes, or say how the boxes "
+                f"are written, as in --boxes {stated},pixels."
+            )
+        return stated
+    best = min(misfits.values())
+    fitting = [order for order in ORDERS if misfits[order] <= best + _STRAYS]
+    if not stated and len(fitting) == 1 and best <= 0.25:
+        return fitting[0]
+    choices = " or ".join(f"--boxes {order}" for order in dict.fromkeys([*fitting, stated or fitting[0]]))
+    raise UnclearBoxes(f"it is not certain what their four numbers are. Say {choices}.")
+
+
+def _misfits(corners: Numbers) -> float:
+    """Return the share of boxes that are inside out, or that stick out of their images."""
+    outside = (corners < -_OVERHANG) | (corners > 1 + _OVERHANG)
+    return float((outside.any(axis=1) | (corners[:, 2:] < corners[:, :2]).any(axis=1)).mean())
