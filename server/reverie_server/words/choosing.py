@@ -23,17 +23,16 @@ def choose(
     """Take a label for each phrase that has a match and is not negated, without repeats.
 
     `shared_images` gives the matrix of n(a,b) among some labels. With it, a close call goes to the label
-    that shares images with the most other phrases, and a modifier is taken if it shares any with its noun.
+    that shares images with those of the most other phrases.
     """
     wanted = [phrase for phrase in phrases if phrase.matches and not phrase.negated]
     rivals = [
         [match for match in phrase.matches if match.score >= phrase.matches[0].score - _CLOSE_CALL]
         for phrase in wanted
     ]
-    modifiers = [phrase.modifier for phrase in wanted if phrase.modifier]
     meeting: set[tuple[int, int]] = set()
-    if shared_images and (modifiers or 1 < len(rivals) < sum(map(len, rivals))):
-        indices = np.unique([match.index for each in (*rivals, modifiers) for match in each]).astype(np.int32)
+    if shared_images and 1 < len(rivals) < sum(map(len, rivals)):
+        indices = np.unique([match.index for each in rivals for match in each]).astype(np.int32)
         meeting = {(a, b) for a, b in indices[np.argwhere(shared_images(indices))].tolist()}
 
     taken = [each[0] for each in rivals]
@@ -45,6 +44,6 @@ def choose(
     choices: dict[int, Choice] = {}
     for phrase, match in zip(wanted, taken, strict=True):
         choices.setdefault(match.index, Choice(phrase.text, match))
-        if phrase.modifier and (phrase.modifier.index, match.index) in meeting:
+        if phrase.modifier:
             choices.setdefault(phrase.modifier.index, Choice(phrase.text, phrase.modifier))
     return list(choices.values())

@@ -3,25 +3,48 @@
 import numpy as np
 
 from reverie_server.pairs.rows import Counts
-from reverie_server.words.matching import Found, How, best
+from reverie_server.words.forms import SLIP, How
+from reverie_server.words.matching import Found, best
+from reverie_server.words.text import words_of
 
-_EXACT, _STARTS_LABEL, _STARTS_WORD, _INSIDE_WORD = 2.0, 0.85, 0.75, 0.3
+_EXACT, _STARTS_LABEL, _STARTS_WORD, _CORRECTED, _INSIDE_WORD = 2.0, 0.85, 0.75, 0.5, 0.3
 
 
-def completions(query: str, found: Found, labels: list[str], label_images: Counts, limit: int) -> list[int]:
-    """Rank the labels that hold the query, together with the matches that were found for it."""
-    seen = labels[: len(label_images)]
-    fits = np.zeros(len(seen))
-    if query:
-        holding = [index for index, label in enumerate(seen) if query in label]
-        spaced = " " + query
-        fits[holding] = [
-            _STARTS_LABEL if label.startswith(query) else _STARTS_WORD if spaced in label else _INSIDE_WORD
-            for label in map(seen.__getitem__, holding)
-        ]
-    else:
-        fits[:] = _STARTS_LABEL
+def holding(query: str, labels: list[str]) -> dict[int, float]:
+    """Return the fit of each label that holds the query, by index."""
+    spaced = " " + query
+    return {
+        index: _STARTS_LABEL if label.startswith(query) else _STARTS_WORD if spaced in label else _INSIDE_WORD
+        for index, label in enumerate(labels)
+        if query in label
+    }
+
+
+def starting_with(words: list[str], labels: list[str]) -> dict[int, float]:
+    """Return the fit of each label in which every one of the words starts a word: "fishing bo"."""
+    longest = max(words, key=len)
+    others = (
+        (index, " " + " ".join(words_of(label))) for index, label in enumerate(labels) if longest in label
+    )
+    return {index: _STARTS_WORD for index, spaced in others if all(" " + word in spaced for word in words)}
+
+
+def ranked(
+    partly: dict[int, float], found: Found, labels: list[str], label_images: Counts, limit: int
+) -> list[int]:
+    """Return the best of the labels that were partly typed, and of those that match the query as it is."""
     for index, (fit, how) in found.items():
-        fits[index] = _EXACT if how == How.EXACT else max(fit, fits[index])
-    indices = np.flatnonzero((fits > 0) & (label_images[: len(seen)] > 0))
-    return [int(indices[at]) for at in best(indices, fits[indices], seen, label_images, limit)]
+        # A query that looks mistyped is more often unfinished.
+        fit = (
+            _EXACT
+            if how == How.EXACT
+            else min(fit, _CORRECTED)
+            if how == How.SPELLING and fit <= SLIP
+            else fit
+        )
+        partly[index] = max(fit, partly.get(index, 0))
+    indices = np.fromiter(partly, np.int64, len(partly))
+    fits = np.fromiter(partly.values(), np.float64, len(partly))
+    exists = label_images[indices] > 0
+    indices, fits = indices[exists], fits[exists]
+    return [int(indices[at]) for at in best(indices, fits, labels, label_images, limit)]

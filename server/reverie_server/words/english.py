@@ -1,21 +1,36 @@
-"""What libraries know of English: plurals, verbs, and which words exist."""
+"""What is known of English: plurals, verbs, British and American endings, and which words exist."""
 
 from functools import lru_cache
 
 from pluralizer import Pluralizer
 
 _LONGEST_WORD = 40
+_SHORTEST_STEM = 3  # "tor" is no "tour"
+_ENDINGS = {"our": "or", "or": "our", "re": "er", "er": "re"}
 _NOUNS = Pluralizer()  # type: ignore[no-untyped-call]
 
 
-@lru_cache(maxsize=2**15)
 def noun_forms(word: str) -> tuple[str, ...]:
     """Return the word, then its singular or plural."""
-    if not (2 <= len(word) <= _LONGEST_WORD and word.isascii() and word.isalpha()):
-        return (word,)
+    if 2 <= len(word) <= _LONGEST_WORD and word.isascii() and word.isalpha():
+        other = _other_number(word)
+        if other != word and len(other) >= 2:
+            return word, other
+    return (word,)
+
+
+@lru_cache(maxsize=2**15)
+def _other_number(word: str) -> str:
     singular = _NOUNS.singular(word)
-    other = _NOUNS.plural(word) if singular == word else singular
-    return (word,) if other == word or len(other) < 2 else (word, other)
+    return _NOUNS.plural(word) if singular == word else singular
+
+
+def other_spelling(word: str) -> str:
+    """Return "harbour" for "harbor" and "theater" for "theatre", or "" for a word with no such ending."""
+    for ending, other in _ENDINGS.items():
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
+            return word.removesuffix(ending) + other
+    return ""
 
 
 def is_english(word: str) -> bool:
@@ -24,10 +39,12 @@ def is_english(word: str) -> bool:
     return simplemma.is_known(word, "en")
 
 
-def gerunds(verb: str) -> list[str]:
-    """Return "riding" for "rides" or "rode": the form in which labels name an action."""
+def gerunds(word: str) -> list[str]:
+    """Return "riding", as labels name an action, for "rides" or "rode". A bare "ride" may be a noun."""
     import simplemma
 
-    stem = simplemma.lemmatize(verb, "en")
-    spellings = stem + "ing", stem[:-1] + "ing", stem + stem[-1:] + "ing"
-    return [word for word in spellings if is_english(word) and simplemma.lemmatize(word, "en") == stem]
+    stem = simplemma.lemmatize(word, "en")
+    spellings = (stem + "ing", stem[:-1] + "ing", stem + stem[-1:] + "ing") if stem != word else ()
+    return [
+        gerund for gerund in spellings if is_english(gerund) and simplemma.lemmatize(gerund, "en") == stem
+    ]

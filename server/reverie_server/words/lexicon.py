@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from reverie.errors import InvalidArgument
 from reverie_graph.labels import normalise
 from reverie_server.pairs.rows import Counts
-from reverie_server.words.completing import completions
+from reverie_server.words import completing
 from reverie_server.words.english import is_english
 from reverie_server.words.matching import FEW_IMAGES, Found, Match, Matcher
 from reverie_server.words.meaning import Meaning
 from reverie_server.words.phrases import Phrase, Phraser, split
-from reverie_server.words.readings import ONE_OF_TWO
+from reverie_server.words.readings import ONE_OF_MANY
 from reverie_server.words.tables import Tables
 from reverie_server.words.text import words_of
 
@@ -68,7 +68,7 @@ class Lexicon:
         words = split(text)
         if len(words) > MAX_TEXT_WORDS:
             raise InvalidArgument(f"text is over the limit of {MAX_TEXT_WORDS} words.", "text")
-        return list(Phraser(text, words, self._matcher(label_images), limit).phrases())
+        return list(Phraser(text, words, self._matcher(label_images, limit)).phrases())
 
     def suggest(self, label: str, label_images: Counts, limit: int = 5) -> list[Match]:
         """Return what may have been meant by a label that the graph lacks."""
@@ -76,12 +76,12 @@ class Lexicon:
         words = split(text)
         if len(words) > MAX_TEXT_WORDS:
             return []
-        matcher = self._matcher(label_images)
-        phrases = [phrase.matches for phrase in Phraser(text, words, matcher, limit).phrases()]
+        matcher = self._matcher(label_images, limit)
+        phrases = [phrase.matches for phrase in Phraser(text, words, matcher).phrases()]
         in_turn = [each[rank] for rank in range(limit) for each in phrases if rank < len(each)]
         if not in_turn and len(text) > 3:
-            eager = Matcher(self._tables, label_images, eager=True)
-            return eager.ranked(eager.by_reading(text, words_of(text)), limit)
+            eager = Matcher(self._tables, label_images, limit=limit, eager=True)
+            return eager.ranked(eager.by_reading(text, words_of(text)))
         firsts: dict[int, Match] = {}
         for match in in_turn:
             firsts.setdefault(match.index, match)
@@ -89,35 +89,37 @@ class Lexicon:
 
     def search(self, query: str, label_images: Counts, limit: int) -> list[int]:
         """Return the indices of the best labels that hold the query, an exact match first."""
-        query = normalise(query)
-        labels = self._tables.labels
+        query, labels = normalise(query), self._tables.labels[: len(label_images)]
+        partly = completing.holding(query, labels)
         found = Matcher(self._tables, label_images).by_reading(query, words_of(query), correcting=False)
-        holding = {index: match for index, match in found.items() if query and query in labels[index]}
-        return completions(query, holding, labels, label_images, limit)
+        found = {index: match for index, match in found.items() if index in partly}
+        return completing.ranked(partly, found, labels, label_images, limit)
 
     def complete(self, query: str, label_images: Counts, limit: int) -> list[int]:
         """Search, and also find the labels that match in any other way, as "mouse" does "mice"."""
-        query = normalise(query)
-        words = words_of(query)
+        query, labels = normalise(query), self._tables.labels[: len(label_images)]
+        partly, words = completing.holding(query, labels), words_of(query)
         found: Found = {}
         if 0 < len(words) <= MAX_TEXT_WORDS:
             matcher = self._matcher(label_images)
             found = matcher.with_meaning(matcher.by_words(query, words), words)
-        return completions(query, found, self._tables.labels, label_images, limit)
+            if len(words) > 1:
+                partly = completing.starting_with(words, labels) | partly
+        return completing.ranked(partly, found, labels, label_images, limit)
 
     def commoner(self, index: int, label_images: Counts) -> Match | None:
-        """For a label on very few images, return a much commoner one that its name also matches."""
+        """For a label on very few images, return a much commoner one that its name is a way to say."""
         images = int(label_images[index])
         if not 0 < images <= FEW_IMAGES:
             return None
         label = self._tables.labels[index]
         matcher = Matcher(self._tables, label_images)
         found = {
-            other: match
-            for other, match in matcher.by_reading(label, words_of(label), correcting=False).items()
-            if match[0] >= ONE_OF_TWO * 0.95 and label_images[other] >= _MUCH_COMMONER * images
+            other: (fit, how)
+            for other, (fit, how) in matcher.by_reading(label, words_of(label), correcting=False).items()
+            if fit > ONE_OF_MANY and label_images[other] >= _MUCH_COMMONER * images
         }
-        return matcher.ranked(found, 1)[0] if found else None
+        return matcher.ranked(found)[0] if found else None
 
-    def _matcher(self, label_images: Counts) -> Matcher:
-        return Matcher(self._tables, label_images, self._meaning.ready)
+    def _matcher(self, label_images: Counts, limit: int = 1) -> Matcher:
+        return Matcher(self._tables, label_images, self._meaning.ready, limit)

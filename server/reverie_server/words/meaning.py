@@ -11,9 +11,12 @@ from reverie_server.pairs.rows import Counts, Floats, Indices
 from reverie_server.runtime.jit import kernel
 from reverie_server.words.model import VECTOR_LENGTH, Model, NoModel, Vectors, shared_model, why_off
 from reverie_server.words.readings import SAME_THING, read
+from reverie_server.words.text import words_of
 from reverie_server.words.vector_cache import vectors_of
 
 _LABELS_A_STEP = 256
+_FRAME = "a photo of "  # it steers the model to what a word looks like: a "man" is then near a "person"
+_FRAME_COSINE = 0.25  # how much it raises the cosine of unrelated words
 
 
 class LabelVectors(NamedTuple):
@@ -23,10 +26,17 @@ class LabelVectors(NamedTuple):
     vectors: Vectors  # with spare rows at the end, so that a new label copies nothing
     bounds: Indices
 
-    def cosines(self, words: Sequence[str], label_images: Counts) -> Floats:
-        """Return the phrase's cosine with each label's nearest reading, or 0 where there is none."""
-        phrase = self.model.vector(" ".join(words))
-        return _nearest(self.vectors, self.bounds, phrase, np.asarray(label_images > 0)) / VECTOR_LENGTH**2
+    def likeness(self, words: Sequence[str], label_images: Counts) -> Floats:
+        """Return how like the words each label's nearest reading is, from 0 to 1."""
+        exists = np.asarray(label_images[: len(self.bounds) - 1] > 0)
+        products = _nearest(self.vectors, self.bounds, self.model.vector(_framed(words)), exists)
+        return ((products / VECTOR_LENGTH**2 - _FRAME_COSINE) / (1 - _FRAME_COSINE)).clip(0, 1)
+
+    def spelt_alike(self, words: Sequence[str], label: str) -> bool:
+        """Say whether they share only part of a word, which misleads the model: "tram" and "trampoline"."""
+        others = words_of(label)
+        pieces = self.model.pieces(" ".join(words)), self.model.pieces(" ".join(others))
+        return set(words).isdisjoint(others) and not set(pieces[0]).isdisjoint(pieces[1])
 
 
 class Meaning:
@@ -75,7 +85,7 @@ class Meaning:
                 vectors[used : used + len(rows)] = rows
                 used += len(rows)
             ready = LabelVectors(model, vectors, bounds)
-            ready.cosines(
+            ready.likeness(
                 ["word"], np.ones(1, np.int32)
             )  # compiles the kernel, which no caller should wait for
             self.ready = ready
@@ -84,13 +94,19 @@ class Meaning:
 
 def _texts(label: str, synonyms: Sequence[str]) -> list[str]:
     readings = [reading for name in (label, *synonyms) for reading in read(name)[0]]
-    return list(dict.fromkeys(" ".join(words) for words, fit in readings if words and fit >= SAME_THING))
+    return list(dict.fromkeys(_framed(words) for words, fit in readings if words and fit >= SAME_THING))
+
+
+def _framed(words: Sequence[str]) -> str:
+    # "A photo of photo" would be near to every framed text.
+    is_frame = all(word.startswith(("photo", "picture", "image")) for word in words)
+    return ("" if is_frame else _FRAME) + " ".join(words)
 
 
 @kernel
 def _nearest(vectors: Vectors, bounds: Indices, phrase: Vectors, exists: NDArray[np.bool_]) -> Floats:
     products = np.zeros(len(exists))
-    for label in range(min(len(exists), len(bounds) - 1)):
+    for label in range(len(exists)):
         if exists[label]:
             for row in range(bounds[label], bounds[label + 1]):
                 vector = vectors[row]

@@ -53,6 +53,10 @@ class Model:
         scaled = np.rint(pooled * (VECTOR_LENGTH / np.linalg.norm(pooled)))
         return np.asarray(scaled.clip(-127, 127), np.int8)
 
+    def pieces(self, text: str) -> list[int]:
+        """Return the words, and parts of rarer words, that the model reads a text as."""
+        return self._tokenizer.encode(text, add_special_tokens=False, padding=None).ids
+
 
 def why_off() -> str:
     """Say why no model is to be used, or return "" if one is."""

@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reverie_server.words.matching import GOOD, Found, How, Match, Matcher
+from reverie_server.words.english import gerunds
+from reverie_server.words.forms import How
+from reverie_server.words.matching import GOOD, Found, Match, Matcher
 from reverie_server.words.text import MINOR_WORDS, WORD, unaccented
 
 _LONGEST_PHRASE = 8  # words
 _LONGEST_LOOSE_PHRASE = 4  # words that a label holds in any order
-_JOINING_FIT = 0.72
-_COMPOUND_COSINE = 0.75
+_JOINING_FIT = 0.72  # the least for a label that holds several words among others
+_JOINING_BONUS = 0.25  # of score, for such a label over the best for the last word alone
+_COMPOUND_FIT = 0.8  # the least for a label that means two words
+_NOUN_FIT = 0.79  # once meaning has weighed it, a word that fits this well describes no other
+_ACTION, _DESCRIBED = 0.9, 0.9  # what "rides" leaves of the fit of "riding", and "red car" of "car"
 
 _BREAK = re.compile(r"[,;:.!?&+|/，、。]")
 # Nouns that here say where things are, or how many, and are not themselves in the scene.
@@ -30,7 +35,7 @@ class Phrase:
     text: str  # normalised
     matches: list[Match]  # the best first; empty if no label fits
     negated: bool = False  # it follows "no" or "without"
-    modifier: Match | None = None  # "computer", when "computer mouse" matches "mouse"
+    modifier: Match | None = None  # the other word's label: "computer", when "computer mouse" is "mouse"
 
 
 class Word(NamedTuple):
@@ -53,95 +58,118 @@ def split(text: str) -> list[Word]:
 class Phraser:
     """Reads one normalised text. A phrase is the words from `first` up to `stop`."""
 
-    def __init__(self, text: str, words: list[Word], matcher: Matcher, limit: int) -> None:
-        self._text, self._words, self._matcher, self._limit = text, words, matcher, limit
+    def __init__(self, text: str, words: list[Word], matcher: Matcher) -> None:
+        self._text, self._words, self._matcher = text, words, matcher
         self._letters = [word.letters for word in words]
-        self._singles: dict[int, Found] = {}
+        self._longest: dict[int, tuple[int, Found]] = {}
 
     def phrases(self) -> Iterator[Phrase]:
-        whole = self._matcher.by_reading(self._text, self._letters, correcting=False)
+        matcher = self._matcher
+        whole = matcher.by_reading(self._text, self._letters, correcting=False)
         if any(how == How.EXACT for _, how in whole.values()):
-            found = self._matcher.by_words(self._text, self._letters, self._limit)
-            found = self._matcher.with_meaning(found, self._letters, self._limit)
-            yield Phrase(self._text, self._matcher.ranked(found, self._limit))
+            found = matcher.with_meaning(matcher.by_words(self._text, self._letters), self._letters)
+            yield Phrase(self._text, matcher.ranked(found))
             return
         first, negated = 0, False
         while first < len(self._words):
-            negated = negated and not (first and self._breaks(first - 1, first + 1))
-            stop, found = self._longest(first)
+            negated = negated and not self._breaks(first - 1, first + 1)
+            stop, _ = self._longest_from(first)
             if stop == first + 1 and self._words[first].minor:
                 word = self._letters[first]
                 negated = word in _NEGATIONS or (negated and word in _STILL_NEGATED)
             else:
-                stop, phrase = self._compound(first, stop, found, negated)
-                yield phrase
+                stop, matches, modifier = self._noun_from(first)
+                yield Phrase(self._slice(first, stop), matches, negated, modifier)
             first = stop
 
-    def _compound(self, first: int, stop: int, found: Found, negated: bool) -> tuple[int, Phrase]:
-        matcher = self._matcher
-        modifier = None
-        head = first
-        while stop == head + 1 and self._runs_on(stop):
-            next_stop, following = self._longest(stop)
-            if next_stop == stop + 1 and (meant := self._meant_together(head, found, following)):
-                own = matcher.ranked(found, 1)
-                if own and own[0].fit >= GOOD and matcher.ranked(meant, 1)[0].index in following:
-                    modifier = own[0]
-                head, stop, found = head, next_stop, meant
-                break
+    def _noun_from(self, first: int) -> tuple[int, list[Match], Match | None]:
+        """Pass over words that only describe the next, as "red" does "car". Return where the phrase stops."""
+        noun = first
+        stop, found = self._longest_from(first)
+        while stop == noun + 1 and self._runs_on(stop):
+            next_stop, following = self._longest_from(stop)
+            if next_stop == stop + 1 and (compound := self._compound(noun, found, following)):
+                return next_stop, *compound
+            is_noun = _fit(found) >= (_NOUN_FIT if self._matcher.vectors else GOOD)
             if (
-                _fit(found) >= GOOD
-                or _fit(following) < _fit(found)
+                is_noun
                 or not following
-                or self._letters[stop].endswith("ing")
+                or _fit(following) < _fit(found)
+                or (found and self._is_verb(stop, next_stop))
             ):
                 break
-            head, stop, found = stop, next_stop, following
-        if head > first:
+            noun, stop, found = stop, next_stop, following
+        if noun > first:
+            kinds = How.SPELLING, How.MEANING
             found = {
-                index: (fit, How.WORDS if how == How.EXACT else how) for index, (fit, how) in found.items()
+                index: (fit * _DESCRIBED, how if how in kinds else How.WORDS)
+                for index, (fit, how) in found.items()
             }
-        return stop, Phrase(self._slice(first, stop), matcher.ranked(found, self._limit), negated, modifier)
+        return stop, self._matcher.ranked(found), None
 
-    def _meant_together(self, first: int, found: Found, following: Found) -> Found:
-        words = self._letters[first : first + 2]
-        cosines = self._matcher.cosines(words)
-        if cosines is None or cosines.max(initial=0) < _COMPOUND_COSINE:
-            return {}
-        return self._matcher.with_meaning({}, words, self._limit)
+    def _compound(self, first: int, *apart: Found) -> tuple[list[Match], Match | None] | None:
+        """Return the matches of two words that mean one label, and the label of a word left out."""
+        matcher = self._matcher
+        if matcher.vectors is None or self._is_verb(first, first + 1):
+            return None
+        matches = matcher.ranked(matcher.with_meaning({}, self._letters[first : first + 2]))
+        if not matches or matches[0].fit < _COMPOUND_FIT:
+            return None
+        left_out = [found for found in apart if matches[0].index not in found]
+        if len(left_out) == 1 and _fit(left_out[0]) >= _NOUN_FIT:
+            return matches, matcher.ranked(left_out[0])[0]
+        return matches, None
 
-    def _longest(self, first: int) -> tuple[int, Found]:
-        for stop in range(min(first + _LONGEST_PHRASE, len(self._words)), first + 1, -1):
-            if found := self._together(first, stop):
-                return stop, self._matcher.with_meaning(found, self._letters[first:stop], self._limit)
-        return first + 1, {} if self._words[first].minor else self._single(first)
+    def _longest_from(self, first: int) -> tuple[int, Found]:
+        if first not in self._longest:
+            for stop in range(min(first + _LONGEST_PHRASE, len(self._words)), first + 1, -1):
+                if found := self._together(first, stop):
+                    self._longest[first] = stop, self._matcher.with_meaning(found, self._letters[first:stop])
+                    break
+            else:
+                self._longest[first] = first + 1, {} if self._words[first].minor else self._alone(first)
+        return self._longest[first]
 
-    def _single(self, at: int) -> Found:
-        if at not in self._singles:
-            words = self._letters[at : at + 1]
-            found = self._matcher.by_words(self._slice(at, at + 1), words, self._limit)
-            if _fit(found) < GOOD and at and self._runs_on(at) and not self._words[at - 1].minor:
-                found |= self._matcher.as_action(words[0])
-            self._singles[at] = self._matcher.with_meaning(found, words, self._limit)
-        return self._singles[at]
+    def _alone(self, at: int) -> Found:
+        matcher, word = self._matcher, self._letters[at]
+        found = matcher.by_words(self._slice(at, at + 1), [word])
+        if _fit(found) >= GOOD or not self._is_verb(at, at + 1):
+            return matcher.with_meaning(found, [word])
+        # A verb is matched only as an action: a car that is "parked" is in no park.
+        return {
+            index: (fit * _ACTION, How.INFLECTION)
+            for gerund in gerunds(word)
+            for index, (fit, _) in matcher.by_reading(gerund, [gerund], correcting=False).items()
+            if fit >= GOOD
+        }
 
     def _together(self, first: int, stop: int) -> Found:
         """Return the matches of several words, if they are one phrase."""
-        words, letters, text = self._words[first:stop], self._letters[first:stop], self._slice(first, stop)
-        minor = sum(word.minor for word in words)
-        breaks = self._breaks(first, stop)
-        if minor == len(words):
+        matcher, letters, text = self._matcher, self._letters[first:stop], self._slice(first, stop)
+        minor = sum(word.minor for word in self._words[first:stop])
+        if minor == len(letters):
             return {}
-        if not (minor or breaks) and len(words) <= _LONGEST_LOOSE_PHRASE:
-            found = self._matcher.by_words(text, letters, self._limit)
-            return found if _fit(found) >= _JOINING_FIT else {}
-        found = self._matcher.by_reading(text, letters)
-        labels = self._matcher.labels
-        return {
-            index: (fit, how)
-            for index, (fit, how) in found.items()
-            if fit >= GOOD and all(mark in labels[index] for mark in breaks)
-        }
+        breaks = self._breaks(first, stop)
+        if minor or breaks or len(letters) > _LONGEST_LOOSE_PHRASE:
+            return {
+                index: (fit, how)
+                for index, (fit, how) in matcher.by_reading(text, letters).items()
+                if fit >= GOOD and all(mark in matcher.labels[index] for mark in breaks)
+            }
+        found = matcher.by_words(text, letters)
+        if _JOINING_FIT <= _fit(found) < GOOD:
+            rivals = matcher.ranked(matcher.by_reading(letters[-1], letters[-1:]))
+            if rivals and rivals[0].score > matcher.ranked(found)[0].score + _JOINING_BONUS:
+                return {}
+        return found if _fit(found) >= _JOINING_FIT else {}
+
+    def _is_verb(self, first: int, stop: int) -> bool:
+        """Say whether this is one word, an inflected verb, after a word that could be its subject."""
+        word = self._letters[first]
+        if stop > first + 1 or first == 0 or self._words[first - 1].minor or not self._runs_on(first):
+            return False
+        # "Kitchen taps" ends with a plural, but "a dog runs on the beach" goes on.
+        return not (word.endswith("s") and stop == len(self._words)) and bool(gerunds(word))
 
     def _runs_on(self, at: int) -> bool:
         """Say whether a word that names something comes directly after the one before it."""

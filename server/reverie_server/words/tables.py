@@ -31,14 +31,14 @@ class _Table:
 
     def add(self, key: str, entry: int) -> bool:
         """Return whether the key is new."""
-        held = self.entries.setdefault(key, entry)
-        if held is entry:
-            return True
-        if isinstance(held, int):
+        held = self.entries.get(key)
+        if held is None:
+            self.entries[key] = entry
+        elif isinstance(held, int):
             self.entries[key] = array("q", (held, entry))
         else:
             held.append(entry)
-        return False
+        return held is None
 
     def __getitem__(self, key: str) -> Sequence[int]:
         held = self.entries.get(key, ())
