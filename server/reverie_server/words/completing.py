@@ -1,11 +1,13 @@
 """Labels for a query that may be only partly typed."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 
 from reverie_server.pairs.rows import Counts
 from reverie_server.words.forms import SLIP, How
 from reverie_server.words.matching import Found, best
-from reverie_server.words.text import words_of
 
 _EXACT, _STARTS_LABEL, _STARTS_WORD, _CORRECTED, _INSIDE_WORD = 2.0, 0.85, 0.75, 0.5, 0.3
 
@@ -22,11 +24,11 @@ def holding(query: str, labels: list[str]) -> dict[int, float]:
 
 def starting_with(words: list[str], labels: list[str]) -> dict[int, float]:
     """Return the fit of each label in which every one of the words starts a word: "fishing bo"."""
-    longest = max(words, key=len)
-    others = (
-        (index, " " + " ".join(words_of(label))) for index, label in enumerate(labels) if longest in label
-    )
-    return {index: _STARTS_WORD for index, spaced in others if all(" " + word in spaced for word in words)}
+    indices: Iterable[int] = range(len(labels))
+    for word in sorted(set(words), key=len, reverse=True):
+        indices = [index for index in indices if word in labels[index]]
+    starts = [re.compile(rf"(?<![^\W_]){re.escape(word)}").search for word in set(words)]
+    return {index: _STARTS_WORD for index in indices if all(start(labels[index]) for start in starts)}
 
 
 def ranked(

@@ -4,9 +4,6 @@ from enum import StrEnum
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from reverie_server.pairs.rows import Counts
 from reverie_server.words.english import noun_forms, other_spelling
 from reverie_server.words.tables import Tables
@@ -52,6 +49,8 @@ def corrections(word: str, tables: Tables, label_images: Counts, *, eager: bool)
 
     A slip adds, drops or changes a letter, or swaps two. `eager` allows any one slip in a short word.
     """
+    from rapidfuzz import distance, process  # only a mistake needs it
+
     allowed = 2 if len(word) >= _SHORTEST_FOR_TWO_SLIPS else 1
     found: dict[str, int] = {}
     # The singular of "keybords" is nearer to "keyboard" than the word is.
@@ -60,7 +59,9 @@ def corrections(word: str, tables: Tables, label_images: Counts, *, eager: bool)
         others = [initial + rest for initial in ascii_lowercase for rest in (typed, typed[1:])]
         others += [typed[1:], typed[1:2] + typed[0] + typed[2:]]
         choices = tables.words_by_initial.get(typed[0], []) + tables.known(others)
-        close = process.extract(typed, choices, scorer=OSA.distance, score_cutoff=allowed, limit=None)
+        close = process.extract(
+            typed, choices, scorer=distance.OSA.distance, score_cutoff=allowed, limit=None
+        )
         for near, slips, _ in close:
             if slips and (eager or _is_likely(typed, near, slips)) and tables.uses(near, label_images):
                 found[near] = min(int(slips), found.get(near, allowed))

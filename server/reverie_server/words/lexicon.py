@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from reverie.errors import InvalidArgument
 from reverie_graph.labels import normalise
 from reverie_server.pairs.rows import Counts
+from reverie_server.runtime.pacing import IN_PROCESS, Call
 from reverie_server.words import completing
 from reverie_server.words.english import is_english
 from reverie_server.words.matching import FEW_IMAGES, Found, Match, Matcher
@@ -58,7 +59,9 @@ class Lexicon:
         """Say why some labels cannot now be matched by meaning, or return "" if all can."""
         return self._meaning.note(len(label_images))
 
-    def resolve(self, text: str, label_images: Counts, limit: int = 5) -> list[Phrase]:
+    def resolve(
+        self, text: str, label_images: Counts, limit: int = 5, call: Call = IN_PROCESS
+    ) -> list[Phrase]:
         """Return the text's phrases in order, each with up to `limit` matches."""
         if len(text) > MAX_TEXT_CHARACTERS:
             raise InvalidArgument(f"text is over the limit of {MAX_TEXT_CHARACTERS:,} characters.", "text")
@@ -68,16 +71,18 @@ class Lexicon:
         words = split(text)
         if len(words) > MAX_TEXT_WORDS:
             raise InvalidArgument(f"text is over the limit of {MAX_TEXT_WORDS} words.", "text")
-        return list(Phraser(text, words, self._matcher(label_images, limit)).phrases())
+        return list(Phraser(text, words, self._matcher(label_images, limit)).phrases(call))
 
-    def suggest(self, label: str, label_images: Counts, limit: int = 5) -> list[Match]:
+    def suggest(
+        self, label: str, label_images: Counts, limit: int = 5, call: Call = IN_PROCESS
+    ) -> list[Match]:
         """Return what may have been meant by a label that the graph lacks."""
         text = normalise(label[:MAX_TEXT_CHARACTERS])
         words = split(text)
         if len(words) > MAX_TEXT_WORDS:
             return []
         matcher = self._matcher(label_images, limit)
-        phrases = [phrase.matches for phrase in Phraser(text, words, matcher).phrases()]
+        phrases = [phrase.matches for phrase in Phraser(text, words, matcher).phrases(call)]
         in_turn = [each[rank] for rank in range(limit) for each in phrases if rank < len(each)]
         if not in_turn and len(text) > 3:
             eager = Matcher(self._tables, label_images, limit=limit, eager=True)
@@ -103,7 +108,7 @@ class Lexicon:
         if 0 < len(words) <= MAX_TEXT_WORDS:
             matcher = self._matcher(label_images)
             found = matcher.with_meaning(matcher.by_words(query, words), words)
-            if len(words) > 1:
+            if len(words) > 1 and max(map(len, words)) > 2:
                 partly = completing.starting_with(words, labels) | partly
         return completing.ranked(partly, found, labels, label_images, limit)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from reverie_server.pairs.rows import Counts, Floats
 from reverie_server.words.english import is_english
-from reverie_server.words.forms import Form, How, corrections, right_forms
+from reverie_server.words.forms import SLIP, Form, How, corrections, right_forms
 from reverie_server.words.meaning import LabelVectors
 from reverie_server.words.readings import WHOLE
 from reverie_server.words.tables import Tables
@@ -60,6 +60,7 @@ class Matcher:
         self.labels, self.label_images, self.vectors = tables.labels, label_images, vectors
         self._tables, self._limit, self._eager = tables, limit, eager
         self._forms: dict[str, list[Form]] = {}
+        self._spelt: dict[tuple[str, bool, bool], list[Form]] = {}
 
     def ranked(self, found: Found) -> list[Match]:
         """Return the best matches: an exact one first, then by score, and equal ones by name."""
@@ -131,17 +132,19 @@ class Matcher:
 
     def _respellings(self, words: Sequence[str], correcting: bool) -> Iterator[tuple[list[str], float, How]]:
         """Yield the words in each of their forms, with what that leaves of a fit, and the greatest change."""
-        choices = []
-        for at, word in enumerate(words, 1):
-            forms = right_forms(word)
-            if at < len(words):  # or "red car" would be filed with "red scar"
-                forms = [form for form in forms if form.how != How.INFLECTION]
-            if correcting:
-                forms += [form for form in self._forms_in_use(word) if form.how == How.SPELLING]
-            choices.append(forms)
+        choices = [self._spellings(word, correcting, at == len(words)) for at, word in enumerate(words, 1)]
         for chosen in islice(product(*choices), _MOST_RESPELLINGS):
             change = min(chosen).how if chosen else How.EXACT
-            yield [form.word for form in chosen], math.prod(form.kept for form in chosen), change
+            yield [form.word for form in chosen], math.prod([form.kept for form in chosen]), change
+
+    def _spellings(self, word: str, correcting: bool, last: bool) -> list[Form]:
+        if (word, correcting, last) not in self._spelt:
+            # Only the last word is inflected, or "red car" would be filed with "red scar".
+            forms = [form for form in right_forms(word) if last or form.how != How.INFLECTION]
+            if correcting:
+                forms += [form for form in self._forms_in_use(word) if form.kept <= SLIP]
+            self._spelt[word, correcting, last] = forms
+        return self._spelt[word, correcting, last]
 
     def _forms_in_use(self, word: str) -> list[Form]:
         """Return the forms that some label has, the nearest first. "Moose" is never corrected to "mouse"."""

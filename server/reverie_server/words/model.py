@@ -1,5 +1,6 @@
 """The sentence model of the extra `meaning`: finding it, and turning text into vectors."""
 
+import errno
 import hashlib
 import os
 import threading
@@ -9,8 +10,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-
-from reverie_graph.downloads.cache import cache_folder
 
 Vectors = NDArray[np.int8]
 VECTOR_LENGTH = 360  # small whole numbers take little room, and sum exactly in any order
@@ -23,6 +22,14 @@ _SHA256 = {
 }
 _MOST_CHARACTERS = 200  # well within the model's 512 tokens
 _RETRY_SECONDS = 600
+_BAD_FOLDER = (
+    "Words are not matched by meaning: the model in REVERIE_MEANING_MODEL could not be loaded ({}). "
+    "That folder must hold tokenizer.json, and model_quantized.onnx or model.onnx."
+)
+_NO_DOWNLOAD = (
+    f"Words are not matched by meaning: {_REPOSITORY} could not be downloaded and loaded ({{}}). "
+    "Check the network, or name a folder that holds it in REVERIE_MEANING_MODEL."
+)
 
 
 class NoModel(Exception):
@@ -68,28 +75,27 @@ def why_off() -> str:
 
 
 _lock = threading.Lock()
-_models: dict[tuple[str, Path], Model] = {}
-_failures: dict[tuple[str, Path], tuple[float, str]] = {}
+_models: dict[str, Model] = {}  # by the user's folder, or "" for the download
+_failures: dict[str, tuple[float, str]] = {}
 
 
 def shared_model() -> Model:
     """Return the process's one model, downloading it if need be. A failure stands for ten minutes."""
     folder = os.environ.get("REVERIE_MEANING_MODEL", "")
-    settings = folder, cache_folder()
     with _lock:
-        if settings not in _models:
-            retry_at, reason = _failures.get(settings, (0.0, ""))
+        if folder not in _models:
+            retry_at, reason = _failures.get(folder, (0.0, ""))
             if time.monotonic() < retry_at:
                 raise NoModel(reason)
             try:
-                _models[settings] = Model(*(_files_in(Path(folder).expanduser()) if folder else _download()))
+                _models[folder] = Model(*(_files_in(Path(folder).expanduser()) if folder else _download()))
             except Exception as error:  # the three libraries have no one type for a failure
-                source = "the folder in REVERIE_MEANING_MODEL" if folder else _REPOSITORY
-                cause = str(error).strip().partition("\n")[0]
-                reason = f"Words are not matched by meaning, because {source} could not be loaded: {cause}"
-                _failures[settings] = time.monotonic() + _RETRY_SECONDS, reason
+                # Remote callers read the reason, and the error's message may hold a path or an address.
+                cause = getattr(error, "strerror", None) or type(error).__name__
+                reason = (_BAD_FOLDER if folder else _NO_DOWNLOAD).format(cause)
+                _failures[folder] = time.monotonic() + _RETRY_SECONDS, reason
                 raise NoModel(reason) from error
-        return _models[settings]
+        return _models[folder]
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -98,25 +104,24 @@ def _files_in(folder: Path) -> list[Path]:
     ]
     network = next(filter(Path.is_file, networks), None)
     if network is None or not (folder / "tokenizer.json").is_file():
-        raise FileNotFoundError("it must hold tokenizer.json, and model_quantized.onnx or model.onnx.")
+        raise FileNotFoundError(errno.ENOENT, "a file is missing")
     return [folder / "tokenizer.json", network]
 
 
 def _download() -> list[Path]:
-    from huggingface_hub import hf_hub_download
+    """Return the files from Hugging Face's own cache. Only a missing or damaged one needs the network."""
+    import huggingface_hub as hub
 
     def intact(name: str) -> Path:
-        for afresh in False, True:
-            path = hf_hub_download(
-                _REPOSITORY,
-                name,
-                revision=_REVISION,
-                cache_dir=cache_folder() / "models",
-                force_download=afresh,
-            )
-            if _sha256(Path(path)) == _SHA256[name]:
-                return Path(path)
-        raise OSError(f"{name} arrived with the wrong checksum.")
+        path = hub.try_to_load_from_cache(_REPOSITORY, name, revision=_REVISION)
+        if isinstance(path, str) and _sha256(Path(path)) == _SHA256[name]:
+            return Path(path)
+        # Offline this fails at once, where a download would retry for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(_REPOSITORY, name, revision=_REVISION), timeout=10)
+        fetched = Path(hub.hf_hub_download(_REPOSITORY, name, revision=_REVISION, force_download=True))
+        if _sha256(fetched) != _SHA256[name]:
+            raise OSError(errno.EIO, f"{name} has the wrong checksum")
+        return fetched
 
     return [intact(name) for name in _SHA256]
 

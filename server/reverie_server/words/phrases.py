@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from reverie_server.runtime.pacing import Call
 from reverie_server.words.english import gerunds
 from reverie_server.words.forms import How
 from reverie_server.words.matching import GOOD, Found, Match, Matcher
-from reverie_server.words.text import MINOR_WORDS, WORD, unaccented
+from reverie_server.words.text import MINOR_WORDS, WORD, unaccented, words_of
 
 _LONGEST_PHRASE = 8  # words
 _LONGEST_LOOSE_PHRASE = 4  # words that a label holds in any order
@@ -18,7 +19,7 @@ _COMPOUND_FIT = 0.8  # the least for a label that means two words
 _NOUN_FIT = 0.79  # once meaning has weighed it, a word that fits this well describes no other
 _ACTION, _DESCRIBED = 0.9, 0.9  # what "rides" leaves of the fit of "riding", and "red car" of "car"
 
-_BREAK = re.compile(r"[,;:.!?&+|/，、。]")
+_BREAK = re.compile(r"[,;:!?&+|/，、。]|(?<!\b[sm]t)(?<!\b\w)\.")  # but not the stop in "st. ives"
 # Nouns that here say where things are, or how many, and are not themselves in the scene.
 _FRAME = re.compile(
     r"\b(?:(?:in front|on top|(?:in|at|on|to) the (?:middle|centre|center|top|bottom|edge|side|left|right)"
@@ -26,8 +27,9 @@ _FRAME = re.compile(
     r"|^(?:an? )?(?:picture|photo|photograph|image|scene) (?:of|with)\b"
     r"|\b\d+(?= [^\W\d]+s\b)"
 )
+_ARTICLES = frozenset(("a", "an", "the"))
 _NEGATIONS = frozenset(("no", "not", "without"))
-_STILL_NEGATED = _NEGATIONS | {"a", "an", "the", "any", "or", "nor"}
+_STILL_NEGATED = _NEGATIONS | _ARTICLES | {"any", "or", "nor"}
 
 
 @dataclass(frozen=True)
@@ -61,25 +63,28 @@ class Phraser:
     def __init__(self, text: str, words: list[Word], matcher: Matcher) -> None:
         self._text, self._words, self._matcher = text, words, matcher
         self._letters = [word.letters for word in words]
+        self._minor = [word.minor for word in words]
         self._longest: dict[int, tuple[int, Found]] = {}
 
-    def phrases(self) -> Iterator[Phrase]:
-        matcher = self._matcher
-        whole = matcher.by_reading(self._text, self._letters, correcting=False)
-        if any(how == How.EXACT for _, how in whole.values()):
-            found = matcher.with_meaning(matcher.by_words(self._text, self._letters), self._letters)
+    def phrases(self, call: Call) -> Iterator[Phrase]:
+        matcher, whole = self._matcher, words_of(self._text)
+        if any(
+            how == How.EXACT for _, how in matcher.by_reading(self._text, whole, correcting=False).values()
+        ):
+            found = matcher.with_meaning(matcher.by_words(self._text, whole), whole)
             yield Phrase(self._text, matcher.ranked(found))
             return
         first, negated = 0, False
         while first < len(self._words):
             negated = negated and not self._breaks(first - 1, first + 1)
             stop, _ = self._longest_from(first)
-            if stop == first + 1 and self._words[first].minor:
+            if stop == first + 1 and self._minor[first]:
                 word = self._letters[first]
                 negated = word in _NEGATIONS or (negated and word in _STILL_NEGATED)
             else:
                 stop, matches, modifier = self._noun_from(first)
                 yield Phrase(self._slice(first, stop), matches, negated, modifier)
+                call.pace()
             first = stop
 
     def _noun_from(self, first: int) -> tuple[int, list[Match], Match | None]:
@@ -127,7 +132,7 @@ class Phraser:
                     self._longest[first] = stop, self._matcher.with_meaning(found, self._letters[first:stop])
                     break
             else:
-                self._longest[first] = first + 1, {} if self._words[first].minor else self._alone(first)
+                self._longest[first] = first + 1, {} if self._minor[first] else self._alone(first)
         return self._longest[first]
 
     def _alone(self, at: int) -> Found:
@@ -146,16 +151,11 @@ class Phraser:
     def _together(self, first: int, stop: int) -> Found:
         """Return the matches of several words, if they are one phrase."""
         matcher, letters, text = self._matcher, self._letters[first:stop], self._slice(first, stop)
-        minor = sum(word.minor for word in self._words[first:stop])
+        minor = sum(self._minor[first:stop])
         if minor == len(letters):
             return {}
-        breaks = self._breaks(first, stop)
-        if minor or breaks or len(letters) > _LONGEST_LOOSE_PHRASE:
-            return {
-                index: (fit, how)
-                for index, (fit, how) in matcher.by_reading(text, letters).items()
-                if fit >= GOOD and all(mark in matcher.labels[index] for mark in breaks)
-            }
+        if minor or len(letters) > _LONGEST_LOOSE_PHRASE or self._breaks(first, stop):
+            return self._as_written(first, stop)
         found = matcher.by_words(text, letters)
         if _JOINING_FIT <= _fit(found) < GOOD:
             rivals = matcher.ranked(matcher.by_reading(letters[-1], letters[-1:]))
@@ -163,17 +163,33 @@ class Phraser:
                 return {}
         return found if _fit(found) >= _JOINING_FIT else {}
 
+    def _as_written(self, first: int, stop: int) -> Found:
+        """Return the labels that these words say in order, with any comma that they hold."""
+        matcher = self._matcher
+        found = {
+            index: (fit, how)
+            for index, (fit, how) in matcher.by_reading(
+                self._slice(first, stop), self._letters[first:stop]
+            ).items()
+            if fit >= GOOD and all(mark in matcher.labels[index] for mark in self._breaks(first, stop))
+        }
+        if found and self._letters[first] in _ARTICLES:  # "the beach" is a beach before it is a title
+            bare_stop, bare = self._longest_from(first + 1)
+            if bare_stop >= stop and _fit(bare) >= GOOD:
+                return {}
+        return found
+
     def _is_verb(self, first: int, stop: int) -> bool:
         """Say whether this is one word, an inflected verb, after a word that could be its subject."""
         word = self._letters[first]
-        if stop > first + 1 or first == 0 or self._words[first - 1].minor or not self._runs_on(first):
+        if stop > first + 1 or first == 0 or self._minor[first - 1] or not self._runs_on(first):
             return False
         # "Kitchen taps" ends with a plural, but "a dog runs on the beach" goes on.
         return not (word.endswith("s") and stop == len(self._words)) and bool(gerunds(word))
 
     def _runs_on(self, at: int) -> bool:
         """Say whether a word that names something comes directly after the one before it."""
-        return at < len(self._words) and not self._words[at].minor and not self._breaks(at - 1, at + 1)
+        return at < len(self._words) and not self._minor[at] and not self._breaks(at - 1, at + 1)
 
     def _breaks(self, first: int, stop: int) -> list[str]:
         return _BREAK.findall(self._slice(first, stop))
