@@ -32,6 +32,7 @@ WORDS = Vocabulary()
         ("keybords", "keyboard", "spelling"),
         ("ceyboard", "keyboard", "spelling"),
         ("cofee tabel", "coffee table", "spelling"),
+        ("bycicle", "bicycle", "spelling"),
         ("dgo", "dog - non-specific", "spelling"),
         ("cafe", "café", "spelling"),
         ("teapot", "tea pot", "spelling"),
@@ -50,6 +51,7 @@ def test_a_phrase_says_how_it_matched(text, label, how):
     ("text", "labels"),
     [
         ("two cats and a tv", ["cat", "television receiver"]),
+        ("a dog on the beach", ["dog - non-specific", "beach"]),
         ("cat horse table", ["cat", "horse", "table"]),
         ("coffee, table", ["coffee", "table"]),
         ("a mother and child by the boat, fishing", ["mother and child", "boat, fishing"]),
@@ -73,6 +75,36 @@ def test_every_label_finds_itself_first():
 @pytest.mark.parametrize("text", ["moose", "witch", "hose", "cas", "xyzzy", "specific", "12345", "🦒"])
 def test_a_word_with_no_good_match_gets_none(text):
     assert WORDS.firsts(text) == [None]
+
+
+def test_british_and_american_endings_match():
+    assert Vocabulary({"harbour": 5, "theater": 5, "tour": 5}).firsts("harbors, theatre, tor") == [
+        "harbour",
+        "theater",
+        None,
+    ]
+
+
+def test_a_rare_or_chance_label_does_not_swallow_two_words():
+    words = Vocabulary({"car": 170, "red scar": 2, "house": 1200, "old basing, basing house": 1, "park": 80})
+    assert words.firsts("a red car parked by an old house") == ["car", None, "house"]
+
+
+def test_a_rare_exact_label_is_first_alone_but_yields_in_a_sentence():
+    words = Vocabulary({"pillows": 2, "pillow": 1000, "throne": 2, "toilet": 400}, {"toilet": ["throne"]})
+    assert words.firsts("pillows") == ["pillows"]
+    assert words.firsts("pillows on a throne") == ["pillow", "throne"]
+    (phrase,) = words.lexicon.resolve("some pillows", words.images, limit=1)
+    assert [match.label for match in phrase.matches] == ["pillow"]
+
+
+def test_a_verb_is_not_taken_for_a_thing():
+    words = Vocabulary({"cat": 9, "sitting room": 9, "ski run": 9, "table": 9})
+    assert (
+        words.firsts("a cat sitting on a table")
+        == words.firsts("a cat runs on a table")
+        == ["cat", None, "table"]
+    )
 
 
 def test_commoner_labels_win_close_calls_and_names_break_ties():

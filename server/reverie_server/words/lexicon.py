@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from reverie.errors import InvalidArgument
 from reverie_graph.labels import normalise
@@ -18,6 +19,7 @@ from reverie_server.words.text import words_of
 
 MAX_TEXT_CHARACTERS = 1000
 MAX_TEXT_WORDS = 100
+_RIVALS = 5  # matches that are weighed against each other, however few are asked for
 _MUCH_COMMONER = 10  # times the images
 
 
@@ -71,7 +73,8 @@ class Lexicon:
         words = split(text)
         if len(words) > MAX_TEXT_WORDS:
             raise InvalidArgument(f"text is over the limit of {MAX_TEXT_WORDS} words.", "text")
-        return list(Phraser(text, words, self._matcher(label_images, limit)).phrases(call))
+        phrases = Phraser(text, words, self._matcher(label_images, max(limit, _RIVALS))).phrases(call)
+        return [replace(phrase, matches=phrase.matches[:limit]) for phrase in phrases]
 
     def suggest(
         self, label: str, label_images: Counts, limit: int = 5, call: Call = IN_PROCESS

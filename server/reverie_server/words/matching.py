@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from reverie_server.pairs.rows import Counts, Floats
 from reverie_server.words.english import is_english
-from reverie_server.words.forms import SLIP, Form, How, corrections, right_forms
+from reverie_server.words.forms import Form, How, corrections, right_forms
 from reverie_server.words.meaning import LabelVectors
 from reverie_server.words.readings import WHOLE
 from reverie_server.words.tables import Tables
@@ -59,7 +59,7 @@ class Matcher:
     ) -> None:
         self.labels, self.label_images, self.vectors = tables.labels, label_images, vectors
         self._tables, self._limit, self._eager = tables, limit, eager
-        self._forms: dict[str, list[Form]] = {}
+        self._corrected: dict[str, list[Form]] = {}
         self._spelt: dict[tuple[str, bool, bool], list[Form]] = {}
 
     def ranked(self, found: Found) -> list[Match]:
@@ -142,18 +142,30 @@ class Matcher:
             # Only the last word is inflected, or "red car" would be filed with "red scar".
             forms = [form for form in right_forms(word) if last or form.how != How.INFLECTION]
             if correcting:
-                forms += [form for form in self._forms_in_use(word) if form.kept <= SLIP]
+                forms += self._corrections(word)
             self._spelt[word, correcting, last] = forms
         return self._spelt[word, correcting, last]
 
     def _forms_in_use(self, word: str) -> list[Form]:
-        """Return the forms that some label has, the nearest first. "Moose" is never corrected to "mouse"."""
-        if word not in self._forms:
-            forms = [form for form in right_forms(word) if self._tables.uses(form.word, self.label_images)]
-            if self._eager or not (forms or word in MINOR_WORDS or not word.isalpha() or is_english(word)):
-                forms += corrections(word, self._tables, self.label_images, eager=self._eager)
-            self._forms[word] = forms
-        return self._forms[word]
+        """Return the forms that some label has, the nearest first."""
+        forms = [form for form in right_forms(word) if self._tables.uses(form.word, self.label_images)]
+        return forms or self._corrections(word)
+
+    def _corrections(self, word: str) -> list[Form]:
+        """An English word, such as "moose", has none. "Castel" has some, though a few rare labels hold it."""
+        if word not in self._corrected:
+            doubtful = self._eager or not (
+                word in MINOR_WORDS
+                or not word.isalpha()
+                or any(
+                    self._tables.uses(form.word, self.label_images, FEW_IMAGES) for form in right_forms(word)
+                )
+                or is_english(word)
+            )
+            self._corrected[word] = (
+                corrections(word, self._tables, self.label_images, eager=self._eager) if doubtful else []
+            )
+        return self._corrected[word]
 
 
 def best(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reverie_server.runtime.pacing import Call
 from reverie_server.words.english import gerunds
 from reverie_server.words.forms import How
-from reverie_server.words.matching import GOOD, Found, Match, Matcher
+from reverie_server.words.matching import FEW_IMAGES, GOOD, Found, Match, Matcher
 from reverie_server.words.text import MINOR_WORDS, WORD, unaccented, words_of
 
 _LONGEST_PHRASE = 8  # words
@@ -110,7 +110,10 @@ class Phraser:
                 index: (fit * _DESCRIBED, how if how in kinds else How.WORDS)
                 for index, (fit, how) in found.items()
             }
-        return stop, self._matcher.ranked(found), None
+        matches = self._matcher.ranked(found)
+        if len(matches) > 1 and _outdone(matches[0], matches[1]):
+            matches[:2] = matches[1], matches[0]
+        return stop, matches, None
 
     def _compound(self, first: int, *apart: Found) -> tuple[list[Match], Match | None] | None:
         """Return the matches of two words that mean one label, and the label of a word left out."""
@@ -184,8 +187,14 @@ class Phraser:
         word = self._letters[first]
         if stop > first + 1 or first == 0 or self._minor[first - 1] or not self._runs_on(first):
             return False
-        # "Kitchen taps" ends with a plural, but "a dog runs on the beach" goes on.
-        return not (word.endswith("s") and stop == len(self._words)) and bool(gerunds(word))
+        goes_on = stop < len(self._words)  # as "a dog runs on the beach" does, but not "kitchen taps"
+        if word.endswith("s"):
+            return goes_on and bool(gerunds(word))
+        # The dictionary has "sitting" as a noun, as it has "building": a label for it tells them apart.
+        is_action = (
+            goes_on and word.endswith("ing") and not self._matcher.by_reading(word, [word], correcting=False)
+        )
+        return is_action or bool(gerunds(word))
 
     def _runs_on(self, at: int) -> bool:
         """Say whether a word that names something comes directly after the one before it."""
@@ -196,6 +205,12 @@ class Phraser:
 
     def _slice(self, first: int, stop: int) -> str:
         return self._text[self._words[first].start : self._words[stop - 1].end]
+
+
+def _outdone(exact: Match, rival: Match) -> bool:
+    """In a sentence, "pillows" is more likely a plural than the name of a rare label."""
+    is_same_word = rival.how in (How.INFLECTION, How.WORDS)
+    return is_same_word and exact.images <= FEW_IMAGES and rival.score > exact.score
 
 
 def _fit(found: Found) -> float:

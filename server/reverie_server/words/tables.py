@@ -81,10 +81,15 @@ class Tables:
         """Return those of the words that were ever added, whether or not their labels have images."""
         return [word for word in words if word in self._words.entries]
 
-    def uses(self, word: str, label_images: Counts) -> bool:
-        """Say whether some label holds the word, or is read as it."""
-        indices = (entry >> _INDEX_SHIFT for table in (self._words, self._readings) for entry in table[word])
-        return any(index < len(label_images) and label_images[index] for index in indices)
+    def uses(self, word: str, label_images: Counts, images: int = 0) -> bool:
+        """Say whether a label is read as the word, or one with more than so many images holds it."""
+        seen = len(label_images)
+        for table, least in (self._readings, 0), (self._words, images):
+            for entry in table[word]:
+                index = entry >> _INDEX_SHIFT
+                if index < seen and label_images[index] > least:
+                    return True
+        return False
 
     def holding(
         self, forms: Sequence[Sequence[str]], label_images: Counts
