@@ -17,7 +17,7 @@ from reverie_graph.options import ReadOptions
 from reverie_graph.readers import Finding, Synonyms, Terms
 from reverie_graph.summary import Summary
 
-_TICK_RECORDS = 20_000
+_TICK_RECORDS = 500  # so few that their boxes are still in the processor's cache when they are converted
 _LEFT_OUT = -1
 
 
