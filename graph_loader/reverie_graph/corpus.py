@@ -1,6 +1,8 @@
 """From files, or any label sets, to a counted graph."""
 
 import dataclasses
+import inspect
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
@@ -9,7 +11,7 @@ from typing import Any
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.counting.tally import Tally
-from reverie_graph.errors import CorpusError
+from reverie_graph.errors import CorpusError, CorpusWarning
 from reverie_graph.graph import LabelGraph
 from reverie_graph.options import ReadOptions
 from reverie_graph.readers import Finding, Format, Probabilities, Terms
@@ -61,7 +63,7 @@ def read_corpus(
                 raise file.error("holds probabilities and no images, so it can only be loaded by itself.")
             from reverie_graph.counting.recovery import recover
 
-            return Corpus(recover(file, content), source, summary)
+            return _announced(Corpus(recover(file, content), source, summary))
         tally.ids.start_file(file)
         tally.add(content, file.path.name, file.error, tick)
         tick()
@@ -71,7 +73,7 @@ def read_corpus(
     if not graph.total_images:
         understood = "".join(f"\n  {line}" for line in summary.understood[:5])
         raise CorpusError(f"Nothing is left of {source}. {_too_few(summary, options)}{understood}")
-    return Corpus(graph, source, summary, any(file.ids == "rows" for file, _ in files))
+    return _announced(Corpus(graph, source, summary, any(file.ids == "rows" for file, _ in files)))
 
 
 def count_label_sets(
@@ -90,7 +92,17 @@ def count_label_sets(
     if not graph.total_images:
         cause = _too_few(summary, options).replace("--min-labels", "min_labels")
         raise CorpusError(f"Nothing is left of the label sets. {cause}")
-    return Corpus(graph, "Python", summary, not isinstance(label_sets, Mapping))
+    return _announced(Corpus(graph, "Python", summary, not isinstance(label_sets, Mapping)))
+
+
+def _announced(corpus: Corpus) -> Corpus:
+    """Issue the corpus's warnings, as coming from the first caller outside Reverie."""
+    frame, level = inspect.currentframe(), 1
+    while frame and str(frame.f_globals.get("__name__")).startswith(("reverie_graph.", "reverie_server.")):
+        frame, level = frame.f_back, level + 1
+    for warning in corpus.summary.warnings:
+        warnings.warn(warning, CorpusWarning, level)
+    return corpus
 
 
 def _records(label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]]) -> Iterator[Finding]:
@@ -140,9 +152,9 @@ def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:
             summary.warnings.append(
                 f"None of the labels to be {action}, such as {min(listed)!r}, is in the corpus."
             )
-    if summary.images_dropped > summary.images_read / 2:
+    if summary.images_dropped:
         summary.warnings.append(_too_few(summary, options))
-    elif graph.total_images and not graph.edges:
+    if graph.total_images and not graph.edges:
         summary.warnings.append(
             "No image has two labels, so there is nothing to imagine. See --label-separator."
         )
@@ -153,8 +165,8 @@ def _too_few(summary: Summary, options: ReadOptions) -> str:
     if not summary.images_read:
         return "It holds no images."
     if not summary.labels_read:
-        return f"None of its {summary.images_read:,} images has a label, so no --min-labels would keep any."
-    return (
-        f"{summary.images_dropped:,} of {summary.images_read:,} images were dropped for having fewer than "
-        f"{options.min_labels} labels. A lower --min-labels keeps more."
-    )
+        return f"None of its {summary.images_read:,} images has a label."
+    dropped = f"{summary.images_dropped:,} of {summary.images_read:,} images were dropped for having"
+    if options.min_labels == 1:
+        return f"{dropped} no labels."
+    return f"{dropped} fewer than {options.min_labels} labels. A lower --min-labels keeps more."

@@ -26,3 +26,7 @@ class StoreUnavailable(StoreError):
 
 class LoadReplaced(StoreError):
     """The load stopped being its graph's current one, so what was read of it may be incomplete."""
+
+
+class CorpusWarning(UserWarning):
+    """A corpus was read, but something in it was left out or is in doubt."""

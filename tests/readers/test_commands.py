@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import stat
 import subprocess
 
 import pytest
@@ -153,3 +154,22 @@ def test_label_lists_apply_to_a_corpus_read_in_process(reverie, tmp_path):
     lists = "--drop-labels", drop, "--merge-labels", merge
     _, out, _ = reverie("export", "--corpus", corpus, "--min-labels", 1, *lists)
     assert {line.split(",")[0] for line in out.splitlines()[1:]} == {"cat", "sofa"}
+
+
+@pytest.mark.parametrize("how", [["--as", "csv"], ["--as", "graphml"], ["--json"]])
+def test_an_export_of_edges_points_at_the_export_of_images(reverie, table, tmp_path, how):
+    exported = write(tmp_path / "edges", reverie("export", "--corpus", table, *how)[1])
+    status, _, err = reverie("load", exported, "--dry-run", "--label-column", "target")
+    assert (status, "reverie export --images" in err) == (1, True)
+
+
+def test_fetch_removes_the_read_only_files_of_an_interrupted_one(reverie, origin, tmp_path, monkeypatch):
+    def unlink_as_windows_does(path, *, dir_fd=None, unlink=os.unlink):
+        if not os.stat(path, dir_fd=dir_fd).st_mode & stat.S_IWRITE:
+            raise PermissionError(path)
+        unlink(path, dir_fd=dir_fd)
+
+    write(tmp_path / ".peekaboom.partial/.git/objects/pack/a.pack", "").chmod(0o444)
+    monkeypatch.setattr(os, "unlink", unlink_as_windows_does)
+    where = "--repository", origin[0], "--commit", origin[1], "--to", tmp_path
+    assert reverie("fetch", "peekaboom", *where)[0] == 0

@@ -13,8 +13,9 @@ import pytest
 from pyarrow import parquet
 
 from reverie_graph.corpus import ReadOptions, count_label_sets, read_corpus
-from reverie_graph.errors import CorpusError
+from reverie_graph.errors import CorpusError, CorpusWarning
 from reverie_graph.readers.label_lists import read_labels_to_drop, read_labels_to_merge
+from reverie_server import Engine
 from tests.support.samples import IMAGES, PAIRS, as_csv, images_of, read, refusal, write
 
 
@@ -126,8 +127,31 @@ def test_limits_on_labels(tmp_path):
 
 
 def test_a_corpus_with_too_many_edges_is_refused_before_counting():
-    with pytest.raises(CorpusError, match="edges; the limit"):
-        count_label_sets([f"{image} {n}" for n in range(1000)] for image in range(501))
+    with pytest.raises(CorpusError, match="about 490 million edges; the limit"):
+        count_label_sets([f"{image} {n}" for n in range(1000)] for image in range(490))
+
+
+def test_pairs_that_many_images_repeat_count_once_towards_the_limit(monkeypatch):
+    images = [[f"{image % 10} {n}" for n in range(10)] for image in range(200)]
+    monkeypatch.setattr("reverie_graph.limits.MAX_EDGES", 901)
+    assert count_label_sets(images).graph.edges == 900
+
+
+def test_images_with_few_labels_are_kept(tmp_path):
+    images = [["cat", "sofa", "rug"]] * 200 + [["cat", "vet", "table", "needle", "cage"]] * 3
+    path = write(tmp_path / "t.tsv", as_csv([[n, *own] for n, own in enumerate(images)], delimiter="\t"))
+    with Engine.from_corpus(path) as engine:
+        assert {"sofa", "rug"} <= set(engine.imagine("cat", size=3).labels)
+
+
+@pytest.mark.parametrize(
+    "reader", [read_corpus, count_label_sets, Engine.from_corpus, Engine.from_label_sets]
+)
+def test_one_dropped_image_is_a_warning_at_the_callers_line(tmp_path, reader):
+    path = write(tmp_path / "t.tsv", "1\ta\tb\n2\ta\tb\n3\n")
+    with pytest.warns(CorpusWarning, match="1 of 3 images were dropped for having no labels") as caught:
+        reader(path if "corpus" in reader.__name__ else [["a", "b"], ["a", "b"], []])
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 def test_bombs_are_refused(tmp_path):

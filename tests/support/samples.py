@@ -2,11 +2,12 @@
 
 import csv
 import io
+import warnings
 
 import pytest
 
 from reverie_graph.corpus import ReadOptions, read_corpus
-from reverie_graph.errors import CorpusError
+from reverie_graph.errors import CorpusError, CorpusWarning
 from reverie_graph.graph import BOX_SCALE
 
 # With the labels that table libraries and headers are apt to take for something else.
@@ -35,7 +36,8 @@ def as_csv(rows, **dialect):
 
 
 def read(*paths, min_labels=1, **options):
-    return read_corpus(paths, ReadOptions(min_labels=min_labels, **options))
+    with warnings.catch_warnings(action="ignore", category=CorpusWarning):  # they are in the summary too
+        return read_corpus(paths, ReadOptions(min_labels=min_labels, **options))
 
 
 def images_of(corpus):

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from bisect import bisect_right
 from pathlib import Path
 
 from reverie_graph.counting.vocabulary import BadValue, check_cell, check_name
@@ -22,14 +23,21 @@ class ImageIds(dict[str, int]):
         self.names: list[str] = []  # by number
         self.is_exact = False  # whether the current file's ids are beyond doubt
         self._choice, self._summary = options.shared_ids, summary
-        self._files: list[InputFile] = []  # by number: where the image was first met
-        self._first: dict[str, int] = {}  # by id: its first image in any file
+        self._earlier: dict[str, int] = {}  # by id: its first image in the files before this one
         self._separated: set[int] = set()
         self._file = InputFile(Path(), 0, options, summary)  # stands for label sets from Python
+        self._files, self._starts = [self._file], [0]  # each file, and the number of its first new image
 
     def start_file(self, file: InputFile) -> None:
+        for name, number in self.items():
+            self._earlier.setdefault(name, number)
         self.clear()
         self._file = file
+        self._files.append(file)
+        self._starts.append(len(self.names))
+
+    def _file_of(self, number: int) -> InputFile:
+        return self._files[bisect_right(self._starts, number) - 1]
 
     def __missing__(self, spelling: str) -> int:
         name = spelling if self.is_exact else spelling.strip()
@@ -39,17 +47,16 @@ class ImageIds(dict[str, int]):
             number = self[name]
         else:
             number = len(self.names)
-            first = self._first.setdefault(name, number)
+            first = self._earlier.get(name, number)
             if first != number and self._is_same_image(name, first):
                 number = first
             else:
                 self.names.append(name)
-                self._files.append(self._file)
         self[spelling] = number
         return number
 
     def _is_same_image(self, name: str, first: int) -> bool:
-        scopes = {self._file.ids, self._files[first].ids}
+        scopes = {self._file.ids, self._file_of(first).ids}
         choice = "separate" if "rows" in scopes else self._choice
         if choice is None and scopes == {"global"}:
             choice = "merge"
@@ -57,7 +64,7 @@ class ImageIds(dict[str, int]):
             choice = "separate"
         if choice is None:
             raise BadValue(
-                f"the image id {name!r} is also in {self._files[first].path}. Say --shared-ids merge if "
+                f"the image id {name!r} is also in {self._file_of(first).path}. Say --shared-ids merge if "
                 "the files describe the same images, or --shared-ids separate if they do not."
             )
         if choice == "merge":
@@ -68,18 +75,20 @@ class ImageIds(dict[str, int]):
         self._separated |= {first, len(self.names)}
         return False
 
-    def distinct_names(self) -> list[str]:
+    def finish(self) -> list[str]:
         """Return the ids by number. Those that several images share gain their file's name."""
-        names = list(self.names)
+        self.clear()
+        self._earlier.clear()
+        names = self.names
         if self._separated:
             files = {
-                file: file.resolve() for file in {self._files[number].path for number in self._separated}
+                file: file.resolve() for file in {self._file_of(number).path for number in self._separated}
             }
             root = os.path.commonpath(list(files.values()))
             prefixes = {file: os.fsencode(real.relative_to(root).as_posix()) for file, real in files.items()}
             taken = set(names)
             for number in sorted(self._separated):
-                name = f"{prefixes[self._files[number].path].decode(errors='replace')}:{names[number]}"
+                name = f"{prefixes[self._file_of(number).path].decode(errors='replace')}:{names[number]}"
                 while name in taken:
                     name += "'"
                 taken.add(name)

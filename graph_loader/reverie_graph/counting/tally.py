@@ -9,6 +9,7 @@ from scipy import sparse
 
 from reverie_graph import limits
 from reverie_graph.counting.box_tally import BoxTally
+from reverie_graph.counting.edges import FEWER_EDGES, check_edges
 from reverie_graph.counting.image_ids import ImageIds
 from reverie_graph.counting.vocabulary import NO_LABEL, BadValue, Vocabulary
 from reverie_graph.errors import CorpusError
@@ -16,6 +17,8 @@ from reverie_graph.graph import Boxes, Images, LabelGraph
 from reverie_graph.options import ReadOptions
 from reverie_graph.readers import Finding, Synonyms, Terms
 from reverie_graph.summary import Summary
+
+Integers = NDArray[np.int32]
 
 _TICK_RECORDS = 500  # so few that their boxes are still in the processor's cache when they are converted
 _LEFT_OUT = -1
@@ -76,67 +79,79 @@ class Tally:
             self._boxes.start(finding.boxes, source)
 
     def graph(self) -> LabelGraph:
-        """Drop the images with too few labels, and count the pairs of the rest."""
-        ids, labels = self.ids.distinct_names(), list(self.vocabulary.numbers)
+        """Drop the images with too few labels, and count the pairs of the rest. This empties the tally."""
+        labels, images = self._kept()
+        check_edges(images.has_label)
+        try:
+            return LabelGraph.count(labels, images, self.vocabulary.synonyms(labels))
+        except MemoryError:
+            raise CorpusError(
+                f"The corpus has too many edges for the memory at hand. {FEWER_EDGES}"
+            ) from None
+
+    def _kept(self) -> tuple[list[str], Images]:
+        """Return the labels and images that the graph keeps, each in name order."""
+        ids, labels = self.ids.finish(), list(self.vocabulary.numbers)
+        box_images, box_labels, corners = self._labelled_boxes()
         has_label = self._has_label(len(ids), len(labels))
         sizes = np.diff(has_label.indptr)
         if len(ids) and sizes.max() > limits.MAX_LABELS_PER_IMAGE:
             raise CorpusError(_too_many(ids[sizes.argmax()], sizes.max()).replace("image", "Image", 1))
 
-        kept = sorted(np.flatnonzero(sizes >= self._options.min_labels).tolist(), key=ids.__getitem__)
-        has_label = has_label[kept]
-        used = np.flatnonzero(np.bincount(has_label.indices, minlength=len(labels))).tolist()
-        used.sort(key=labels.__getitem__)
-        has_label = has_label[:, used]
+        rows = _in_name_order(ids, sizes >= self._options.min_labels)
+        has_label = has_label[rows]
+        is_used = np.zeros(len(labels), bool)
+        is_used[has_label.indices] = True
+        columns = _in_name_order(labels, is_used)
+        has_label = has_label[:, columns].astype(np.int32)
         has_label.sort_indices()
-        _check_edges(has_label)
 
-        self._summary.images_read, self._summary.images_dropped = len(ids), len(ids) - len(kept)
+        self._summary.images_read, self._summary.images_dropped = len(ids), len(ids) - len(rows)
         self._summary.labels_read = len(labels)
-        boxes = self._linked_boxes(has_label, _new_numbers(kept, len(ids)), _new_numbers(used, len(labels)))
-        names = [labels[at] for at in used]
-        images = Images([ids[at] for at in kept], has_label, boxes)
-        return LabelGraph.count(names, images, self.vocabulary.synonyms(names))
+        box_rows, box_columns = _places(rows, len(ids))[box_images], _places(columns, len(labels))[box_labels]
+        boxes = _linked(has_label, box_rows, box_columns, corners)
+        return [labels[at] for at in columns], Images([ids[at] for at in rows], has_label, boxes)
 
-    def _linked_boxes(
-        self, has_label: sparse.csr_array, row_of: NDArray[np.int32], column_of: NDArray[np.int32]
-    ) -> Boxes | None:
-        """Give each box to every label of its record that the graph keeps."""
+    def _labelled_boxes(self) -> tuple[Integers, Integers, Integers]:
+        """Return each box once for each label of its record: the image, the label and the corners."""
         records, corners = self._boxes.finish()
-        if not len(records):
-            return None
-        bounds = np.concatenate([[0], np.cumsum(self._lengths)])
-        labels = np.asarray(self._labels)
-        by_record = sparse.csr_array((labels, np.zeros_like(labels), bounds), (len(self._lengths), 1))
-        by_box = by_record[records]
-        boxes = np.repeat(np.arange(len(records)), np.diff(by_box.indptr))
-        rows, columns = row_of[np.asarray(self._images)[records[boxes]]], column_of[by_box.data]
-        kept = (rows != _LEFT_OUT) & (columns != _LEFT_OUT)
-        if not kept.any():
-            return None
-        link_at = sparse.csr_array((np.arange(has_label.nnz), has_label.indices, has_label.indptr))
-        return Boxes.gather(link_at[rows[kept], columns[kept]], corners[boxes[kept]], has_label.nnz)
+        lengths = np.asarray(self._lengths)
+        boxes = np.repeat(np.arange(len(records)), lengths[records])
+        nth_label = np.arange(len(boxes)) - np.searchsorted(boxes, boxes)
+        starts = (np.cumsum(lengths) - lengths)[records[boxes]]
+        labels = np.asarray(self._labels)[starts + nth_label]
+        return np.asarray(self._images)[records[boxes]], labels, corners[boxes]
 
     def _has_label(self, images: int, labels: int) -> sparse.csr_array:
         rows = np.repeat(np.asarray(self._images), np.asarray(self._lengths))
         columns = np.asarray(self._labels)
-        real = columns != NO_LABEL
-        present = np.ones(np.count_nonzero(real), bool)  # booleans, so that repeats add up to one
-        return sparse.csr_array((present, (rows[real], columns[real])), (images, labels)).astype(np.int32)
+        self._images, self._lengths, self._labels = array("i"), array("i"), array("i")
+        if not (real := columns != NO_LABEL).all():
+            rows, columns = rows[real], columns[real]
+        present = np.ones(len(rows), bool)  # booleans, so that repeats add up to one
+        return sparse.csr_array((present, (rows, columns)), (images, labels))
 
 
-def _new_numbers(kept: list[int], total: int) -> NDArray[np.int32]:
-    """Return each old number's place among those kept. One more entry at the end serves NO_LABEL."""
-    numbers = np.full(total + 1, _LEFT_OUT, np.int32)
-    numbers[kept] = np.arange(len(kept))
-    return numbers
+def _in_name_order(names: list[str], is_kept: NDArray[np.bool_]) -> Integers:
+    return np.array(sorted(np.flatnonzero(is_kept).tolist(), key=names.__getitem__), np.int32)
+
+
+def _places(kept: Integers, total: int) -> Integers:
+    """Return each number's place among those kept. One more entry, at the end, serves NO_LABEL."""
+    places = np.full(total + 1, _LEFT_OUT, np.int32)
+    places[kept] = np.arange(len(kept))
+    return places
+
+
+def _linked(
+    has_label: sparse.csr_array, rows: Integers, columns: Integers, corners: Integers
+) -> Boxes | None:
+    """Return the boxes whose image and label are both kept."""
+    if not (kept := (rows != _LEFT_OUT) & (columns != _LEFT_OUT)).any():
+        return None
+    link_at = sparse.csr_array((np.arange(has_label.nnz), has_label.indices, has_label.indptr))
+    return Boxes.gather(link_at[rows[kept], columns[kept]], corners[kept], has_label.nnz)
 
 
 def _too_many(image: str, labels: int) -> str:
     return f"image {image[:60]!r} has {labels:,} labels; the limit is {limits.MAX_LABELS_PER_IMAGE:,}."
-
-
-def _check_edges(has_label: sparse.csr_array) -> None:
-    companions = has_label.T @ (np.diff(has_label.indptr).astype(np.int64) - 1)
-    if (most := np.minimum(companions, has_label.shape[1] - 1).sum()) > limits.MAX_EDGES:
-        raise CorpusError(f"The corpus could have {most:,} edges; the limit is {limits.MAX_EDGES:,}.")

@@ -3,7 +3,9 @@
 import os
 import re
 import shutil
+import stat
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,7 +96,7 @@ def _check_existing(dataset: Dataset, checkout: Path) -> None:
 
 def _download(dataset: Dataset, checkout: Path, show_progress: bool) -> None:
     partial = checkout.with_name(f".{checkout.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)  # what a killed fetch left
+    _remove(partial)  # what a killed fetch left
     partial.mkdir()
     local = Path(dataset.repository)
     address = local.resolve().as_uri() if local.exists() else dataset.repository
@@ -119,7 +121,16 @@ def _download(dataset: Dataset, checkout: Path, show_progress: bool) -> None:
             raise CorpusError(f"Commit {dataset.commit[:10]} has no {dataset.path}.")
         partial.rename(checkout)
     finally:
-        shutil.rmtree(partial, ignore_errors=True)
+        _remove(partial)
+
+
+def _remove(folder: Path) -> None:
+    """Remove a checkout. Git makes its packs read-only, and Windows will not delete such files."""
+    for path in folder.rglob("*"):
+        with suppress(OSError):
+            if not path.is_symlink():
+                path.chmod(path.stat().st_mode | stat.S_IWRITE)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from reverie_graph.errors import CorpusError
 from reverie_graph.options import ReadOptions
 from reverie_graph.readers import CHOICES, FORMATS, Format, format_named
-from reverie_graph.readers.files import InputFile, input_file
+from reverie_graph.readers.files import EXPORTED_EDGES, InputFile, input_file
 from reverie_graph.readers.open_images import is_class_list
 from reverie_graph.summary import Summary
 
@@ -98,6 +98,8 @@ def _walk(folder: Path, summary: Summary) -> Iterator[tuple[Path, int]]:
 
 def recognise(file: InputFile) -> Format:
     if (kind := _format_of(file)) is None:
+        if b"<graphml" in file.head():
+            raise file.error(EXPORTED_EDGES)
         raise file.error(f"the format is not recognised. {CHOICES}.")
     return kind
 

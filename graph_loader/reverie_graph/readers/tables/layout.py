@@ -11,7 +11,7 @@ from reverie_graph.boxes import BoxForm
 from reverie_graph.labels import normalise
 from reverie_graph.readers import Box, Finding, Record, Terms, open_images
 from reverie_graph.readers.box_names import BoxNames, find_box
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
 from reverie_graph.readers.tables import Row, Table, is_blank, lists, names
 from reverie_graph.readers.tables.body import data_rows, in_columns
 from reverie_graph.readers.tables.columns import (
@@ -37,6 +37,8 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Finding]:
         file.explain("empty")
         return ()
     table = in_columns(file, table)
+    if sorted(names.key(str(cell)) for cell in table.sample[0][1]) == ["images", "p", "source", "target"]:
+        raise file.error(EXPORTED_EDGES)
     header, start = find_header(file, table)
     body = data_rows(file, table, start, header)
     sample = list(islice(body, len(table.sample)))
