@@ -84,8 +84,10 @@ def test_each_wanted_phrase_gives_its_best_label_once(text, labels):
     assert [choice.match.label for choice in choose(WORDS.resolve(text))] == labels
 
 
-def test_company_decides_a_close_call():
-    graph = graph_of([["bat (club)", "ball"]] * 9 + [["bat (animal)", "cave"]] * 3 + [["bat box", "tree"]])
+def test_company_decides_a_close_call_or_a_doubtful_match():
+    graph = graph_of(
+        [["bat (club)", "ball"]] * 9 + [["bat (animal)", "cave"]] * 3 + [["bat box", "tree", "cricket pad"]]
+    )
     words = Vocabulary(dict(zip(graph.labels, graph.label_images, strict=True)))
     shared = graph.pair_images.toarray()
 
@@ -97,3 +99,7 @@ def test_company_decides_a_close_call():
     assert taken("a bat in a cave") == ["bat (animal)", "cave"]
     assert taken("a bat and a ball") == ["bat (club)", "ball"]
     assert taken("a bat in a tree") == ["bat (club)", "tree"]  # "bat box" is no close call
+    assert taken("a box in a tree") == ["bat box", "tree"]
+    assert taken("a cave and a ball") == ["cave", "ball"]
+    assert taken("a cricket in a cave") == ["cave"]
+    assert taken("a cricket") == ["cricket pad"]
