@@ -1,0 +1,85 @@
+"""The histograms that layouts are made from."""
+
+import numpy as np
+import pytest
+
+from reverie_graph.counting import geometry, grid
+from reverie_graph.counting.geometry import count_geometry, pair_figures
+from reverie_graph.counting.histograms import EMPTY, total
+from reverie_graph.graph import Boxes, Images
+from tests.support.boxed import images_of, random_box, random_pictures
+
+LABELS = list("abcdef")
+
+
+def by_name(pictures, labels=LABELS):
+    counted = count_geometry(images_of(pictures, labels), np.argsort(np.argsort(labels)))
+    names = [labels[index] for index in counted.labels] + [(labels[a], labels[b]) for a, b in counted.pairs]
+    return dict(zip(names, [*counted.of_labels, *counted.of_pairs], strict=True))
+
+
+def plain(histograms):
+    return {
+        key: (cells.tolist(), counts.tolist()) for key, (cells, counts) in histograms.items() if len(cells)
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_learning_and_forgetting_one_at_a_time_gives_a_fresh_count(seed):
+    pictures = random_pictures(np.random.default_rng(seed), LABELS, 60)
+    held = by_name(pictures[:20])
+    for picture in pictures[20:]:
+        held |= {key: total([held.get(key, EMPTY), part]) for key, part in by_name([picture]).items()}
+    for picture in pictures[:58]:
+        held |= {key: total([held[key]], [part]) for key, part in by_name([picture]).items()}
+    assert plain(held) == plain(by_name(pictures[58:]))
+
+
+def test_neither_index_order_nor_batches_matter(monkeypatch):
+    pictures = random_pictures(np.random.default_rng(0), LABELS, 80)
+    expected = list(plain(by_name(pictures)).items())
+    assert list(plain(by_name(pictures, list("dfaceb"))).items()) == expected
+    monkeypatch.setattr(geometry, "_SORTED_AT_ONCE", 70)
+    monkeypatch.setattr(geometry, "_MEASURED_AT_ONCE", 30)
+    assert list(plain(by_name(pictures)).items()) == expected
+
+
+def test_each_image_counts_once_in_each_view():
+    rng = np.random.default_rng(1)
+    specks = {"a": (0, 0, 1e-5, 1e-5), "b": (1 - 1e-5, 1 - 1e-5, 1, 1)}
+    pictures = [specks, *({"a": random_box(rng), "b": random_box(rng)} for _ in range(999))]
+    histograms = by_name(pictures)
+    assert histograms["a"].counts.sum() == 1000
+    views = [0, grid.OFFSET_START, *range(grid.BOX_START, grid.PAIR_CELLS + 1, grid.VIEW_CELLS)]
+    cells, counts = histograms["a", "b"]
+    assert np.histogram(cells, views, weights=counts)[0].tolist() == [1000] * 7
+
+
+def test_a_label_s_cell_gives_its_box_back():
+    rng = np.random.default_rng(2)
+    boxes = np.array([random_box(rng) for _ in range(2000)]).T
+    back = grid.box_in_label_cell(grid.label_cell(boxes).astype(int), np.full(boxes.shape, 0.5))
+    assert np.abs(back - boxes).max() < 0.08
+
+
+def test_a_label_counts_by_its_largest_box():
+    images = images_of([{"a": (0.1, 0.1, 0.9, 0.9)}], ["a"])
+    corners = np.array([[0, 0, 5, 5], *images.boxes.corners], np.int32)
+    with_speck = Images(images.ids, images.has_label, Boxes.gather(np.zeros(2, int), corners, 1))
+    assert count_geometry(with_speck).of_labels.cells == count_geometry(images).of_labels.cells
+
+
+@pytest.mark.parametrize("pictures", [[], [{}], [{"a": None, "b": None}]])
+def test_no_boxes_give_no_histograms(pictures):
+    counted = count_geometry(images_of(pictures, LABELS))
+    assert len(counted.of_labels) == len(counted.of_pairs) == len(pair_figures(counted.of_pairs).images) == 0
+
+
+def test_figures_in_each_direction():
+    bed = (0.1, 0.5, 0.7, 0.9)
+    lamps = [(0.3, 0.1, 0.4, 0.3), (0.3, 0.55, 0.4, 0.65), (0.8, 0.6, 0.9, 0.8), (0.8, 0.7, 0.9, 0.9), None]
+    counted = count_geometry(images_of([{"bed": bed, "lamp": lamp} for lamp in lamps], ["bed", "lamp"]))
+    figures = pair_figures(counted.of_pairs)
+    assert figures.images.tolist() == [4]
+    assert figures.forward == {"above": 0.25, "inside": 0, "larger": 1, "beside": 0.5}
+    assert figures.backward == {"above": 0.5, "inside": 0.25, "larger": 0, "beside": 0.5}
