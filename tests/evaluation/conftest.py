@@ -21,7 +21,8 @@ def corpus(tmp_path_factory):
 @pytest.fixture(scope="session")
 def flags(corpus):
     solvers = "--solver", "top-n", "--solver", "random", "--solver", "coherencer:threshold=0.45"
-    return "--corpus", corpus, *solvers, "--runs", 3, "--seed", 7, "--held-out", "both", "--splits", 2
+    held_out = "--held-out", "both", "--splits", 2, "--variety", 3
+    return "--corpus", corpus, *solvers, "--runs", 3, "--seed", 7, *held_out
 
 
 @pytest.fixture(scope="session")

@@ -61,6 +61,8 @@ class Page(HTMLParser):
         ("--sample 0", "--sample must be"),
         ("--seed -1", "--seed must be"),
         ("--workers 0", "--workers must be"),
+        ("--variety some", "a number of cues"),
+        ("--preset paper1 --variety 5", "needs --held-out"),
         ("--preset paper1 --splits 2", "needs --held-out"),
     ],
 )
@@ -92,7 +94,7 @@ def test_the_report_stands_alone_and_has_every_part(output):
         assert f"{output.score()['cues']} cues, 3 runs" in text
         assert f"{100 * output.score()['totals'][1]['coherent']['share']:.1f}" in text
         assert "model-labelled" not in text
-    assert {"reverie", "numpy", "statsmodels"} <= output.summary["versions"].keys()
+    assert {"reverie", "numpy", "scipy"} <= output.summary["versions"].keys()
 
 
 def test_json_is_the_summary_and_nothing_else(corpus, tmp_path):

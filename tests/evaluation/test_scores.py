@@ -1,6 +1,5 @@
 """Each figure, worked out again from the corpus and the CSV."""
 
-import gzip
 import json
 from collections import Counter
 from statistics import fmean, stdev
@@ -21,12 +20,6 @@ def holding(row, images):
 
 def share(rows):
     return fmean(int(row["coherent"]) for row in rows)
-
-
-def halves(output, kind, split):
-    with gzip.open(output.folder / f"held-out-{kind}-{split}.jsonl.gz") as file:
-        first = {image["id"]: frozenset(image["labels"]) for image in map(json.loads, file)}
-    return first, set(map(frozenset, IMAGES.values())) - set(first.values())
 
 
 def test_a_scene_is_coherent_when_an_image_holds_it(output):
@@ -81,7 +74,7 @@ def test_disagreements_show_each_solvers_usual_outcome(output):
 
 @pytest.mark.parametrize(("kind", "split"), HELD_OUT)
 def test_only_the_other_half_confirms_a_held_out_scene(output, kind, split):
-    first, other = halves(output, kind, split)
+    first, other = output.halves(IMAGES, kind, split)
     assert len(set(first.values())) == len(first) == pytest.approx(len(other), rel=0.1)
     rows = output.rows(score=f"held-out-{kind}", split=split)
     known = set().union(*first.values())
@@ -108,7 +101,7 @@ def test_blocks_keep_neighbouring_ids_together(tmp_path):
     images = {str(number): {*"abcd", f"own {number}"} for number in range(1000)}
     corpus = write_corpus(tmp_path / "numbered.jsonl", images)
     flags = "--solver", "top-n", "--held-out", "blocks", "--quick"
-    first, _ = halves(evaluate(tmp_path / "out", "--corpus", corpus, *flags), "blocks", 1)
+    first, _ = evaluate(tmp_path / "out", "--corpus", corpus, *flags).halves(images, "blocks", 1)
     assert list(Counter(int(id) // 10 for id in first).values()) == [10] * 50
 
 

@@ -38,6 +38,12 @@ def test_adjusted_wald_adds_about_two_successes_and_two_failures():
     assert adjusted_wald(1, 50)[0] < 0.95 < adjusted_wald(1, 50)[1] <= 1
 
 
+def test_with_unequal_weights_the_paired_interval_is_robust():
+    differences, weights = np.array([1, 0, 0, -1, 0.5, 1, 0, 1]), np.array([1.0, 2, 3, 1, 2, 5, 4, 1])
+    # From statsmodels: weighted least squares on a constant, with HC1 errors and Student's t.
+    assert paired_interval(differences, weights) == pytest.approx((-0.174439, 0.911281), abs=1e-6)
+
+
 def test_with_equal_weights_the_paired_interval_is_students():
     differences = np.random.default_rng(0).integers(-1, 2, 40).astype(float)
     expected = stats.ttest_1samp(differences, 0).confidence_interval()

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import gzip
 import io
 import json
 import random
@@ -60,14 +61,19 @@ class Output:
         with (self.folder / name).open(encoding="utf-8-sig", newline="") as file:
             return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
 
+    def halves(self, images, kind, split):
+        """Return a split's first half by id, and the distinct label sets of its other half."""
+        with gzip.open(self.folder / f"held-out-{kind}-{split}.jsonl.gz") as file:
+            first = {image["id"]: frozenset(image["labels"]) for image in map(json.loads, file)}
+        return first, set(map(frozenset, images.values())) - set(first.values())
+
     def untimed(self):
         """Return all of the results but the times."""
         summary = self.summary
         for total in (total for score in summary["scores"] for total in score["totals"]):
             del total["seconds"]
-        tables = [
-            [row | {"milliseconds": ""} for row in self.rows(name)] for name in ("scenes.csv", "cues.csv")
-        ]
+        names = sorted(path.name for path in self.folder.glob("*.csv"))
+        tables = [[row | {"milliseconds": ""} for row in self.rows(name)] for name in names]
         return summary, tables
 
 

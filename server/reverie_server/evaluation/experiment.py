@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,9 @@ MAX_SPLITS = 100
 MAX_SETTINGS = 500
 SPLIT_KINDS = ("random", "blocks")
 PAPERS_MIN_LABELS = 5
+ALL_CUES = 2**31
+WAYS = "seeds", "alternatives"  # of getting several scenes for one cue
+VARIETY_SCENES = 20  # for each cue, in each way
 
 Parameters = Mapping[str, ParameterValue]
 
@@ -57,6 +60,16 @@ class Setting:
     chosen: tuple[str, ...]  # those that the experiment set
     size: int
 
+    def drawing(self) -> "Setting":
+        """Return this setting at temperature 1, if its solver has a temperature that was left open."""
+        if "temperature" in self.chosen:
+            return self
+        try:
+            parameters = _complete(self.solver, {**self.parameters, "temperature": 1})
+        except InvalidArgument:
+            return self
+        return replace(self, parameters=parameters, chosen=tuple(sorted((*self.chosen, "temperature"))))
+
 
 @dataclass(frozen=True)
 class Experiment:
@@ -74,11 +87,13 @@ class Experiment:
     splits: int = 5
     preset: str | None = None
     min_labels: int = PAPERS_MIN_LABELS  # images with fewer are left out
+    variety: int = 100  # the most cues of a split whose variety is measured
 
     def __post_init__(self) -> None:
         within("--min-labels", self.min_labels, 1)
         within("--runs", self.runs, 1, MAX_RUNS)
         within("--splits", self.splits, 1, MAX_SPLITS)
+        within("--variety", self.variety, 0, ALL_CUES)
         within("--seed", self.seed, 0, 2**53 - MAX_RUNS)
         if self.sample is not None:
             within("--sample", self.sample, 1)

@@ -1,71 +1,125 @@
-"""What is kept of each scene: one byte, and a few sums. The scenes themselves go straight to disk."""
+"""What is kept of each scene: a few flags and sums. The scenes themselves go straight to disk."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.evaluation.experiment import Experiment
+from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, Experiment
 from reverie_server.evaluation.rounds import Round
-from reverie_server.evaluation.worker import Scenes
-from reverie_server.pairs.rows import Indices
+from reverie_server.evaluation.worker import Checked, Scenes
+from reverie_server.pairs.rows import Floats, Indices, Mask
 
-Flags = NDArray[np.bool_]
+VARIETY_COUNTS = "confirmed", "labels", "novel"
 
 
-def coherent(scenes: Scenes, experiment: Experiment) -> Flags:
+def coherent(scenes: Checked, experiment: Experiment) -> Mask:
     """Say which scenes score a point."""
     held = _held(scenes)
     return held & (scenes.threshold_met != 0) if experiment.below_threshold_fails else held
 
 
-def _held(scenes: Scenes) -> Flags:
+def _held(scenes: Checked) -> Mask:
     return (scenes.images > 0) & (scenes.labels[:, -1] >= 0)
 
 
-class Outcomes:
-    """One setting's results for one score. A run is a seed of the papers' score, or a held-out split."""
+class Asked:
+    """Which cues were asked in which run. A run is a seed of the papers' score, or a held-out split."""
 
-    def __init__(self, runs: int, cues: int, size: int) -> None:
-        self.coherent = np.zeros((runs, cues), bool)
+    def __init__(self, cues_by_run: Sequence[Indices]) -> None:
+        self.cues = np.unique(np.concatenate(cues_by_run))
+        self.by_run: Mask = np.array([np.isin(self.cues, cues) for cues in cues_by_run])
+
+    def columns(self, cues: Indices) -> NDArray[np.intp]:
+        return np.searchsorted(self.cues, cues)
+
+    def means(self, values: NDArray[np.generic]) -> tuple[Floats, Floats]:
+        """Return each cue's mean over runs, and the weights that make their mean the mean of the runs'."""
+        cues = self.by_run.sum(axis=1)
+        weight = (cues.max() / cues.clip(1))[:, None]  # exactly 1 where runs share their cues
+        weights = (self.by_run * weight).sum(axis=0)
+        return np.multiply(values, weight).sum(axis=0) / weights, weights
+
+
+class Outcomes:
+    """One setting's results for one score. Tables have a row for each run and a column for each cue."""
+
+    def __init__(self, asked: Asked, varied: Asked, size: int, held_out: bool) -> None:
+        self._asked, cues = asked.by_run, len(asked.cues)
+        self.coherent = np.zeros_like(asked.by_run)
         self.seconds = np.zeros(cues)  # these two are sums over runs
         self.coherence = np.zeros(cues)
         self.examples = np.full((2, cues, size), -1, np.int32)  # a failing scene, and a coherent one
         self.counts = dict.fromkeys(("held", "novel", "short", "below_threshold", "unsettled"), 0)
+        if held_out:
+            self.recognised = np.zeros_like(asked.by_run)
+            self.hashes = np.zeros(asked.by_run.shape, np.int64)  # of the imagined labels
+            self.variety = np.zeros((len(WAYS), len(VARIETY_COUNTS), *varied.by_run.shape), np.int16)
+
+    @property
+    def telling(self) -> Mask:
+        return self.coherent & self.recognised
+
+    @property
+    def own(self) -> Mask:
+        """Where no other cue of the same split got the same imagined labels."""
+        own = np.zeros_like(self._asked)
+        for run, asked in enumerate(self._asked):
+            _, scene, cues = np.unique(self.hashes[run, asked], return_inverse=True, return_counts=True)
+            own[run, asked] = cues[scene] == 1
+        return own
 
 
 class Score:
     """Every setting's outcomes, over the rounds of one score."""
 
     def __init__(self, rounds: Sequence[Round], experiment: Experiment) -> None:
-        self.name = rounds[0].score
+        self.name, self.held_out = rounds[0].score, rounds[0].halves is not None
         self._experiment = experiment
-        self.cues = np.unique(np.concatenate([round.cues for round in rounds]))
-        self.asked = np.array([np.isin(self.cues, round.cues) for round in rounds for _ in round.seeds])
+        self.asked = Asked([round.cues for round in rounds for _ in round.seeds])
+        self.varied = Asked([round.varied for round in rounds])
         starts = np.cumsum([0, *(len(round.seeds) for round in rounds)])
         self._runs = {round: slice(starts[at], starts[at + 1]) for at, round in enumerate(rounds)}
         self.outcomes = {
-            s.name: Outcomes(len(self.asked), len(self.cues), s.size) for s in experiment.settings
+            s.name: Outcomes(self.asked, self.varied, s.size, self.held_out) for s in experiment.settings
         }
 
     def record(self, round: Round, setting: str, cues: Indices, scenes: Scenes) -> None:
-        outcomes, places = self.outcomes[setting], np.searchsorted(self.cues, cues)
+        outcomes, runs, columns = self.outcomes[setting], self._runs[round], self.asked.columns(cues)
         points = coherent(scenes, self._experiment)
         by_cue = points.reshape(len(cues), -1)
-        outcomes.coherent[self._runs[round], places] = by_cue.T
-        outcomes.seconds[places] += scenes.seconds.reshape(by_cue.shape).sum(axis=1)
-        outcomes.coherence[places] += scenes.coherence.reshape(by_cue.shape).sum(axis=1)
+        outcomes.coherent[runs, columns] = by_cue.T
+        outcomes.seconds[columns] += scenes.seconds.reshape(by_cue.shape).sum(axis=1)
+        outcomes.coherence[columns] += scenes.coherence.reshape(by_cue.shape).sum(axis=1)
         labels = scenes.labels.reshape(*by_cue.shape, -1)
         for examples, matching in zip(outcomes.examples, (~by_cue, by_cue), strict=True):
             found = matching.any(axis=1)
-            examples[places[found]] = labels[found, matching.argmax(axis=1)[found]]
+            examples[columns[found]] = labels[found, matching.argmax(axis=1)[found]]
         flags = {
             "held": _held(scenes),
             "short": scenes.labels[:, -1] < 0,
             "below_threshold": scenes.threshold_met == 0,
             "unsettled": scenes.converged == 0,
         }
-        if scenes.first_half_images is not None:
+        if self.held_out:
             flags["novel"] = points & (scenes.first_half_images == 0)
+            outcomes.recognised[runs, columns] = scenes.recognised
+            outcomes.hashes[runs, columns] = [hash(scene) for scene in _imagined(scenes)]
         for name, flagged in flags.items():
             outcomes.counts[name] += int(flagged.sum())
+
+    def record_variety(self, round: Round, setting: str, cues: Indices, scenes: Checked) -> None:
+        """Count each cue's distinct confirmed scenes, the labels imagined in them, and the novel ones."""
+        imagined, points = _imagined(scenes), coherent(scenes, self._experiment)
+        novel = points & (scenes.first_half_images == 0)
+        table = self.outcomes[setting].variety[:, :, self._runs[round].start]
+        rows = np.arange(len(imagined)).reshape(len(cues), len(WAYS), VARIETY_SCENES)
+        for column, ways in zip(self.varied.columns(cues), rows, strict=True):
+            for way, tries in enumerate(ways):
+                confirmed, new = ({imagined[row] for row in tries if flags[row]} for flags in (points, novel))
+                table[way, :, column] = len(confirmed), len(set().union(*confirmed)), len(new)
+
+
+def _imagined(scenes: Checked) -> list[tuple[int, ...]]:
+    """Return each scene's imagined labels, in a form that is equal whatever their order."""
+    return [tuple(labels) for labels in np.sort(scenes.labels[:, 1:]).tolist()]

@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from reverie_graph.corpus import read_corpus
 from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
-from reverie_server.evaluation.experiment import PAPERS_MIN_LABELS, Experiment, departures
-from reverie_server.evaluation.rounds import MIN_OTHER_IMAGES, images_of
-from reverie_server.evaluation.summary import Comparison, ScoreSummary, Share
+from reverie_server.evaluation.experiment import PAPERS_MIN_LABELS, VARIETY_SCENES, Experiment, departures
+from reverie_server.evaluation.rounds import MIN_OTHER_IMAGES, MIN_VARIETY_IMAGES, images_of
+from reverie_server.evaluation.summary import (
+    FEWEST_DIFFERING_CUES,
+    NO_DIFFERENCE,
+    Comparison,
+    Mean,
+    ScoreSummary,
+    Share,
+)
 
 _TITLES = {
     "coherent": "The papers' score",
@@ -46,6 +53,8 @@ def caveats(
         )
     if scores[0].cues < len(graph.labels):
         notes.append(f"Sampled: {scores[0].cues:,} of {len(graph.labels):,} labels were cues.")
+    if any(experiment.sample in score.cues_by_run for score in scores[1:]):
+        notes.append("A sample has fewer cues to share a scene, which raises the share of own scenes.")
     if changed := departures(experiment):
         notes.append(f"This differs from the paper's protocol in: {', '.join(changed).replace('_', ' ')}.")
     if experiment.below_threshold_fails:
@@ -60,6 +69,8 @@ def caveats(
                 f"{title}: {empty} of {asked} had no cue, "
                 f"which must be in the first half and on {MIN_OTHER_IMAGES} images of the other."
             )
+    if experiment.variety and scores[1:] and not any(score.varied_cues for score in scores):
+        notes.append(f"Variety was not measured: no cue is on {MIN_VARIETY_IMAGES} images of each half.")
     return notes
 
 
@@ -90,14 +101,19 @@ def heading(score: ScoreSummary) -> str:
     return f"{_TITLES[score.name]}: {extent}"
 
 
+def variety_heading(score: ScoreSummary) -> str:
+    return f"Variety in {VARIETY_SCENES} scenes: {counted(score.varied_cues, 'common cue')}"
+
+
 def percent(share: Share | float | None) -> str:
     if share is None:
         return "–"
     return f"{100 * (share.share if isinstance(share, Share) else share):.1f}"
 
 
-def bounds(share: Share) -> str:
-    return " to ".join(map(percent, share.interval))
+def bounds(figure: Share | Mean) -> str:
+    scale = 100 if isinstance(figure, Share) else 1
+    return " to ".join(f"{scale * end:.1f}" for end in figure.interval or ()) or "no interval"
 
 
 def gap(comparison: Comparison) -> str:
@@ -108,6 +124,16 @@ def gap(comparison: Comparison) -> str:
     if comparison.interval is None:
         return points
     return f"{points} ({100 * comparison.interval[0]:+.1f} to {100 * comparison.interval[1]:+.1f})"
+
+
+def verdict(comparison: Comparison) -> str:
+    """Return the verdict, with its reason if the interval alone would suggest another."""
+    interval = comparison.interval
+    if comparison.verdict != NO_DIFFERENCE or interval is None or interval[0] <= 0 <= interval[1]:
+        return comparison.verdict
+    if comparison.mcnemar and comparison.differing_cues >= FEWEST_DIFFERING_CUES:
+        return f"{NO_DIFFERENCE}: McNemar's test is not significant"
+    return f"{NO_DIFFERENCE}: only {counted(comparison.differing_cues, 'cue')} differed"
 
 
 def p_value(p: float, exact: bool = False) -> str:

@@ -13,6 +13,7 @@ from reverie_server.pairs.rows import Indices
 
 PAPERS_SCORE = "coherent"
 MIN_OTHER_IMAGES = 5  # a held-out cue is on at least this many images of the other half
+MIN_VARIETY_IMAGES = 20  # and one whose variety is measured is on this many of each half
 BLOCKS = 100
 
 ImageRows = NDArray[np.intp]
@@ -24,6 +25,7 @@ class Halves:
 
     first: ImageRows  # builds the graph
     other: ImageRows  # confirms scenes
+    cues: Indices  # all of them, whichever are sampled; ascending
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class Round:
     halves: Halves | None
     cues: Indices  # ascending, in the whole graph's indices
     seeds: range
+    varied: Indices  # the cues whose variety is measured; ascending
 
 
 def images_of(graph: LabelGraph) -> Images:
@@ -65,18 +68,21 @@ def plan_rounds(graph: LabelGraph, experiment: Experiment) -> list[Round]:
     shuffled = np.random.default_rng([seed, 0]).permutation(len(graph.labels)).astype(np.int32)
     cues = np.sort(shuffled[: experiment.sample])
     seeds = range(seed, seed + experiment.runs)
-    rounds = [Round(PAPERS_SCORE, None, None, cues, seeds)]
+    rounds = [Round(PAPERS_SCORE, None, None, cues, seeds, varied=cues[:0])]
     distinct = _distinct_in_id_order(images) if experiment.held_out else np.empty(0, np.intp)
     for kind in dict.fromkeys(experiment.held_out):
         for split in range(1, experiment.splits + 1):
             rng = np.random.default_rng([seed, 1 + SPLIT_KINDS.index(kind), split])
-            halves = _halve(distinct, len(distinct) if kind == "random" else BLOCKS, rng)
-            first, other = (_label_images(images, half) for half in (halves.first, halves.other))
+            rows = _halve(distinct, len(distinct) if kind == "random" else BLOCKS, rng)
+            first, other = (_label_images(images, half) for half in rows)
             eligible = (first > 0) & (other >= MIN_OTHER_IMAGES)
             cues = np.sort(shuffled[eligible[shuffled]][: experiment.sample])
+            common = cues[np.minimum(first, other)[cues] >= MIN_VARIETY_IMAGES]
+            varied = np.sort(rng.permutation(common)[: experiment.variety])
             if len(cues):
+                halves = Halves(*rows, np.flatnonzero(eligible).astype(np.int32))
                 seeds = range(seed + split - 1, seed + split)
-                rounds.append(Round(f"held-out-{kind}", split, halves, cues, seeds))
+                rounds.append(Round(f"held-out-{kind}", split, halves, cues, seeds, varied))
     return rounds
 
 
@@ -102,8 +108,8 @@ def _distinct_in_id_order(images: Images) -> ImageRows:
     return np.array(list(first.values()), np.intp)
 
 
-def _halve(rows: ImageRows, blocks: int, rng: np.random.Generator) -> Halves:
+def _halve(rows: ImageRows, blocks: int, rng: np.random.Generator) -> tuple[ImageRows, ImageRows]:
     """Cut the rows into even runs, and deal half of the runs to each side."""
     blocks = min(blocks, len(rows))
     in_first = (rng.permutation(blocks) < blocks // 2)[np.arange(len(rows)) * blocks // len(rows)]
-    return Halves(np.sort(rows[in_first]), np.sort(rows[~in_first]))
+    return np.sort(rows[in_first]), np.sort(rows[~in_first])

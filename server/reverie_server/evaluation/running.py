@@ -4,6 +4,7 @@ import dataclasses
 import json
 import platform
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from importlib.metadata import entry_points, version
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TextIO
@@ -15,11 +16,11 @@ from reverie.errors import InvalidArgument
 from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
 from reverie_server.evaluation import parallel, tables
-from reverie_server.evaluation.experiment import Experiment
+from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, Experiment
 from reverie_server.evaluation.folder import KEPT, REPORT, SUMMARY, drafting
 from reverie_server.evaluation.outcomes import Score
 from reverie_server.evaluation.rounds import Round, keeping_images, plan_rounds
-from reverie_server.evaluation.worker import Task, pack
+from reverie_server.evaluation.worker import Scenes, Task, pack
 from reverie_server.solvers.registry import ENTRY_POINT_GROUP
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 MAX_SCENES = 10**9
 _SCENES_A_TASK = 200
-_LIBRARIES = "numpy", "numba", "scipy", "statsmodels", "joblib"
+_LIBRARIES = "numpy", "numba", "scipy", "joblib"
 
 
 def evaluate(
@@ -44,7 +45,8 @@ def evaluate(
     """Run the experiment, and write its results. The options after `folder` never change a score."""
     graph = keeping_images(whole, experiment.min_labels)
     rounds = plan_rounds(graph, experiment)
-    scenes = len(experiment.settings) * sum(len(round.cues) * len(round.seeds) for round in rounds)
+    each = (len(r.cues) * len(r.seeds) + len(r.varied) * len(WAYS) * VARIETY_SCENES for r in rounds)
+    scenes = len(experiment.settings) * sum(each)
     if scenes > MAX_SCENES:
         raise InvalidArgument(f"That is {scenes:,} scenes, and the limit is {MAX_SCENES:,}. Use --sample.")
     names = dict.fromkeys(round.score for round in rounds)
@@ -52,14 +54,18 @@ def evaluate(
     parcel_id, parcel = pack(graph, rounds)
     with drafting(folder, overwrite) as draft:
         with (
-            tables.scene_table(draft, graph, experiment) as table,
+            closing(tables.SceneTables(draft, graph, experiment)) as scene_tables,
             parallel.running(parcel, _tasks(parcel_id, rounds, experiment), workers, dask) as finished,
             _progress_bar(scenes, progress) as bar,
         ):
             for done, task in zip(finished, _tasks(parcel_id, rounds, experiment), strict=True):
                 round = rounds[task.round]
-                scores[round.score].record(round, task.setting.name, task.cues, done)
-                table.write(round, task.setting, task.cues, done)
+                if isinstance(done, Scenes):
+                    scores[round.score].record(round, task.setting.name, task.cues, done)
+                    scene_tables.write_scenes(round, task, done)
+                else:
+                    scores[round.score].record_variety(round, task.setting.name, task.cues, done)
+                    scene_tables.write_variety(round, task, done)
                 bar.update(len(done.labels))
         tables.write_cues(draft, graph, experiment, list(scores.values()))
         for round in rounds:
@@ -92,10 +98,12 @@ def _write_up(
 def _tasks(parcel_id: str, rounds: Sequence[Round], experiment: Experiment) -> Iterator[Task]:
     """Cut the work up in one way, whoever runs it. Solvers take turns, so the time left can be estimated."""
     for number, round in enumerate(rounds):
-        step = max(1, _SCENES_A_TASK // len(round.seeds))
-        for start in range(0, len(round.cues), step):
-            for setting in experiment.settings:
-                yield Task(parcel_id, number, setting, round.cues[start : start + step], round.seeds)
+        variety_seeds = range(round.seeds[0], round.seeds[0] + VARIETY_SCENES)
+        for cues, seeds, variety in (round.cues, round.seeds, False), (round.varied, variety_seeds, True):
+            step = max(1, _SCENES_A_TASK // len(seeds))
+            for start in range(0, len(cues), step):
+                for setting in experiment.settings:
+                    yield Task(parcel_id, number, setting, cues[start : start + step], seeds, variety)
 
 
 def _progress_bar(scenes: int, stream: TextIO | None) -> "tqdm[NoReturn]":

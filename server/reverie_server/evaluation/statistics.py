@@ -1,12 +1,11 @@
-"""The papers' tests, and paired intervals. The unit is always the cue, however often it was run."""
+"""The papers' tests, and intervals. The unit is always the cue, however often it was run."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
-from statsmodels.regression.linear_model import WLS
-from statsmodels.stats import contingency_tables, proportion
 
 from reverie_server.pairs.rows import Floats
 
@@ -14,6 +13,7 @@ ALPHA = 0.05
 _EXACT_BELOW = 25  # discordant cues; with fewer, the χ² distribution is a poor guide
 
 Table = Sequence[Sequence[float]]
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -34,21 +34,26 @@ class Pearson:
     n: float
 
 
-def adjusted_wald(share: float, cues: float) -> tuple[float, float]:
-    """Return Agresti and Coull's 95% interval for a proportion."""
-    low, high = proportion.proportion_confint(share * cues, cues, ALPHA, "agresti_coull")
-    return float(low), float(high)
+def adjusted_wald(share: float, cues: float) -> Interval:
+    """Return Agresti and Coull's 95% interval: Wald's, after adding about two successes and two failures."""
+    z = float(stats.norm.isf(ALPHA / 2))
+    trials = cues + z**2
+    middle = (float(share) * cues + z**2 / 2) / trials
+    margin = z * math.sqrt(middle * (1 - middle) / trials)
+    return max(0.0, middle - margin), min(1.0, middle + margin)
 
 
 def mcnemar(table: Table) -> McNemar:
     """Test a table of mean counts without continuity correction, as paper 1 does."""
     counts = np.array(table, float)
-    discordant = counts[0, 1] + counts[1, 0]
-    result = contingency_tables.mcnemar(counts, exact=False, correction=False) if discordant else None
-    exact = bool(discordant < _EXACT_BELOW)
-    p = (contingency_tables.mcnemar(counts.round(), exact=True) if exact or not result else result).pvalue
+    first, second = float(counts[0, 1]), float(counts[1, 0])
+    chi2, p = stats.chisquare([first, second]) if first + second else (0, 1)
+    exact = first + second < _EXACT_BELOW
+    if exact:
+        trials = round(first) + round(second)
+        p = stats.binomtest(round(first), trials).pvalue if trials else 1
     expected = stats.contingency.expected_freq(counts).tolist()
-    return McNemar(counts.tolist(), expected, float(result.statistic) if result else 0.0, float(p), exact)
+    return McNemar(counts.tolist(), expected, float(chi2), float(p), exact)
 
 
 def pearson(first: float, second: float, cues: float) -> Pearson:
@@ -59,12 +64,22 @@ def pearson(first: float, second: float, cues: float) -> Pearson:
     return Pearson(float(result.statistic), float(result.pvalue), 2 * cues)
 
 
-def paired_interval(differences: Floats, weights: Floats) -> tuple[float, float] | None:
-    """Return the 95% t interval for the weighted mean of one difference a cue, if there are two cues."""
-    if len(differences) < 2:
+def mean_interval(values: Floats, weights: Floats, bounds: Interval) -> Interval | None:
+    """Return the 95% t interval for the weighted mean of one value a cue, if there are two cues.
+
+    The standard error is the robust one, HC1. With equal weights it is Student's.
+    """
+    cues = len(values)
+    if cues < 2:
         return None
-    if np.ptp(differences) == 0:
-        return float(differences[0]), float(differences[0])
-    fit = WLS(differences, np.ones(len(differences)), weights).fit(cov_type="HC1", use_t=True)
-    low, high = fit.conf_int(ALPHA)[0].clip(-1, 1)
+    if np.ptp(values) == 0:
+        return float(values[0]), float(values[0])
+    mean = np.average(values, weights=weights)
+    error = math.sqrt(cues / (cues - 1)) * np.linalg.norm(weights * (values - mean)) / weights.sum()
+    low, high = np.clip(stats.t.interval(1 - ALPHA, cues - 1, mean, error), *bounds)
     return float(low), float(high)
+
+
+def paired_interval(differences: Floats, weights: Floats) -> Interval | None:
+    """Return that interval for the difference of two shares."""
+    return mean_interval(differences, weights, (-1, 1))

@@ -1,21 +1,22 @@
 """From outcomes to totals and comparisons. Shares are from 0 to 1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reverie_graph.graph import LabelGraph
 from reverie_server.evaluation import statistics
-from reverie_server.evaluation.experiment import Experiment, Setting
-from reverie_server.evaluation.outcomes import Outcomes, Score
+from reverie_server.evaluation.experiment import WAYS, Experiment, Setting
+from reverie_server.evaluation.outcomes import Asked, Outcomes, Score
 from reverie_server.evaluation.rounds import PAPERS_SCORE
-from reverie_server.pairs.rows import Floats
+from reverie_server.pairs.rows import Counts, Mask
 
 NO_DIFFERENCE = "no detectable difference"
 COMMONNESS = {"1": (1, 1), "2-9": (2, 9), "10+": (10, 2**31)}  # by the cue's number of images
-_FEWEST_DIFFERING_CUES = 6  # five that all lean one way are still within chance
+FEWEST_DIFFERING_CUES = 6  # five that all lean one way are still within chance
 _DISAGREEMENTS_SHOWN = 25
 
 
@@ -24,6 +25,21 @@ class Share:
     cues: int
     share: float
     interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Mean:
+    mean: float
+    interval: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Variety:
+    """What a cue's twenty scenes hold, on average."""
+
+    confirmed: Mean  # distinct scenes
+    labels: Mean  # imagined in those
+    novel: Mean  # those that no image of the first half holds
 
 
 @dataclass(frozen=True)
@@ -42,6 +58,10 @@ class Total:
     unsettled: float
     mean_coherence: float
     seconds: dict[str, float]  # a scene's mean, and the median and largest of the cues' means
+    recognised: Share | None = None  # these four only for a held-out score
+    telling: Share | None = None
+    own: Share | None = None
+    variety: dict[str, Variety] | None = None  # for each of the WAYS
 
 
 @dataclass(frozen=True)
@@ -76,6 +96,8 @@ class ScoreSummary:
     comparisons: list[Comparison]
     disagreeing_cues: int
     disagreements: list[Disagreement]  # the sharpest
+    telling_comparisons: list[Comparison]  # these two only for a held-out score
+    varied_cues: int  # distinct, over all splits
 
     @property
     def held_out(self) -> bool:
@@ -88,10 +110,15 @@ def summarise(scores: Sequence[Score], experiment: Experiment, graph: LabelGraph
         totals = [_total(score, setting, graph) for setting in experiment.settings]
         # The papers' score comes first and picks the best settings, so held-out scores flatter none.
         groups = summaries[0].compared if summaries else _compared(totals, experiment)
-        comparisons = [_compare(score, *pair) for group in groups for pair in combinations(group, 2)]
+        pairs = [pair for group in groups for pair in combinations(group, 2)]
+        comparisons = [_compare(score, *pair, "coherent") for pair in pairs]
+        telling = [_compare(score, *pair, "telling") for pair in pairs if score.held_out]
         disagreements = _disagreements(score, groups[0], graph)
-        cues = len(score.cues), score.asked.sum(axis=1).tolist()
-        summaries.append(ScoreSummary(score.name, *cues, totals, groups, comparisons, *disagreements))
+        cues = len(score.asked.cues), score.asked.by_run.sum(axis=1).tolist()
+        held_out = telling, len(score.varied.cues)
+        summaries.append(
+            ScoreSummary(score.name, *cues, totals, groups, comparisons, *disagreements, *held_out)
+        )
     return summaries
 
 
@@ -106,35 +133,36 @@ def _compared(totals: Sequence[Total], experiment: Experiment) -> list[list[str]
     return [[max(curve, key=lambda total: total.coherent.share).setting.name for curve in curves]]
 
 
-def _by_cue(score: Score, outcomes: Outcomes) -> tuple[Floats, Floats]:
-    """Return each cue's mean outcome, and the weights that make their mean the mean of the runs' scores."""
-    cues = score.asked.sum(axis=1)
-    weight = (cues.max() / cues)[:, None]  # exactly 1 where runs share their cues
-    weights = (score.asked * weight).sum(axis=0)
-    return (outcomes.coherent * weight).sum(axis=0) / weights, weights
-
-
 def _share(share: float, cues: int) -> Share:
     return Share(cues, float(share), statistics.adjusted_wald(share, cues))
 
 
+def _mean_share(asked: Asked, flags: Mask) -> Share:
+    """Return the mean of the runs' shares. Its interval counts the cues of one run."""
+    cues = asked.by_run.sum(axis=1)
+    # One division is exact, so that settings with equally many points tie.
+    share = flags.sum() / cues.sum() if np.ptp(cues) == 0 else (flags.sum(axis=1) / cues).mean()
+    return _share(share, round(cues.mean()))
+
+
+def _mean_count(asked: Asked, counts: NDArray[np.int16]) -> Mean:
+    means, weights = asked.means(counts)
+    interval = statistics.mean_interval(means, weights, (0, np.inf))
+    return Mean(float(np.average(means, weights=weights)), interval)
+
+
 def _total(score: Score, setting: Setting, graph: LabelGraph) -> Total:
-    outcomes, papers = score.outcomes[setting.name], score.name == PAPERS_SCORE
-    cues, scenes, counts = score.asked.sum(axis=1), int(score.asked.sum()), outcomes.counts
-    by_run, confirmed = outcomes.coherent.sum(axis=1) / cues, int(outcomes.coherent.sum())
-    images, by_cue_images = graph.label_images[score.cues], dict[str, Share | None]()
-    for name, (least, most) in COMMONNESS.items():
-        group = outcomes.coherent[:, (images >= least) & (images <= most)]
-        by_cue_images[name] = _share(group.mean(), group.shape[1]) if group.size else None
-    seconds = outcomes.seconds / score.asked.sum(axis=0)
-    return Total(
+    outcomes, asked = score.outcomes[setting.name], score.asked
+    scenes, counts = int(asked.by_run.sum()), outcomes.counts
+    confirmed, seconds = int(outcomes.coherent.sum()), outcomes.seconds / asked.by_run.sum(axis=0)
+    total = Total(
         setting=setting,
         scenes=scenes,
-        coherent=_share(confirmed / scenes if papers else by_run.mean(), round(cues.mean())),
-        by_run=by_run.tolist(),
-        by_cue_images=by_cue_images if papers else None,
+        coherent=_mean_share(asked, outcomes.coherent),
+        by_run=(outcomes.coherent.sum(axis=1) / asked.by_run.sum(axis=1)).tolist(),
+        by_cue_images=None if score.held_out else _by_cue_images(outcomes, graph.label_images[asked.cues]),
         held=counts["held"] / scenes,
-        novel=counts["novel"] / confirmed if confirmed and not papers else None,
+        novel=counts["novel"] / confirmed if confirmed and score.held_out else None,
         short=counts["short"] / scenes,
         below_threshold=counts["below_threshold"] / scenes,
         unsettled=counts["unsettled"] / scenes,
@@ -145,23 +173,47 @@ def _total(score: Score, setting: Setting, graph: LabelGraph) -> Total:
             "slowest": float(seconds.max()),
         },
     )
+    if not score.held_out:
+        return total
+    return replace(
+        total,
+        recognised=_mean_share(asked, outcomes.recognised),
+        telling=_mean_share(asked, outcomes.telling),
+        own=_mean_share(asked, outcomes.own),
+        variety=_variety(score.varied, outcomes) if len(score.varied.cues) else None,
+    )
 
 
-def _compare(score: Score, first: str, second: str) -> Comparison:
-    (before, weights), (after, _) = (_by_cue(score, score.outcomes[name]) for name in (first, second))
+def _by_cue_images(outcomes: Outcomes, images: Counts) -> dict[str, Share | None]:
+    shares = {}
+    for name, (least, most) in COMMONNESS.items():
+        group = outcomes.coherent[:, (images >= least) & (images <= most)]
+        shares[name] = _share(group.mean(), group.shape[1]) if group.size else None
+    return shares
+
+
+def _variety(varied: Asked, outcomes: Outcomes) -> dict[str, Variety]:
+    return {
+        way: Variety(*(_mean_count(varied, counts) for counts in tables))
+        for way, tables in zip(WAYS, outcomes.variety, strict=True)
+    }
+
+
+def _compare(score: Score, first: str, second: str, measure: str) -> Comparison:
+    a, b = (getattr(score.outcomes[name], measure) for name in (first, second))
+    (before, weights), (after, _) = score.asked.means(a), score.asked.means(b)
     differences = after - before
     difference, differing = float(np.average(differences, weights=weights)), int((differences != 0).sum())
     interval = statistics.paired_interval(differences, weights)
     mcnemar = spread = pearson = None
-    if score.name == PAPERS_SCORE:
-        a, b = score.outcomes[first].coherent, score.outcomes[second].coherent
+    if not score.held_out:
         by_run = np.array([[(column & row).sum(axis=1) for column in (~a, a)] for row in (~b, b)])
         mcnemar = statistics.mcnemar(by_run.mean(axis=2).tolist())
         if len(a) > 1:
             spread = float(by_run[0, 1].std(ddof=1)), float(by_run[1, 0].std(ddof=1))
-        pearson = statistics.pearson(int(a.sum()) / len(a), int(b.sum()) / len(b), len(score.cues))
+        pearson = statistics.pearson(int(a.sum()) / len(a), int(b.sum()) / len(b), len(score.asked.cues))
     detected = (
-        differing >= _FEWEST_DIFFERING_CUES
+        differing >= FEWEST_DIFFERING_CUES
         and interval is not None
         and not interval[0] <= 0 <= interval[1]
         and (mcnemar is None or mcnemar.p < statistics.ALPHA)
@@ -172,17 +224,17 @@ def _compare(score: Score, first: str, second: str) -> Comparison:
 
 def _disagreements(score: Score, names: Sequence[str], graph: LabelGraph) -> tuple[int, list[Disagreement]]:
     """Find the cues on which one solver mostly succeeds and another mostly fails."""
-    runs = score.asked.sum(axis=0)
+    runs = score.asked.by_run.sum(axis=0)
     shares = np.array([score.outcomes[name].coherent.sum(axis=0) / runs for name in names])
     usual = shares > 0.5
-    places = np.flatnonzero(usual.any(axis=0) & ~usual.all(axis=0))
-    images = graph.label_images[score.cues]
-    sharpest = places[np.lexsort((-images[places], -np.ptp(shares, axis=0)[places]))]
+    columns = np.flatnonzero(usual.any(axis=0) & ~usual.all(axis=0))
+    images = graph.label_images[score.asked.cues]
+    sharpest = columns[np.lexsort((-images[columns], -np.ptp(shares, axis=0)[columns]))]
     shown = []
-    for place in sharpest[:_DISAGREEMENTS_SHOWN]:
+    for column in sharpest[:_DISAGREEMENTS_SHOWN]:
         scenes = []
         for at, name in enumerate(names):
-            example = score.outcomes[name].examples[int(usual[at, place]), place, 1:]
-            scenes.append((name, float(shares[at, place]), [graph.labels[i] for i in example if i >= 0]))
-        shown.append(Disagreement(graph.labels[score.cues[place]], int(images[place]), scenes))
-    return len(places), shown
+            example = score.outcomes[name].examples[int(usual[at, column]), column, 1:]
+            scenes.append((name, float(shares[at, column]), [graph.labels[i] for i in example if i >= 0]))
+        shown.append(Disagreement(graph.labels[score.asked.cues[column]], int(images[column]), scenes))
+    return len(columns), shown

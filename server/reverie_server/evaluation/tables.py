@@ -4,21 +4,41 @@ import csv
 import gzip
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import product
+from contextlib import ExitStack, contextmanager
+from itertools import cycle, product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from reverie.text import spreadsheet_cell
 from reverie_graph.graph import LabelGraph
-from reverie_server.evaluation.experiment import Experiment, Setting, written
-from reverie_server.evaluation.folder import CUES, HALF, SCENES
-from reverie_server.evaluation.outcomes import Score, coherent
+from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, Experiment, Setting, written
+from reverie_server.evaluation.folder import CUES, HALF, SCENES, VARIETY
+from reverie_server.evaluation.outcomes import VARIETY_COUNTS, Outcomes, Score, coherent
 from reverie_server.evaluation.rounds import Round, images_of
-from reverie_server.evaluation.worker import NOT_APPLICABLE, Scenes
-from reverie_server.pairs.rows import Counts, Indices
+from reverie_server.evaluation.worker import NOT_APPLICABLE, Checked, Scenes, Task
 
-_SETTING_COLUMNS = ["solver", "parameters", "size"]
+_SETTING_COLUMNS = "solver", "parameters", "size"
+_CHECKED_COLUMNS = (
+    "score",
+    "split",
+    *_SETTING_COLUMNS,
+    "cue",
+    "seed",
+    "coherent",
+    "images",
+    "first_half_images",
+)
+_FURTHER_COLUMNS = {
+    SCENES: (
+        *("proven_images", "coherence", "threshold_met", "converged", "iterations", "milliseconds"),
+        *("recognised", "telling"),
+    ),
+    VARIETY: ("alternative",),
+}
+_HELD_OUT_COLUMNS = "recognised_runs", "telling_runs", "own_runs", "variety_runs"
 
 
 @contextmanager
@@ -35,68 +55,98 @@ def _setting_cells(setting: Setting) -> list[object]:
     return [spreadsheet_cell(setting.solver), spreadsheet_cell(parameters), setting.size]
 
 
-class SceneTable:
-    """A row for each scene, written as the scenes arrive."""
-
-    def __init__(self, writer: Any, graph: LabelGraph, experiment: Experiment, places: int) -> None:
-        self._writer, self._experiment, self._places = writer, experiment, places
-        self._cells = [*map(spreadsheet_cell, graph.labels), ""]  # -1 pads a short scene
-
-    def write(self, round: Round, setting: Setting, cues: Indices, scenes: Scenes) -> None:
-        cells, points = self._cells, coherent(scenes, self._experiment)
-        start = [round.score, round.split, *_setting_cells(setting)]
-        padding = [""] * (self._places + 1 - setting.size)
-        first_half = scenes.first_half_images
-        facts = zip(
-            points.astype(int).tolist(),
-            scenes.images.tolist(),
-            [""] * len(points) if first_half is None else first_half.tolist(),
-            scenes.proven_images.tolist(),
-            scenes.coherence.round(6).tolist(),
-            *map(_optional, (scenes.threshold_met, scenes.converged, scenes.iterations)),
-            (1000 * scenes.seconds).round(4).tolist(),
-            strict=True,
-        )
-        runs = product(cues.tolist(), round.seeds)
-        self._writer.writerows(
-            (*start, cells[cue], seed, *fact, *map(cells.__getitem__, imagined), *padding)
-            for (cue, seed), fact, imagined in zip(runs, facts, scenes.labels[:, 1:].tolist(), strict=True)
-        )
-
-
-@contextmanager
-def scene_table(folder: Path, graph: LabelGraph, experiment: Experiment) -> Iterator[SceneTable]:
-    places = max(setting.size for setting in experiment.settings) - 1
-    header = [
-        *("score", "split", *_SETTING_COLUMNS, "cue", "seed", "coherent", "images", "first_half_images"),
-        *("proven_images", "coherence", "threshold_met", "converged", "iterations", "milliseconds"),
-        *(f"imagined_{place}" for place in range(1, places + 1)),
-    ]
-    with _csv(folder / SCENES, header) as writer:
-        yield SceneTable(writer, graph, experiment, places)
-
-
-def _optional(values: Counts) -> list[int | None]:
+def _cells(values: NDArray[Any]) -> list[float | None]:
+    """Leave a cell empty where its value does not apply."""
     return [None if value == NOT_APPLICABLE else value for value in values.tolist()]
+
+
+class SceneTables:
+    """A row for each scene, written as the scenes arrive. A file is made when it gets its first row."""
+
+    def __init__(self, folder: Path, graph: LabelGraph, experiment: Experiment) -> None:
+        self._folder, self._experiment = folder, experiment
+        self._most_imagined = max(setting.size for setting in experiment.settings) - 1
+        self._labels = [*map(spreadsheet_cell, graph.labels), ""]  # -1 pads a short scene
+        self._files = ExitStack()
+        self._writers: dict[str, Any] = {}
+
+    def close(self) -> None:
+        self._files.close()
+
+    def write_scenes(self, round: Round, task: Task, scenes: Scenes) -> None:
+        further: list[NDArray[Any]] = [scenes.proven_images, scenes.coherence.round(6), scenes.threshold_met]
+        further += scenes.converged, scenes.iterations, (1000 * scenes.seconds).round(4)
+        if scenes.recognised is None:
+            further += 2 * [np.full(len(scenes.labels), NOT_APPLICABLE)]
+        else:
+            telling = scenes.recognised & coherent(scenes, self._experiment)
+            further += scenes.recognised.astype(int), telling.astype(int)
+        cells = _setting_cells(task.setting)
+        rows = self._rows(round, [(cells, seed) for seed in task.seeds], scenes, further)
+        self._writer(SCENES).writerows(rows)
+
+    def write_variety(self, round: Round, task: Task, scenes: Checked) -> None:
+        drawing, plain = _setting_cells(task.setting.drawing()), _setting_cells(task.setting)
+        requests = [(drawing, seed) for seed in task.seeds] + VARIETY_SCENES * [(plain, task.seeds[0])]
+        numbers = VARIETY_SCENES * [NOT_APPLICABLE] + list(range(1, VARIETY_SCENES + 1))
+        rows = self._rows(round, requests, scenes, [np.tile(numbers, len(task.cues))])
+        exists = scenes.labels[:, 1] >= 0  # a small pool has too few alternatives
+        self._writer(VARIETY).writerows(row for row, kept in zip(rows, exists, strict=True) if kept)
+
+    def _rows(
+        self,
+        round: Round,
+        requests: list[tuple[list[object], int]],
+        scenes: Checked,
+        further: Sequence[NDArray[Any]],
+    ) -> Iterator[Sequence[object]]:
+        """Yield the scenes' rows. `requests` has the setting's cells and the seed for each scene of a cue."""
+        points = coherent(scenes, self._experiment).astype(int)
+        facts = zip(*map(_cells, (points, scenes.images, scenes.first_half_images, *further)), strict=True)
+        padding = [""] * (self._most_imagined + 1 - scenes.labels.shape[1])
+        for (setting, seed), fact, labels in zip(cycle(requests), facts, scenes.labels.tolist()):
+            cue, *imagined = map(self._labels.__getitem__, labels)
+            yield round.score, round.split, *setting, cue, seed, *fact, *imagined, *padding
+
+    def _writer(self, name: str) -> Any:
+        if name not in self._writers:
+            imagined = (f"imagined_{number}" for number in range(1, self._most_imagined + 1))
+            header = *_CHECKED_COLUMNS, *_FURTHER_COLUMNS[name], *imagined
+            self._writers[name] = self._files.enter_context(_csv(self._folder / name, header))
+        return self._writers[name]
 
 
 def write_cues(folder: Path, graph: LabelGraph, experiment: Experiment, scores: Sequence[Score]) -> None:
     """Write a row for each cue and setting, with its runs summed."""
     header = ["score", *_SETTING_COLUMNS, "cue", "cue_images", "runs", "coherent_runs", "coherence"]
-    with _csv(folder / CUES, [*header, "milliseconds"]) as writer:
-        for score in scores:
-            cues, runs = [spreadsheet_cell(graph.labels[cue]) for cue in score.cues], score.asked.sum(axis=0)
-            for setting in experiment.settings:
-                outcomes, start = score.outcomes[setting.name], [score.name, *_setting_cells(setting)]
-                columns = (
-                    graph.label_images[score.cues],
-                    runs,
-                    outcomes.coherent.sum(axis=0),
-                    (outcomes.coherence / runs).round(6),
-                    (1000 * outcomes.seconds / runs).round(4),
-                )
-                rows = zip(cues, *(column.tolist() for column in columns), strict=True)
-                writer.writerows((*start, *row) for row in rows)
+    header += "milliseconds", *_HELD_OUT_COLUMNS, *map("_".join, product(WAYS, VARIETY_COUNTS))
+    with _csv(folder / CUES, header) as writer:
+        for score, setting in product(scores, experiment.settings):
+            outcomes, start = score.outcomes[setting.name], [score.name, *_setting_cells(setting)]
+            cues, runs = score.asked.cues, score.asked.by_run.sum(axis=0)
+            columns = (
+                graph.label_images[cues],
+                runs,
+                outcomes.coherent.sum(axis=0),
+                (outcomes.coherence / runs).round(6),
+                (1000 * outcomes.seconds / runs).round(4),
+                *(_held_out_columns(score, outcomes) if score.held_out else ()),
+            )
+            for cue, *cells in zip(cues.tolist(), *map(_cells, columns), strict=True):
+                row = [*start, spreadsheet_cell(graph.labels[cue]), *cells]
+                writer.writerow(row + [""] * (len(header) - len(row)))
+
+
+def _held_out_columns(score: Score, outcomes: Outcomes) -> Iterator[NDArray[Any]]:
+    for flags in outcomes.recognised, outcomes.telling, outcomes.own:
+        yield flags.sum(axis=0)
+    varied, runs = score.asked.columns(score.varied.cues), np.zeros(len(score.asked.cues), int)
+    runs[varied] = score.varied.by_run.sum(axis=0)
+    yield runs
+    for counts in np.concatenate(outcomes.variety):
+        means = np.full(len(runs), float(NOT_APPLICABLE))
+        means[varied] = (counts.sum(axis=0) / runs[varied]).round(3)
+        yield means
 
 
 def write_first_half(folder: Path, graph: LabelGraph, round: Round) -> None:

@@ -6,7 +6,7 @@ import sys
 import time
 from decimal import Decimal, DecimalException
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reverie import InvalidArgument
 from reverie_graph.corpus import read_corpus
@@ -14,7 +14,7 @@ from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
 from reverie_server.cli.connect import neo4j_settings
 from reverie_server.cli.corpus_options import add_read_options, read_options, refuse_read_options
-from reverie_server.cli.output import emit, note, say, table
+from reverie_server.cli.output import emit, note
 from reverie_server.cli.scene_options import parameter_setting
 from reverie_server.engine import graph_name
 from reverie_server.evaluation import experiment as experiments
@@ -23,10 +23,8 @@ from reverie_server.evaluation.running import evaluate
 from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.service.limits import within
 
-if TYPE_CHECKING:
-    from reverie_server.evaluation.results import Results
-
-_QUICK: dict[str, Any] = {"sample": 200, "runs": 1, "splits": 1}
+_QUICK: dict[str, Any] = {"sample": 200, "runs": 1, "splits": 1, "variety": 20}
+_AS_GIVEN = "size", "min_labels", "runs", "sample", "seed", "splits", "variety"
 _MAX_WORKERS = 1024
 
 
@@ -65,7 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--min-labels", type=int, metavar="N", help="leave out images with fewer (default: the papers' 5)")
     add("--runs", type=int, metavar="N", help="scenes for each cue (default: 1)")
     add("--sample", type=int, metavar="N", help="use N random cues (default: every label)")
-    add("--quick", action="store_true", help="a first answer: --sample 200 --runs 1 --splits 1")
+    add("--quick", action="store_true", help="--sample 200 --runs 1 --splits 1 --variety 20")
     add("--seed", type=int, metavar="N", help="fixes the runs, the sample and the splits (default: 0)")
     add("--below-threshold", choices=("keep", "fail"), help="how such a scene counts (default: keep)")
     add(
@@ -74,6 +72,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="how to split the images (default: random; none with a preset)",
     )
     add("--splits", type=int, metavar="N", help="held-out splits to average (default: 5)")
+    add("--variety", type=_cues, metavar="N|all", help="cues a split to measure variety on (default: 100)")
 
     add = parser.add_argument_group("running it").add_argument
     add("--output", type=Path, metavar="FOLDER", help="for the results (default: evaluation-DATE-TIME)")
@@ -95,7 +94,9 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         emit({**dataclasses.asdict(results), "output": str(folder)})
     else:
-        _show(results)
+        from reverie_server.cli.evaluation_output import show  # with the statistics, slow to import
+
+        show(results)
     note(f"The report is {folder / 'report.html'}, beside summary.json, cues.csv and scenes.csv.")
 
 
@@ -104,6 +105,12 @@ def _choice(text: str) -> Choice:
     # Only a comma before NAME= starts a parameter, so that a text value can hold commas.
     settings = re.split(r",(?=[^,]*=)", given) if given.strip() else []
     return Choice(name.strip(), dict(map(parameter_setting, settings)))
+
+
+def _cues(text: str) -> int:
+    if text != "all" and not text.isdecimal():
+        raise argparse.ArgumentTypeError("give a number of cues, 0 for none, or all")
+    return experiments.ALL_CUES if text == "all" else int(text)
 
 
 def _sweep(text: str) -> Sweep:
@@ -136,12 +143,13 @@ def _experiment(args: argparse.Namespace) -> Experiment:
         "sweep": args.sweep and args.sweep[0],
         "below_threshold_fails": args.below_threshold and args.below_threshold == "fail",
         "held_out": kinds,
-        **{name: getattr(args, name) for name in ("size", "runs", "sample", "seed", "splits", "min_labels")},
+        **{name: getattr(args, name) for name in _AS_GIVEN},
     }
     fields = (_QUICK if args.quick else {}) | {k: v for k, v in given.items() if v is not None}
     experiment = experiments.from_preset(args.preset, **fields) if args.preset else Experiment(**fields)
-    if args.splits is not None and not experiment.held_out:
-        raise InvalidArgument("--splits needs --held-out random, blocks or both.")
+    for flag in "splits", "variety":
+        if getattr(args, flag) and not experiment.held_out:
+            raise InvalidArgument(f"--{flag} needs --held-out random, blocks or both.")
     return experiment
 
 
@@ -158,38 +166,3 @@ def _graph(args: argparse.Namespace) -> tuple[LabelGraph, Load]:
     with GraphStore(neo4j_settings()) as store:
         load = Catalogue(store, default_graph=os.environ.get("REVERIE_GRAPH")).graph(args.graph).load
         return store.read_graph(load), load
-
-
-def _show(results: "Results") -> None:
-    from reverie_server.evaluation.results import (
-        bounds,
-        counted,
-        gap,
-        heading,
-        milliseconds,
-        p_value,
-        percent,
-    )
-
-    load = results.graph
-    say(f"{load.graph}: {counted(load.images, 'image')}, {counted(load.labels, 'label')}")
-    for score in results.scores:
-        say(f"\n{heading(score)}")
-        groups = score.totals[0].by_cue_images or {}
-        header = [f"on {name} (n={group.cues if group else 0:,})" for name, group in groups.items()]
-        rows = [["solver", "confirmed %", "95% interval", "novel %"]]
-        if not score.held_out:
-            rows = [["solver", "coherent %", "95% interval", *header, "ms a scene"]]
-        for total in score.totals:
-            rest = [*map(percent, (total.by_cue_images or {}).values()), milliseconds(total.seconds["mean"])]
-            row = [total.setting.name, percent(total.coherent), bounds(total.coherent)]
-            rows.append([*row, *([percent(total.novel)] if score.held_out else rest)])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        aligned = [[row[0], *map(str.rjust, row[1:], widths[1:])] for row in rows]
-        table(aligned[0], aligned[1:])
-        for pair in score.comparisons:
-            test = pair.mcnemar
-            tested = f", McNemar's χ² = {test.chi2:.2f}, {p_value(test.p, test.exact)}" if test else ""
-            say(f"  {pair.second} minus {pair.first}: {gap(pair)}{tested}; {pair.verdict}")
-    if results.notes:
-        say("\n" + "\n".join(results.notes))
