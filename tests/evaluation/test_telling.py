@@ -94,14 +94,14 @@ def test_variety_counts_distinct_confirmed_scenes_and_their_labels(output, way):
             rows = output.rows("cues.csv", score=SCORE, solver=solver)
             given = {row["cue"]: float(row[f"{way}_{name}"]) for row in rows if row["variety_runs"] != "0"}
             assert given == {cue: fmean(c[at] for c in each) for cue, each in counts.items()}
-        assert total["variety"][way]["labels"]["mean"] > 0
+    assert any(total["variety"][way]["confirmed"]["mean"] > 1 for total in output.score(SCORE)["totals"])
 
 
 def test_imagine_repeats_a_row_of_variety(output):
     row = output.rows("variety.csv", score=SCORE, split="2", solver="top-n", alternative="3")[0]
     flags = "--corpus", output.folder / "held-out-random-2.jsonl.gz", "--solver", "top-n", "--json"
     _, printed, _ = command("imagine", row["cue"], *flags, "--seed", row["seed"], "--alternatives", 20)
-    assert json.loads(printed)["alternatives"][2]["imagined"] == imagined(row)
+    assert json.loads(printed.splitlines()[2])["imagined"] == imagined(row)
 
 
 @dataclass(frozen=True)
