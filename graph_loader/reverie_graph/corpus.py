@@ -1,6 +1,5 @@
 """From files, or any label sets, to a counted graph."""
 
-import dataclasses
 import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,18 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
+from reverie_graph.counting.summary import Summary
 from reverie_graph.counting.tally import Tally
 from reverie_graph.errors import CorpusError, CorpusWarning
 from reverie_graph.graph import LabelGraph
-from reverie_graph.options import ReadOptions
-from reverie_graph.readers import Finding, Format, Probabilities, Terms
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.finding import find_files
-from reverie_graph.readers.open_images import is_class_list
+from reverie_graph.readers.findings import Finding, Probabilities, Terms
+from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.values import BLANK, boxes_in, text_of
-from reverie_graph.summary import Summary
 
-__all__ = ["Corpus", "ReadOptions", "count_label_sets", "read_corpus"]
+__all__ = ["Corpus", "ReadOptions", "Summary", "count_label_sets", "read_corpus"]
 
 Progress = Callable[[int, int], None]  # the bytes read so far, and in all
 
@@ -42,7 +40,9 @@ def read_corpus(
     """Read files and folders as one corpus; "demo" is the packaged one. An empty result is a CorpusError."""
     paths = [paths] if isinstance(paths, str | PathLike) else list(paths)
     options, summary = options or ReadOptions(), Summary()
-    files = _without_class_lists(find_files(paths, options, summary))
+    files, notes = find_files(paths, options)
+    for note in notes:
+        summary.take(note)
     if not files:
         raise CorpusError("There is no corpus to read: name a file or folder of labelled images.")
     names = [Path(path).resolve().name for path in paths]
@@ -57,15 +57,11 @@ def read_corpus(
 
     for file, kind in files:
         summary.files[kind.title] += 1
-        content = kind.read(file)
-        if isinstance(content, Probabilities):
+        tally.add(file, kind.ids, kind.read(file), tick)
+        if tally.matrix is not None:
             if len(files) > 1:
                 raise file.error("holds probabilities and no images, so it can only be loaded by itself.")
-            from reverie_graph.counting.recovery import recover
-
-            return _announced(Corpus(recover(file, content), source, summary))
-        tally.ids.start_file(file)
-        tally.add(content, file.path.name, file.error, tick)
+            return _announced(_recovered(file, tally.matrix, source, summary))
         tick()
         done += file.size
 
@@ -73,7 +69,7 @@ def read_corpus(
     if not graph.total_images:
         understood = "".join(f"\n  {line}" for line in summary.understood[:5])
         raise CorpusError(f"Nothing is left of {source}. {_too_few(summary, options)}{understood}")
-    return _announced(Corpus(graph, source, summary, any(file.ids == "rows" for file, _ in files)))
+    return _announced(Corpus(graph, source, summary, tally.has_row_ids))
 
 
 def count_label_sets(
@@ -86,13 +82,31 @@ def count_label_sets(
     """
     options, summary = options or ReadOptions(), Summary()
     tally = Tally(options, summary)
-    tally.add(_records(label_sets), "the label sets", _label_set_error, lambda: None)
+    file = _LabelSets(Path("the label sets"), 0, options)
+    tally.add(file, "unknown", _records(file, label_sets), lambda: None)
     graph = _finish(tally, options, summary)
     summary.warnings = [warning.replace("--min-labels", "min_labels") for warning in summary.warnings]
     if not graph.total_images:
         cause = _too_few(summary, options).replace("--min-labels", "min_labels")
         raise CorpusError(f"Nothing is left of the label sets. {cause}")
-    return _announced(Corpus(graph, "Python", summary, not isinstance(label_sets, Mapping)))
+    return _announced(Corpus(graph, "Python", summary, tally.has_row_ids))
+
+
+class _LabelSets(InputFile):
+    """Stands for a file, so that errors name the label set instead."""
+
+    def error(self, message: str, number: int = 0) -> CorpusError:
+        return CorpusError(f"Label set {number}: {message}")
+
+
+def _recovered(file: InputFile, matrix: Probabilities, source: str, summary: Summary) -> Corpus:
+    from reverie_graph.counting.recovery import recover
+
+    graph, notes = recover(file, matrix)
+    for note in notes:
+        summary.take(note)
+    summary.labels_read = len(graph.labels)
+    return Corpus(graph, source, summary)
 
 
 def _announced(corpus: Corpus) -> Corpus:
@@ -105,37 +119,23 @@ def _announced(corpus: Corpus) -> Corpus:
     return corpus
 
 
-def _records(label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]]) -> Iterator[Finding]:
-    yield Terms(BoxForm("xyxy"))
+def _records(
+    file: InputFile, label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]]
+) -> Iterator[Finding]:
+    yield Terms(boxes=BoxForm("xyxy"), has_ids=isinstance(label_sets, Mapping))
     images = label_sets.items() if isinstance(label_sets, Mapping) else enumerate(label_sets, 1)
     for number, (image, labels) in enumerate(images, 1):
         if isinstance(labels, str | bytes):
-            raise _label_set_error("is one string, where a list or set of labels should be.", number)
+            raise file.error("is one string, where a list or set of labels should be.", number)
         try:
             name, boxes = text_of(image), labels if isinstance(labels, Mapping) else {}
             texts = [text_of(label) for label in labels]
         except TypeError as error:
-            raise _label_set_error(f"{error}.", number) from error
+            raise file.error(f"{error}.", number) from error
         yield number, name, texts, None
         for label, own in boxes.items():
             for box in boxes_in(own):
                 yield number, name, (text_of(label),), (*box, BLANK, BLANK)
-
-
-def _label_set_error(message: str, number: int) -> CorpusError:
-    return CorpusError(f"Label set {number}: {message}")
-
-
-def _without_class_lists(files: list[tuple[InputFile, Format]]) -> list[tuple[InputFile, Format]]:
-    """Open Images' class descriptions hold no images: they name the other files' labels."""
-    lists = [file for file, _ in files if is_class_list(file.path)]
-    if not lists:
-        return files
-    others = [(file, kind) for file, kind in files if not is_class_list(file.path)]
-    for file, _ in others:
-        if not file.options.class_names and all(file.path.parent != other.path.parent for other in lists):
-            file.options = dataclasses.replace(file.options, class_names=str(lists[0].path))
-    return others
 
 
 def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from reverie_graph.boxes import BoxForm, whole_corners
 from reverie_graph.counting.box_forms import Numbers, UnclearBoxes, as_fractions, settled
-from reverie_graph.options import ReadOptions
+from reverie_graph.counting.summary import Summary
+from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.values import BLANK
-from reverie_graph.summary import Summary
 
 _ROUNDING = 0.0001  # of the image: a box that sticks out no further is not worth counting as clipped
 _LEFT_OUT = {

@@ -6,10 +6,10 @@ import unicodedata
 from bisect import bisect_right
 from pathlib import Path
 
+from reverie_graph.counting.summary import Summary
 from reverie_graph.counting.vocabulary import BadValue, check_cell, check_name
-from reverie_graph.options import ReadOptions
-from reverie_graph.readers.files import InputFile
-from reverie_graph.summary import Summary
+from reverie_graph.readers import IdScope
+from reverie_graph.readers.options import ReadOptions
 
 _LONGEST_WITH_FILE = 6000  # bytes of an id that has gained its file's path
 _is_ordinary = re.compile(r"[\w./ -]{1,200}", re.ASCII).fullmatch
@@ -25,18 +25,17 @@ class ImageIds(dict[str, int]):
         self._choice, self._summary = options.shared_ids, summary
         self._earlier: dict[str, int] = {}  # by id: its first image in the files before this one
         self._separated: set[int] = set()
-        self._file = InputFile(Path(), 0, options, summary)  # stands for label sets from Python
-        self._files, self._starts = [self._file], [0]  # each file, and the number of its first new image
+        self._files: list[tuple[Path, IdScope]] = []
+        self._starts: list[int] = []  # for each file, the number of its first new image
 
-    def start_file(self, file: InputFile) -> None:
+    def start_file(self, path: Path, scope: IdScope) -> None:
         for name, number in self.items():
             self._earlier.setdefault(name, number)
         self.clear()
-        self._file = file
-        self._files.append(file)
+        self._files.append((path, scope))
         self._starts.append(len(self.names))
 
-    def _file_of(self, number: int) -> InputFile:
+    def _file_of(self, number: int) -> tuple[Path, IdScope]:
         return self._files[bisect_right(self._starts, number) - 1]
 
     def __missing__(self, spelling: str) -> int:
@@ -56,15 +55,17 @@ class ImageIds(dict[str, int]):
         return number
 
     def _is_same_image(self, name: str, first: int) -> bool:
-        scopes = {self._file.ids, self._file_of(first).ids}
+        scopes = {self._files[-1][1], self._file_of(first)[1]}
         choice = "separate" if "rows" in scopes else self._choice
         if choice is None and scopes == {"global"}:
             choice = "merge"
-        if choice is None and ("file" in scopes or name.isdecimal()):  # everyone counts from 1
+        if choice is None and (
+            "file" in scopes or name.isdecimal()
+        ):  # files often number their images from 1
             choice = "separate"
         if choice is None:
             raise BadValue(
-                f"the image id {name!r} is also in {self._file_of(first).path}. Say --shared-ids merge if "
+                f"the image id {name!r} is also in {self._file_of(first)[0]}. Say --shared-ids merge if "
                 "the files describe the same images, or --shared-ids separate if they do not."
             )
         if choice == "merge":
@@ -82,13 +83,13 @@ class ImageIds(dict[str, int]):
         names = self.names
         if self._separated:
             files = {
-                file: file.resolve() for file in {self._file_of(number).path for number in self._separated}
+                file: file.resolve() for file in {self._file_of(number)[0] for number in self._separated}
             }
             root = os.path.commonpath(list(files.values()))
             prefixes = {file: os.fsencode(real.relative_to(root).as_posix()) for file, real in files.items()}
             taken = set(names)
             for number in sorted(self._separated):
-                name = f"{prefixes[self._file_of(number).path].decode(errors='replace')}:{names[number]}"
+                name = f"{prefixes[self._file_of(number)[0]].decode(errors='replace')}:{names[number]}"
                 while name in taken:
                     name += "'"
                 taken.add(name)

@@ -14,34 +14,45 @@ from scipy.sparse.csgraph import connected_components
 
 from reverie_graph.counting.vocabulary import NO_LABEL, BadValue, Vocabulary
 from reverie_graph.graph import LabelGraph
-from reverie_graph.readers import Probabilities
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Counted,
+    Note,
+    Probabilities,
+    Understood,
+    Warned,
+)
 
 MAX_LABEL_IMAGES = 1_000_000  # twelve digits, as Python 2 may print, tell such fractions apart
 _TOLERANCE = 1e-11
 
 
-def recover(file: InputFile, rows: Probabilities) -> LabelGraph:
+def recover(file: InputFile, rows: Probabilities) -> tuple[LabelGraph, list[Note]]:
     """Return the graph with the smallest whole counts that give these probabilities."""
     if file.options.merge_labels:
         raise file.error("holds no images, so its labels cannot be merged.")
+    vocabulary = Vocabulary(file.options)
     try:
-        labels, p, stated = _matrices(file, rows)
+        labels, p, stated = _matrices(vocabulary, rows)
         label_images = _stated_label_images(p, stated)
         if label_images is None or _misfit(p, label_images) is not None:
             label_images = _least_label_images(p)
-            file.explain("the smallest whole counts that fit were recovered")
+            counts = "the smallest whole counts that fit were recovered"
         else:
-            file.explain("its counts fit its probabilities, and were kept")
+            counts = "its counts fit its probabilities, and were kept"
     except BadValue as problem:
         raise file.error(str(problem)) from None
     if (misfit := _misfit(p, label_images)) is not None:
         a, b = (labels[at] for at in misfit)
         raise file.error(f"{_NO_COUNTS} P({b!r} given {a!r}) is one that does not fit.")
     pairs = _pair_images(p, label_images)
-    file.summary.labels_read = len(labels)
     total = _total_images(file, label_images, pairs)
-    return LabelGraph(labels, label_images.astype(np.int32), pairs, total, None)
+    notes: list[Note] = [Understood(f"{file.path.name}: {counts}")]
+    notes.append(Counted("labels dropped by the list", len(vocabulary.dropped)))
+    if file.options.total_images is None:
+        estimate = f"The number of images is an estimate: the counts need at least {total:,}."
+        notes.append(Warned(f"{estimate} Give the true number with --total-images."))
+    return LabelGraph(labels, label_images.astype(np.int32), pairs, total, None), notes
 
 
 _NO_COUNTS = (
@@ -50,9 +61,10 @@ _NO_COUNTS = (
 )
 
 
-def _matrices(file: InputFile, rows: Probabilities) -> tuple[list[str], sparse.csr_array, sparse.csr_array]:
+def _matrices(
+    vocabulary: Vocabulary, rows: Probabilities
+) -> tuple[list[str], sparse.csr_array, sparse.csr_array]:
     """Return the labels in order, P(b|a), and the stated n(a,b) with NaN for none."""
-    vocabulary = Vocabulary(file.options)
     spelt: dict[int, str] = {}
     for spelling in rows:
         if (number := vocabulary[spelling]) != NO_LABEL and spelt.setdefault(number, spelling) != spelling:
@@ -67,7 +79,6 @@ def _matrices(file: InputFile, rows: Probabilities) -> tuple[list[str], sparse.c
     labels = sorted(vocabulary.numbers)
     if not labels:
         raise BadValue("holds no labels.")
-    file.count("labels dropped by the list", len(vocabulary.dropped))
     place = np.argsort([vocabulary.numbers[label] for label in labels]).astype(np.int32)
     table = np.array(entries, float).reshape(-1, 4)
     table = table[(table[:, :2] != NO_LABEL).all(axis=1) & (table[:, 0] != table[:, 1])]
@@ -86,7 +97,7 @@ def _sources(p: sparse.csr_array) -> NDArray[np.intp]:
 
 def _stated_label_images(p: sparse.csr_array, stated: sparse.csr_array) -> NDArray[np.int64] | None:
     implied = stated.data / p.data
-    if not p.nnz or not (implied < 2**31).all():  # also for NaN
+    if not p.nnz or not (implied < 2**31).all():  # a NaN, for a count that is not stated, fails this too
         return None
     label_images = np.ones(p.shape[0], np.int64)
     label_images[_sources(p)] = np.rint(implied).clip(1)
@@ -145,11 +156,6 @@ def _total_images(file: InputFile, label_images: NDArray[np.int64], pairs: spars
     either = label_images[_sources(pairs)] + label_images[pairs.indices] - pairs.data
     least = max(by_sizes, int(either.max(initial=0)), int(label_images.max()))
     given = file.options.total_images
-    if given is None:
-        file.summary.warnings.append(
-            f"The number of images is an estimate: the counts need at least {least:,}. "
-            "Give the true number with --total-images."
-        )
-    elif given < least:
+    if given is not None and given < least:
         raise file.error(f"its counts need at least {least:,} images, but --total-images is {given:,}.")
     return given or least

@@ -11,12 +11,21 @@ from reverie_graph import limits
 from reverie_graph.counting.box_tally import BoxTally
 from reverie_graph.counting.edges import FEWER_EDGES, check_edges
 from reverie_graph.counting.image_ids import ImageIds
+from reverie_graph.counting.summary import Summary
 from reverie_graph.counting.vocabulary import NO_LABEL, BadValue, Vocabulary
 from reverie_graph.errors import CorpusError
 from reverie_graph.graph import Boxes, Images, LabelGraph
-from reverie_graph.options import ReadOptions
-from reverie_graph.readers import Finding, Synonyms, Terms
-from reverie_graph.summary import Summary
+from reverie_graph.readers import IdScope
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+    Note,
+    Probabilities,
+    Synonyms,
+    Terms,
+    Understood,
+)
+from reverie_graph.readers.options import ReadOptions
 
 Integers = NDArray[np.int32]
 
@@ -30,30 +39,32 @@ class Tally:
     def __init__(self, options: ReadOptions, summary: Summary) -> None:
         self.ids = ImageIds(options, summary)
         self.vocabulary = Vocabulary(options)
+        self.has_row_ids = False
+        self.matrix: Probabilities | None = None  # what a file gave in place of records
         self._options, self._summary = options, summary
         self._images, self._lengths = array("i"), array("i")  # one of each a record
         self._labels = array("i")
         self._boxes = BoxTally(options, summary)
 
     def add(
-        self,
-        findings: Iterable[Finding],
-        source: str,
-        error: Callable[[str, int], CorpusError],
-        tick: Callable[[], None],
+        self, file: InputFile, scope: IdScope, findings: Iterable[Finding], tick: Callable[[], None]
     ) -> None:
-        """Take in one file's findings. `source` and `error` name it, and `tick` is called now and then."""
+        """Take in one file's findings, calling `tick` now and then."""
         ids, number_of, most = self.ids, self.vocabulary.__getitem__, limits.MAX_LABELS_PER_IMAGE
         add_image, add_length, add_labels = self._images.append, self._lengths.append, self._labels.extend
         add_values, add_boxed = self._boxes.values.extend, self._boxes.records.append
         keeps_boxes, records = self._options.keeps_boxes, self._images
-        ids.is_exact = self.vocabulary.is_exact = False
-        line = 0
+        terms, line, is_started = Terms(), 0, False
         try:
             for done, finding in enumerate(findings, 1):
                 if not isinstance(finding, tuple):
-                    self._heed(finding, source)
+                    terms = self._heed(file, finding) or terms
                     continue
+                if not is_started:
+                    ids.start_file(file.path, scope if terms.has_ids else "rows")
+                    ids.is_exact = self.vocabulary.is_exact = terms.is_exact
+                    self.has_row_ids |= not terms.has_ids
+                    is_started = True
                 line, image, labels, box = finding
                 if box is not None and keeps_boxes:
                     add_values(box)
@@ -69,14 +80,23 @@ class Tally:
                     self._boxes.convert()
                     tick()
         except BadValue as problem:
-            raise error(str(problem), line) from None
+            raise file.counting(terms.unit).error(str(problem), line) from None
 
-    def _heed(self, finding: Terms | Synonyms, source: str) -> None:
-        if isinstance(finding, Synonyms):
-            self.vocabulary.add_synonyms(finding.label, finding.names)
-        else:
-            self.ids.is_exact = self.vocabulary.is_exact = finding.is_exact
-            self._boxes.start(finding.boxes, source)
+    def _heed(self, file: InputFile, finding: Terms | Synonyms | Note | Probabilities) -> Terms | None:
+        """Take in a finding that is not a record. Return it if it changes the terms."""
+        match finding:
+            case Terms():
+                self._boxes.start(finding.boxes, file.path.name)
+                return finding
+            case Synonyms():
+                self.vocabulary.add_synonyms(finding.label, finding.names)
+            case Probabilities():
+                self.matrix = finding
+            case Understood():
+                self._summary.take(Understood(f"{file.path.name}: {finding.text}"))
+            case _:
+                self._summary.take(finding)
+        return None
 
     def graph(self) -> LabelGraph:
         """Drop the images with too few labels, and count the pairs of the rest. This empties the tally."""

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from reverie_graph.errors import CorpusError
 from reverie_graph.labels import MAX_NAME_BYTES, normalise
-from reverie_graph.options import ReadOptions
 from reverie_graph.readers.files import NOT_UNICODE, is_text
+from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.values import UNCALCULATED
 
 NO_LABEL = -1

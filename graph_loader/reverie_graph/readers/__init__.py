@@ -1,49 +1,17 @@
 """The formats. A new one is a module that offers `read(file)`, and a line in FORMATS."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
-from reverie_graph.boxes import BoxForm
 from reverie_graph.errors import CorpusError
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import Finding
 
-if TYPE_CHECKING:
-    from reverie_graph.readers.files import InputFile
-
-# A box's four numbers, then its image's width and height. Each is as the file has it: a number, text or None.
-Box = Sequence[Any]
-
-# A line or row number (0 for none), an image id, some of the image's labels, and a box that they fill.
-# Records that share an id add up.
-Record = tuple[int, str, Sequence[str], Box | None]
-
-# What it means when two files use one id: the same image, different images, or either.
-# "rows" are only row numbers, which nothing can make the same image.
+# Where an id names one image: everywhere, only within its file, or nobody knows. "rows" are not ids at all,
+# but the numbers of rows, so two files never share an image by them.
 IdScope = Literal["global", "file", "unknown", "rows"]
-
-
-@dataclass(frozen=True)
-class Terms:
-    """How to take the records that follow."""
-
-    boxes: BoxForm = field(default_factory=BoxForm)
-    is_exact: bool = False  # no person or spreadsheet has touched the ids and labels
-
-
-@dataclass(frozen=True)
-class Synonyms:
-    """Other names that the corpus gives a label."""
-
-    label: str
-    names: Sequence[str]
-
-
-Finding = Record | Terms | Synonyms
-
-
-class Probabilities(dict[str, dict[str, tuple[float | None, float]]]):
-    """From a, to b, to n(a,b) if it is known, and P(b|a). What a reader gives when it has no images."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +24,9 @@ class Format:
     ids: IdScope = "unknown"
     is_table: bool = False
 
-    def read(self, file: "InputFile") -> Iterable[Finding] | Probabilities:
-        file.ids = self.ids
-        content: Iterable[Finding] | Probabilities = import_module(f"{__name__}.{self.module}").read(file)
-        return content
+    def read(self, file: InputFile) -> Iterable[Finding]:
+        findings: Iterable[Finding] = import_module(f"{__name__}.{self.module}").read(file)
+        return findings
 
 
 _JSON = (".json", ".jsonl", ".ndjson")

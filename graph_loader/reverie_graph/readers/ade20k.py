@@ -8,8 +8,11 @@ from typing import IO
 import numpy as np
 from scipy.io import loadmat
 
-from reverie_graph.readers import Finding, Synonyms
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+    Synonyms,
+)
 
 _HEADER_BYTES = 128
 _COMPRESSED = 15

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator
 
-from reverie_graph.readers import Finding, Synonyms, json_stream
+from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+    Synonyms,
+    Terms,
+)
 from reverie_graph.readers.values import text_of
 
 
 def read(file: InputFile) -> Iterator[Finding]:
     # The three lists come in any order, and the annotations are too many to hold, so each has its own pass.
-    file.unit, number = "category", 0
+    file, number = file.counting("category"), 0
     try:
         names = {}
         for number, category in enumerate(json_stream.items(file, "categories.item"), 1):  # noqa: B007
@@ -21,11 +26,13 @@ def read(file: InputFile) -> Iterator[Finding]:
         if not names:
             raise file.error('has no "categories", so it is not COCO or LVIS object annotations.')
 
-        file.unit = "image"
+        file = file.counting("image")
+        yield Terms(file.unit)
         for number, image in enumerate(json_stream.items(file, "images.item"), 1):
             yield number, text_of(image["id"]), (), None
 
-        file.unit = "annotation"
+        file = file.counting("annotation")
+        yield Terms(file.unit)
         for number, annotation in enumerate(json_stream.items(file, "annotations.item"), 1):
             image = text_of(annotation["image_id"])
             for part in annotation.get("segments_info", [annotation]):  # the panoptic form groups them

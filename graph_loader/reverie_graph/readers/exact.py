@@ -7,20 +7,27 @@ from collections.abc import Iterator
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
-from reverie_graph.readers import Finding, Synonyms, Terms, json_stream
+from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+    Synonyms,
+    Terms,
+)
 from reverie_graph.readers.values import BLANK, boxes_in, text_of
 
 _VERSION = 1
 
 
 def read(file: InputFile) -> Iterator[Finding]:
+    file = json_stream.numbered(file)
     for count, (number, image) in enumerate(json_stream.records(file)):
         try:
             if not count:
                 # People write the same keys without "reverie", and then their boxes may be in pixels.
                 is_ours = "reverie" in image
-                yield Terms(BoxForm("xyxy", "fractions" if is_ours else None, is_ours), is_exact=is_ours)
+                form = BoxForm("xyxy", "fractions" if is_ours else None, is_ours)
+                yield Terms(file.unit, form, is_exact=is_ours)
             if (version := image.get("reverie", _VERSION)) != _VERSION:
                 raise file.error(
                     f"is in version {version!r:.20} of Reverie's format. Upgrade Reverie.", number

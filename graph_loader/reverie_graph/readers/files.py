@@ -8,15 +8,13 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from reverie_graph import limits
 from reverie_graph.errors import CorpusError
-from reverie_graph.options import ReadOptions
-from reverie_graph.readers import IdScope
-from reverie_graph.summary import Summary
+from reverie_graph.readers.options import ReadOptions
 
 HEAD_BYTES = 2**16
 _GZIP = b"\x1f\x8b"
@@ -33,40 +31,45 @@ EXPORTED_EDGES = (
 
 
 @dataclass(slots=True)
+class _Stream:
+    """What opening a file has shown."""
+
+    stored: IO[bytes] | None = None  # while it is open
+    unpacked_size: int | None = None  # if it is gzipped
+
+
+@dataclass(frozen=True, slots=True)
 class InputFile:
     """A file that may be gzipped. It can be opened any number of times."""
 
     path: Path
     size: int
     options: ReadOptions
-    summary: Summary
-    unit: str = "line"  # what a record's number counts
-    ids: IdScope = "unknown"
-    name: str = field(init=False)  # in lower case, without .gz
-    suffix: str = field(init=False)
-    _open: IO[bytes] | None = None
-    _unpacked_size: int | None = None  # if it is gzipped
+    unit: str = "line"  # what the number in an error counts
+    _stream: _Stream = field(default_factory=_Stream, compare=False)
 
-    def __post_init__(self) -> None:
-        self.name = self.path.name.lower().removesuffix(".gz")
+    @property
+    def name(self) -> str:
+        """The name in lower case, without .gz."""
+        return self.path.name.lower().removesuffix(".gz")
+
+    @property
+    def suffix(self) -> str:
         _, dot, suffix = self.name.rpartition(".")
-        self.suffix = dot + suffix if dot else ""
+        return dot + suffix if dot else ""
 
     @property
     def position(self) -> int:
         """How many of the bytes on disk have been read."""
-        return self.size if self._open is None or self._open.closed else self._open.tell()
+        stored = self._stream.stored
+        return self.size if stored is None or stored.closed else stored.tell()
 
-    def error(self, message: str, place: int = 0) -> CorpusError:
-        return CorpusError(f"{self.path}{f', {self.unit} {place}' if place else ''}: {message}")
+    def counting(self, unit: str) -> Self:
+        """Return the same file, with errors that name a row or a record instead of a line."""
+        return replace(self, unit=unit)
 
-    def explain(self, decision: str) -> None:
-        """Record how the file was understood."""
-        self.summary.understood.append(f"{self.path.name}: {decision}")
-
-    def count(self, what: str, number: int = 1) -> None:
-        if number:
-            self.summary.counts[what] += number
+    def error(self, message: str, number: int = 0) -> CorpusError:
+        return CorpusError(f"{self.path}{f', {self.unit} {number}' if number else ''}: {message}")
 
     def check_unpacked(self, unpacked: int, packed: int | None = None) -> None:
         if unpacked > limits.most_unpacked(self.size if packed is None else packed):
@@ -80,7 +83,7 @@ class InputFile:
         """Open the unpacked bytes."""
         try:
             with io.BufferedReader(io.FileIO(self.path)) as stored:
-                self._open = stored
+                self._stream.stored = stored
                 if stored.peek().startswith(_GZIP):
                     self._measure(stored)
                     yield io.BufferedReader(gzip.GzipFile(fileobj=stored), HEAD_BYTES)
@@ -91,13 +94,13 @@ class InputFile:
         except UnicodeError as error:
             raise self.error(f"is cut short, or not in the encoding expected ({error}).") from error
         finally:
-            self._open = None
+            self._stream.stored = None
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
-        """Open the unpacked bytes for a library that jumps about in them."""
+        """Open the unpacked bytes for a library that seeks in them, which is slow in a gzip stream."""
         with self.binary() as stream:
-            yield stream if self._unpacked_size is None else io.BytesIO(stream.read())
+            yield stream if self._stream.unpacked_size is None else io.BytesIO(stream.read())
 
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
@@ -128,7 +131,7 @@ class InputFile:
 
     def whole(self, limit: int = limits.MAX_DOCUMENT_BYTES) -> bytes:
         with self.binary() as stream:
-            if (self._unpacked_size or self.size) > limit:
+            if (self._stream.unpacked_size or self.size) > limit:
                 raise self.error(f"is larger than this format's limit of {limit >> 20} MB.")
             return stream.read()
 
@@ -139,30 +142,30 @@ class InputFile:
             raise self.error(f"is cut short, or not in the encoding expected ({error}).") from error
 
     def _measure(self, stored: IO[bytes]) -> None:
-        """Unpack to nowhere first. That is quick beside parsing, so a bomb or a cut file is refused early."""
-        if self._unpacked_size is None:
+        """Unpack the file without keeping it, so that a huge or damaged one is refused before parsing."""
+        if self._stream.unpacked_size is None:
             stream = gzip.GzipFile(fileobj=stored)
             try:
                 while stream.read(2**20):
                     self.check_unpacked(stream.tell(), stored.tell())
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise self.error(f"is a damaged or incomplete gzip file ({error}).") from error
-            self._unpacked_size = stream.tell()
+            self._stream.unpacked_size = stream.tell()
             stored.seek(0)
 
     def _encoding(self, start: bytes) -> str:
-        marked = json.detect_encoding(start)  # by the byte-order mark, whatever the text is
+        marked = json.detect_encoding(start)  # it goes by byte-order marks, so it suits any text
         return self.options.encoding or marked if marked == "utf-8" else marked
 
 
-def input_file(path: str | os.PathLike[str], options: ReadOptions, summary: Summary) -> InputFile:
+def input_file(path: str | os.PathLike[str], options: ReadOptions) -> InputFile:
     """Return a file that the user named."""
     path = Path(path)
     if not path.exists():
         raise CorpusError(f"{path}: no such file or folder.")
     if not path.is_file():
         raise CorpusError(f"{path}: is not an ordinary file. Save a pipe's output to a file first.")
-    return InputFile(path, path.stat().st_size, options, summary)
+    return InputFile(path, path.stat().st_size, options)
 
 
 def is_text(value: str) -> bool:

@@ -3,14 +3,20 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.options import ReadOptions
 from reverie_graph.readers import CHOICES, FORMATS, Format, format_named
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile, input_file
+from reverie_graph.readers.findings import (
+    Counted,
+    Note,
+    Understood,
+    Warned,
+)
 from reverie_graph.readers.open_images import is_class_list
-from reverie_graph.summary import Summary
+from reverie_graph.readers.options import ReadOptions
 
 DEMO = Path(__file__).parents[1] / "demo.tsv"
 
@@ -22,31 +28,52 @@ _PICKLE = re.compile(rb"\x80[\x02-\x05]|\(dp\d+\r?\n|\(d[SV]|\}q[\x00\x01]|c(cop
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
+Entry = tuple[InputFile, Format]
+
+
 def find_files(
-    paths: Sequence[str | os.PathLike[str]], options: ReadOptions, summary: Summary
-) -> list[tuple[InputFile, Format]]:
-    """Return each file once, with its format."""
+    paths: Sequence[str | os.PathLike[str]], options: ReadOptions
+) -> tuple[list[Entry], list[Note]]:
+    """Return each file once, with its format, and notes on what was skipped."""
     chosen = format_named(options.format) if options.format else None
-    found: dict[tuple[str, ...], tuple[InputFile, Format]] = {}
+    found: dict[tuple[str, ...], Entry] = {}
+    notes: list[Note] = []
     for given in paths:
         path = DEMO if given == "demo" else Path(given)
-        if path.is_dir():
-            entries = _from_folder(path, chosen, options, summary)
-        else:
-            file = input_file(path, options, summary)
-            entries = [(file, chosen or recognise(file))]
+        entries = _from_folder(path, chosen, options) if path.is_dir() else [_named(path, chosen, options)]
         real = path.resolve().parts  # once, rather than for each file of a large folder
-        for file, kind in entries:
-            identity = real + file.path.parts[len(path.parts) :]
-            if found.setdefault(identity, (file, kind))[0] is not file:
-                summary.counts["files named twice, and read once"] += 1
-    return list(found.values())
+        for entry in entries:
+            if not isinstance(entry, tuple):
+                notes.append(entry)
+            elif found.setdefault(real + entry[0].path.parts[len(path.parts) :], entry) is not entry:
+                notes.append(Counted("files named twice, and read once"))
+    return _without_class_lists(list(found.values())), notes
 
 
-def _from_folder(
-    folder: Path, chosen: Format | None, options: ReadOptions, summary: Summary
-) -> list[tuple[InputFile, Format]]:
-    files = [InputFile(path, size, options, summary) for path, size in _walk(folder, summary)]
+def _named(path: Path, chosen: Format | None, options: ReadOptions) -> Entry:
+    file = input_file(path, options)
+    return file, chosen or recognise(file)
+
+
+def _without_class_lists(entries: list[Entry]) -> list[Entry]:
+    """Open Images' class descriptions hold no images: they name the other files' labels."""
+    lists = [file.path for file, _ in entries if is_class_list(file.path)]
+
+    def told(file: InputFile) -> InputFile:
+        if not lists or file.options.class_names or file.path.parent in {path.parent for path in lists}:
+            return file
+        return replace(file, options=replace(file.options, class_names=str(lists[0])))
+
+    return [(told(file), kind) for file, kind in entries if file.path not in lists]
+
+
+def _from_folder(folder: Path, chosen: Format | None, options: ReadOptions) -> Iterator[Entry | Note]:
+    files = []
+    for path, size in _walk(folder):
+        if size is None:
+            yield Warned(f"{path} was skipped: it is not a file, or links to a folder.")
+        else:
+            files.append(InputFile(path, size, options))
     if chosen:
         entries = [(file, chosen) for file in files if file.suffix in chosen.suffixes]
     else:
@@ -56,18 +83,16 @@ def _from_folder(
         entries = _without_stray_tables(folder, entries)
     if not entries:
         raise CorpusError(f"{folder}: holds no file of {'that' if chosen else 'a known'} format. {CHOICES}.")
+    yield from entries
     taken = {id(file) for file, _ in entries}
     if skipped := [file for file in files if id(file) not in taken and not is_class_list(file.path)]:
-        summary.counts["other files in folders, skipped"] += len(skipped)
+        yield Counted("other files in folders, skipped", len(skipped))
         skipped.sort(key=lambda file: file.suffix not in _SUFFIXES)
         names = ", ".join(file.path.name for file in skipped[:5])
-        summary.understood.append(f"{folder}: skipped {names}{', …' * (len(skipped) > 5)}")
-    return entries
+        yield Understood(f"{folder}: skipped {names}{', …' * (len(skipped) > 5)}")
 
 
-def _without_stray_tables(
-    folder: Path, entries: list[tuple[InputFile, Format]]
-) -> list[tuple[InputFile, Format]]:
+def _without_stray_tables(folder: Path, entries: list[Entry]) -> list[Entry]:
     """Small tables beside a data set's own files are its lists, splits and notes."""
     tables = [file for file, kind in entries if kind.is_table]
     others = [(file, kind) for file, kind in entries if not kind.is_table and not is_class_list(file.path)]
@@ -79,7 +104,8 @@ def _without_stray_tables(
     return others or entries
 
 
-def _walk(folder: Path, summary: Summary) -> Iterator[tuple[Path, int]]:
+def _walk(folder: Path) -> Iterator[tuple[Path, int | None]]:
+    """Yield each path with its size, or with None if it is not a file."""
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
@@ -87,11 +113,9 @@ def _walk(folder: Path, summary: Summary) -> Iterator[tuple[Path, int]]:
             if entry.name.startswith((".", "~$", "__MACOSX")):
                 continue
             if entry.is_dir(follow_symlinks=False):
-                yield from _walk(folder / entry.name, summary)
-            elif entry.is_file():
-                yield folder / entry.name, entry.stat().st_size
+                yield from _walk(folder / entry.name)
             else:
-                summary.warnings.append(f"{entry.path} was skipped: it is not a file, or links to a folder.")
+                yield folder / entry.name, entry.stat().st_size if entry.is_file() else None
     except OSError as error:
         raise CorpusError(f"{error.filename}: cannot be read: {error.strerror}.") from error
 

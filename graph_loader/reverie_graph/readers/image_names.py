@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from reverie_graph.readers import Record
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Record,
+)
 
 
 def read(file: InputFile) -> Iterator[Record]:

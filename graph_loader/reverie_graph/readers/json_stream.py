@@ -43,18 +43,22 @@ def items(file: InputFile, prefix: str, *, pairs: bool = False) -> Iterator[Any]
             ) from error
 
 
+def numbered(file: InputFile) -> InputFile:
+    """Return the file, counting lines if it has a value on each, and records if not."""
+    return file.counting("line" if _is_one_value_a_line(file) else "record")
+
+
 def records(file: InputFile) -> Iterator[tuple[int, Any]]:
-    """Yield each line's value, each item of one array, or the file's one object, with its number."""
-    if is_one_value_a_line(file):
+    """Yield each line's value, each item of one array, or the one object, of a `numbered` file."""
+    if file.unit == "line":
         for number, line in enumerate(file.lines(), 1):
             if not line.isspace():
                 yield number, _parse(file, line, number)
     else:
-        file.unit = "record"
         yield from enumerate(items(file, "item" if _start(file).startswith("[") else ""), 1)
 
 
-def is_one_value_a_line(file: InputFile) -> bool:
+def _is_one_value_a_line(file: InputFile) -> bool:
     first, _, rest = _start(file).partition("\n")
     if rest.strip() and first.rstrip().endswith(("}", "]")) and rest.lstrip()[0] not in ",]}":
         return True
@@ -75,7 +79,7 @@ def _parse(file: InputFile, line: str, number: int) -> Any:
 
 
 class _Shallow:
-    """Text as UTF-8 for ijson, whose memory grows with the square of the nesting unless that is bounded."""
+    """Hands text to ijson as UTF-8, and refuses deep nesting, with whose square ijson's memory grows."""
 
     def __init__(self, file: InputFile, text: IO[str]) -> None:
         self._file, self._text = file, text
@@ -88,6 +92,7 @@ class _Shallow:
             chunk = self._text.read(size).encode()
         except UnicodeEncodeError as error:
             raise self._file.error(NOT_UNICODE) from error
+        # Without escapes, quotes take turns to open and close strings. Only brackets outside them nest.
         plain = _ESCAPE.sub(b"", self._unfinished_escape + chunk)
         self._unfinished_escape = b"\\" * plain.endswith(b"\\")
         parts = plain.translate(_DEPTH_STEPS, _NOT_STRUCTURE).split(b'"')

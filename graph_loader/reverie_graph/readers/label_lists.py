@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from os import PathLike
 
 from reverie_graph.labels import normalise
-from reverie_graph.options import ReadOptions
 from reverie_graph.readers.files import NOT_UNICODE, InputFile, input_file, is_text
-from reverie_graph.summary import Summary
+from reverie_graph.readers.options import ReadOptions
 
 _ARROW = re.compile(r"=>|->|→")
 _OLD_THEN_NEW = re.compile(r"(from|old|synonym|alias),(to|new|label|canonical)")
@@ -16,14 +15,14 @@ _OLD_THEN_NEW = re.compile(r"(from|old|synonym|alias),(to|new|label|canonical)")
 
 def read_labels_to_drop(path: str | PathLike[str], encoding: str | None = None) -> list[str]:
     """Read one label a line."""
-    lines = (line for _, line in _lines(input_file(path, ReadOptions(encoding=encoding), Summary())))
+    lines = (line for _, line in _lines(input_file(path, ReadOptions(encoding=encoding))))
     # A spreadsheet puts quotes round a label that holds a comma.
     return [line[1:-1].replace('""', '"') if re.fullmatch(r'".*[,;"].*"', line) else line for line in lines]
 
 
 def read_labels_to_merge(path: str | PathLike[str], encoding: str | None = None) -> dict[str, str]:
     """Read lines of `kept, synonym, …` or `synonym, … => kept`, and return each synonym's label."""
-    file = input_file(path, ReadOptions(encoding=encoding), Summary())
+    file = input_file(path, ReadOptions(encoding=encoding))
     merges: dict[str, str] = {}
     kept_last = False
     for number, line in _lines(file):

@@ -5,8 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from reverie_graph.readers import Record
 from reverie_graph.readers.files import InputFile, input_file
+from reverie_graph.readers.findings import (
+    Finding,
+    Record,
+    Understood,
+    Warned,
+)
 
 _CLASS_LIST = re.compile(r"class[-_ ]?descriptions.*\.csv", re.IGNORECASE)
 
@@ -17,23 +22,24 @@ def is_class_list(path: Path) -> bool:
     return bool(_CLASS_LIST.search(path.name))
 
 
-def with_names(file: InputFile, records: Iterable[Record]) -> Iterable[Record]:
+def with_names(file: InputFile, records: Iterable[Record]) -> Iterator[Finding]:
     """Put names in place of machine ids, from the list that was given or else from those beside the file."""
     given = file.options.class_names
     lists = [Path(given)] if given else sorted(filter(is_class_list, file.path.parent.iterdir()))
     if not lists:
-        file.summary.warnings.append(
+        yield Warned(
             f"The labels of {file.path.name} are machine ids. For words, name Open Images' class "
             "descriptions with --class-names, or put them in the same folder."
         )
-        return records
-    file.explain(f"labels named by {', '.join(path.name for path in lists)}")
-    return _renamed(file, records, dict(_names(file, lists)))
+        yield from records
+        return
+    yield Understood(f"labels named by {', '.join(path.name for path in lists)}")
+    yield from _renamed(file, records, dict(_names(file, lists)))
 
 
 def _names(file: InputFile, lists: Sequence[Path]) -> Iterator[tuple[str, str]]:
     for path in lists:
-        class_list = input_file(path, file.options, file.summary)
+        class_list = input_file(path, file.options)
         for number, line in enumerate(class_list.lines(), 1):
             # A spreadsheet may have saved the list again with another separator.
             if entry := re.match(r'\s*"?(/[mg]/\w+)"?([,;\t])', line):

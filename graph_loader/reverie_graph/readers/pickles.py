@@ -1,26 +1,31 @@
 """SOILIE's two pickles: `{label: [image id, …]}`, and `{a: {b: P(b|a) or (count, P(b|a))}}`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
-from reverie_graph.readers import Probabilities, Record, plain_pickle
+from reverie_graph.readers import plain_pickle
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+    Probabilities,
+    Record,
+    Understood,
+)
 from reverie_graph.readers.values import text_of
 
 
-def read(file: InputFile) -> Iterator[Record] | Probabilities:
+def read(file: InputFile) -> Iterable[Finding]:
     content = plain_pickle.load(file)
     if isinstance(content, dict):
         rows = [row for row in content.values() if row]
-        # One list under many labels would cost far more than the file's size.
+        # A pickle stores a shared list once, so a small file could stand for billions of records.
         if len({id(row) for row in rows}) < len(rows):
             raise file.error("this pickle gives several labels the very same object.")
         if all(isinstance(row, list | set | frozenset | tuple) for row in content.values()):
-            file.explain("labels, each with its images")
-            return _images(file, content)
+            return chain([Understood("labels, each with its images")], _images(file, content))
         if all(isinstance(row, dict) for row in content.values()):
-            file.explain("a matrix of probabilities, with no images")
-            return _probabilities(file, content)
+            return [Understood("a matrix of probabilities, with no images"), _probabilities(file, content)]
     raise file.error("is a pickle of neither {label: [image id, …]} nor {a: {b: probability}}.")
 
 

@@ -8,10 +8,13 @@ import re
 from collections.abc import Iterator
 
 from reverie_graph.labels import normalise
-from reverie_graph.readers import Record
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Counted,
+    Finding,
+)
 
-# Possessive throughout, so that the time is linear whatever a line holds.
+# No part of these patterns backtracks, so a damaged line takes no longer than a sound one.
 _SETTING = r"\([0-9.]++\)\([-0-9 ]++\)\([^)]*+\)"
 _PLAIN_EVENT = r"\(\([0-9]++ [pb]\)\(\([a-z]\)\([^)]*+\)\)\)"
 _PLAIN_ROUND = re.compile(rf"\(n\)\(\(([^)]++)\)\(([^)]*+)\)\){_SETTING}\((?:{_PLAIN_EVENT})*+\)")
@@ -28,7 +31,7 @@ _GUESS = re.compile(rf"\(\(g\)\(({_TYPED})")
 _OTHER_LINE = re.compile(r"\((?!n\))\w+\)")
 
 
-def read(file: InputFile) -> Iterator[Record]:
+def read(file: InputFile) -> Iterator[Finding]:
     text = file.decode(file.whole())
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -37,7 +40,7 @@ def read(file: InputFile) -> Iterator[Record]:
     for number, line in enumerate(text.split("\n"), 1):
         played = _PLAIN_ROUND.fullmatch(line) or _ROUND.fullmatch(line := line.strip())
         if not played:
-            _check_other_line(file, line, number)
+            yield from _other_line(file, line, number)
             continue
         image, word = played.groups()
         if image != last_image:
@@ -45,14 +48,14 @@ def read(file: InputFile) -> Iterator[Record]:
             yield number, image, (), None
         # As a rule, the guess that solves a round is its last event.
         if papers_filter and "x" in line:
-            file.count("rounds with an x, skipped by the papers' filter")
+            yield Counted("rounds with an x, skipped by the papers' filter")
         elif not (line.endswith(f"((g)({word}))))") or _was_guessed(played)):
             unsolved += 1
         elif word not in solved:
             solved.add(word)
             yield number, image, (word,), None
-    file.count("unsolved rounds, skipped", unsolved)
-    file.count("files with no rounds", last_image is None)
+    yield Counted("unsolved rounds, skipped", unsolved)
+    yield Counted("files with no rounds", last_image is None)
 
 
 def _was_guessed(played: re.Match[str]) -> bool:
@@ -61,9 +64,9 @@ def _was_guessed(played: re.Match[str]) -> bool:
     return bool(guesses) and normalise(played[2]) in map(normalise, guesses)
 
 
-def _check_other_line(file: InputFile, line: str, number: int) -> None:
+def _other_line(file: InputFile, line: str, number: int) -> Iterator[Counted]:
     if _OTHER_LINE.match(line):
-        file.count("lines that are not (n) rounds, skipped")
+        yield Counted("lines that are not (n) rounds, skipped")
     elif line:
         shown = line if len(line) <= 90 else f"{line[:60]}…{line[-25:]}"
         raise file.error(f"is not a whole Peekaboom round: {shown!r}", number)

@@ -39,7 +39,7 @@ def load(file: InputFile) -> object:
         raise file.error("is not a whole pickle: it is damaged or cut short.") from None
 
 
-# The Python unpickler, since the C one has no opcode table, and sizes its memo by a number in the file.
+# This is the Python unpickler. The C one cannot be denied opcodes, and allocates whatever a file asks for.
 class _PlainUnpickler(pickle._Unpickler):
     stack: list[Any]
     metastack: list[Any]

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 
-from reverie_graph.readers import Record, json_stream
+from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+    Terms,
+)
 from reverie_graph.readers.values import text_of
 
 
-def read(file: InputFile) -> Iterator[Record]:
+def read(file: InputFile) -> Iterator[Finding]:
+    file = json_stream.numbered(file)
+    yield Terms(file.unit)
     for number, artwork in json_stream.records(file):
         try:
             subjects = [artwork.get("subjects") or {}]

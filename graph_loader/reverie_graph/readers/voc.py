@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from reverie_graph.readers import Record
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Counted,
+    Finding,
+)
 
 
-def read(file: InputFile) -> Iterator[Record]:
+def read(file: InputFile) -> Iterator[Finding]:
     content = file.whole()
     try:
         root = ElementTree.fromstring((file.decode(content) if file.options.encoding else content).lstrip())
@@ -25,7 +28,7 @@ def read(file: InputFile) -> Iterator[Record]:
     labels = []
     for thing in root.iterfind("{*}object"):  # not the owner's name, nor a VOC object's parts
         if thing.findtext("{*}deleted", "").strip().lower() in ("1", "true"):
-            file.count("deleted objects, skipped")
+            yield Counted("deleted objects, skipped")
         else:
             labels.append(thing.findtext("{*}name", ""))
     # Not <filename>, which tools leave stale when an annotation is copied.

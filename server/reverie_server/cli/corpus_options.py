@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from reverie import InvalidArgument
 
 if TYPE_CHECKING:
-    from reverie_graph.options import ReadOptions
+    from reverie_graph.readers.options import ReadOptions
 
 
 def add_read_options(parser: argparse.ArgumentParser) -> None:
@@ -45,8 +45,8 @@ def refuse_read_options(args: argparse.Namespace) -> None:
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
     """Return what the flags say."""
-    from reverie_graph.options import ReadOptions
     from reverie_graph.readers.label_lists import read_labels_to_drop, read_labels_to_merge
+    from reverie_graph.readers.options import ReadOptions
 
     return ReadOptions(
         min_labels=args.min_labels,

@@ -6,6 +6,11 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Counted,
+    Note,
+    Warned,
+)
 from reverie_graph.readers.tables import Row, Table, is_blank, names
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, first_filled, is_comment, kinds_named
 from reverie_graph.readers.values import UNCALCULATED
@@ -37,31 +42,61 @@ def _parted(file: InputFile, table: Table, delimiter: str) -> Iterator[Row]:
         yield number, parts
 
 
-def data_rows(file: InputFile, table: Table, start: int, header: list[str] | None) -> Iterator[Row]:
-    """Return the rows from `start` on, without comments, rules, repeated headers, and closing notes."""
-    rows = table.rows_from(start)
-    if table.nested:
-        return rows
-    rows = _without_asides(file, rows, header or [""])
-    firsts = (first_filled(cells) for _, cells in reversed(table.sample[start:]))
-    ids = list(dropwhile(_may_close, firsts))
-    has_plain_ids = bool(ids) and all(names.looks_like_id(first) and not _is_prose(first) for first in ids)
-    if has_plain_ids or (header and names.is_id_name(header[0])):
-        return _without_closing(file, rows, notes_stand_out=has_plain_ids)
-    return rows
+class Body:
+    """The rows from `start` on, without comments, rules, repeated headers, and closing notes."""
 
-
-def _without_asides(file: InputFile, rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
-    last, keys = header[-1].lower(), list(map(names.key, header))
-    for row in rows:
-        cells = row[1]
-        end = cells[-1].strip().lower()
-        is_aside = ((end == last or "---" in end or "===" in end) and _is_header_or_rule(cells, keys)) or (
-            cells[0][:1] in "#`" and is_comment(cells)
+    def __init__(self, file: InputFile, table: Table, start: int, header: list[str] | None) -> None:
+        self.rows = table.rows_from(start)
+        self._file, self._asides = file, 0
+        self._closing: list[Row] = []
+        if table.nested:
+            return
+        self.rows = self._without_asides(self.rows, header or [""])
+        firsts = (first_filled(cells) for _, cells in reversed(table.sample[start:]))
+        ids = list(dropwhile(_may_close, firsts))
+        has_plain_ids = bool(ids) and all(
+            names.looks_like_id(first) and not _is_prose(first) for first in ids
         )
-        if is_aside:
-            file.count("comments and repeated headers, skipped")
-        else:
+        if has_plain_ids or (header and names.is_id_name(header[0])):
+            self.rows = self._without_closing(self.rows, notes_stand_out=has_plain_ids)
+
+    def notes(self) -> Iterator[Note]:
+        """Say what was skipped, once all the rows are read."""
+        yield Counted("comments and repeated headers, skipped", self._asides)
+        for number, cells in self._closing:
+            shown = ", ".join(cell for cell in cells if not is_blank(cell))[:60]
+            where = f"{self._file.path.name}, {self._file.unit} {number}"
+            yield Warned(f"{where}: {shown!r} was skipped as a note or total.")
+
+    def _without_asides(self, rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
+        last, keys = header[-1].lower(), list(map(names.key, header))
+        for row in rows:
+            cells = row[1]
+            end = cells[-1].strip().lower()  # a glance at the last cell spares most rows the full test
+            may_repeat = end == last or "---" in end or "===" in end
+            if (may_repeat and _is_header_or_rule(cells, keys)) or (
+                cells[0][:1] in "#`" and is_comment(cells)
+            ):
+                self._asides += 1
+            else:
+                yield row
+
+    def _without_closing(self, rows: Iterator[Row], notes_stand_out: bool) -> Iterator[Row]:
+        """Leave out the totals that end a table, and prose that ends it after an empty row."""
+        held, following = self._closing, 0  # `following` is the next row's number, unless there is a gap
+        for row in rows:
+            number, cells = row
+            first = cells[0] or first_filled(cells)
+            apart = notes_stand_out and (held or number != following)
+            following = number + 1
+            is_closing = (apart and _is_prose(first)) or (_TOTAL.fullmatch(first) and _are_sums(cells, first))
+            if is_closing and len(held) < SEARCHED_ROWS:
+                held.append(row)
+                continue
+            if held:  # images follow, so the rows held back were images too
+                yield from held
+                held.clear()
+                notes_stand_out = False
             yield row
 
 
@@ -83,27 +118,3 @@ def _are_sums(cells: list[str], title: str) -> bool:
     return all(
         cell in (title, UNCALCULATED) or is_blank(cell) or cell.lstrip()[0].isdigit() for cell in cells
     )
-
-
-def _without_closing(file: InputFile, rows: Iterator[Row], notes_stand_out: bool) -> Iterator[Row]:
-    """Leave out the totals that end a table, and prose that ends it after an empty row."""
-    held: list[Row] = []
-    following = 0  # the number of the next row, unless there is a gap
-    for row in rows:
-        number, cells = row
-        first = cells[0] or first_filled(cells)
-        apart = notes_stand_out and (held or number != following)
-        following = number + 1
-        is_closing = (apart and _is_prose(first)) or (_TOTAL.fullmatch(first) and _are_sums(cells, first))
-        if is_closing and len(held) < SEARCHED_ROWS:
-            held.append(row)
-            continue
-        if held:  # images follow, so these are images too
-            yield from held
-            held, notes_stand_out = [], False
-        yield row
-    for number, cells in held:
-        shown = ", ".join(cell for cell in cells if not is_blank(cell))[:60]
-        file.summary.warnings.append(
-            f"{file.path.name}, {file.unit} {number}: {shown!r} was skipped as a note or total."
-        )

@@ -7,8 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import dropwhile, islice
 
-from reverie_graph.readers import CHOICES, Finding
+from reverie_graph.readers import CHOICES
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+)
 from reverie_graph.readers.tables import Row, Table, lists
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, kinds_named
 from reverie_graph.readers.tables.layout import read_table

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from reverie_graph.options import ReadOptions
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.tables import Row, Table, is_blank, names
 
 SEARCHED_ROWS = 30

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from reverie_graph.readers import Finding, json_stream
+from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+)
 from reverie_graph.readers.tables import Row, Table, names
 from reverie_graph.readers.tables.layout import read_table
 from reverie_graph.readers.values import text_of
@@ -15,6 +18,7 @@ _MAX_KEYS = 20_000
 
 
 def read(file: InputFile) -> Iterable[Finding]:
+    file = json_stream.numbered(file)
     records = _by_image(file) if _is_map_of_images(file) else json_stream.records(file)
     sample = list(islice(records, _SAMPLE_RECORDS))
     if len(sample) == 1 and _holds_columns(sample[0][1]):
@@ -41,14 +45,13 @@ def _holds_columns(record: object) -> bool:
 
 def _is_map_of_images(file: InputFile) -> bool:
     start = file.decode(file.head(), errors="replace").lstrip()
-    if not start.startswith("{") or json_stream.is_one_value_a_line(file):
+    if not start.startswith("{") or file.unit == "line":
         return False
     keys = json_stream.first_keys(start)
     return bool(keys) and all(names.looks_like_id(key) and not names.is_label_name(key) for key in keys)
 
 
 def _by_image(file: InputFile) -> Iterator[tuple[int, Any]]:
-    file.unit = "record"
     for number, (image, value) in enumerate(json_stream.items(file, "", pairs=True), 1):
         yield number, (value if isinstance(value, dict) else {"labels": value}) | {"image_id": image}
 

@@ -2,18 +2,26 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.labels import normalise
-from reverie_graph.readers import Box, Finding, Record, Terms, open_images
+from reverie_graph.readers import open_images
 from reverie_graph.readers.box_names import BoxNames, find_box
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
+from reverie_graph.readers.findings import (
+    Box,
+    Counted,
+    Finding,
+    Record,
+    Terms,
+    Understood,
+)
 from reverie_graph.readers.tables import Row, Table, is_blank, lists, names
-from reverie_graph.readers.tables.body import data_rows, in_columns
+from reverie_graph.readers.tables.body import Body, in_columns
 from reverie_graph.readers.tables.columns import (
     ABSENT,
     PRESENT,
@@ -31,21 +39,21 @@ LabelsOf = Callable[[list[Any]], list[str]]
 _FILLERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "<NA>", "\\N", "-")
 
 
-def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Finding]:
-    """Decide the layout from the sample, say what was decided, and return the records."""
+def read_table(file: InputFile, table: Table, kind: str) -> Iterator[Finding]:
+    """Decide the layout from the sample, say what was decided, and yield the records."""
     if not table.sample:
-        file.explain("empty")
-        return ()
+        yield Understood("empty")
+        return
     table = in_columns(file, table)
     if sorted(names.key(str(cell)) for cell in table.sample[0][1]) == ["images", "p", "source", "target"]:
         raise file.error(EXPORTED_EDGES)
     header, start = find_header(file, table)
-    body = data_rows(file, table, start, header)
-    sample = list(islice(body, len(table.sample)))
+    body = Body(file, table, start, header)
+    sample = list(islice(body.rows, len(table.sample)))
     rows = [cells for _, cells in sample]
     if not rows:
-        file.explain("a header, and no rows")
-        return ()
+        yield Understood("a header, and no rows")
+        return
     if header and _has_row_numbers(file, header, rows):
         header = ["", *header]
     columns = (
@@ -54,23 +62,24 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Finding]:
     labels_of, cells_hold = _label_reader(file, header, columns, rows, table.nested)
     if header is not None:
         labels_of = _within_header(header, columns, rows, labels_of, table.splits_labels)
-        labels_of = _without_negatives(file, header, columns, labels_of)
 
     boxes = find_box(header if header and file.options.keeps_boxes and not columns.one_hot else [])
 
-    if columns.id is None:
-        file.ids = "rows"
-    file.count("title rows above tables, skipped", start - (header is not None))
+    yield Terms(file.unit, BoxForm(boxes.order), has_ids=columns.id is not None)
+    yield Counted("title rows above tables, skipped", start - (header is not None))
     heading = "no header" if header is None else f"header on {file.unit} {table.sample[start - 1][0]}"
     parts = [kind, *([] if table.has_header else [heading]), *_describe(header, columns, cells_hold, boxes)]
-    file.explain("; ".join(parts))
+    yield Understood("; ".join(parts))
 
-    records = _records(file, chain(sample, body), columns.id, labels_of, boxes)
+    negatives = _Negatives(header or [], columns, labels_of)
+    labels_of = labels_of if negatives.at is None else negatives.labels_of
+    records = _records(file, chain(sample, body.rows), columns.id, labels_of, boxes)
     has_machine_ids = any(
         open_images.is_machine_id(str(cell_at(cells, columns.labels[0]))) for cells in rows[:50]
     )
-    named = open_images.with_names(file, records) if has_machine_ids else records
-    return chain([Terms(BoxForm(boxes.order))], named)
+    yield from open_images.with_names(file, records) if has_machine_ids else records
+    yield Counted("negative labels, skipped", negatives.count)
+    yield from body.notes()
 
 
 def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
@@ -208,22 +217,22 @@ def _within_header(
     return checked
 
 
-def _without_negatives(file: InputFile, header: list[str], columns: Columns, labels_of: LabelsOf) -> LabelsOf:
+class _Negatives:
     """A confidence of 0 says that the label is not in the image, as in Open Images."""
-    keys = [names.key(name) for name in header]
-    at = next((at for at, key in enumerate(keys) if key in ("confidence", "present")), None)
-    if at is None or len(columns.labels) > 1 or at in columns.labels:
-        return labels_of
-    is_zero = re.compile(r"\s*(0([.,]0*)?|-1|false|no)\s*", re.IGNORECASE).fullmatch
 
-    def positive(cells: list[Any]) -> list[str]:
-        confidence = cell_at(cells, at)
-        if confidence != "1" and is_zero(str(confidence)):
-            file.count("negative labels, skipped")
+    _ZERO = re.compile(r"\s*(0([.,]0*)?|-1|false|no)\s*", re.IGNORECASE)
+
+    def __init__(self, header: list[str], columns: Columns, labels_of: LabelsOf) -> None:
+        found = [at for at, name in enumerate(header) if names.key(name) in ("confidence", "present")]
+        self.at = found[0] if found and len(columns.labels) == 1 and found[0] not in columns.labels else None
+        self.count, self._labels_of = 0, labels_of
+
+    def labels_of(self, cells: list[Any]) -> list[str]:
+        confidence = cell_at(cells, self.at or 0)
+        if confidence != "1" and self._ZERO.fullmatch(str(confidence)):
+            self.count += 1
             return []
-        return labels_of(cells)
-
-    return positive
+        return self._labels_of(cells)
 
 
 def _describe(header: list[str] | None, columns: Columns, cells_hold: str, boxes: BoxNames) -> Iterator[str]:

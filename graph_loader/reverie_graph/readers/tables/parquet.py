@@ -6,8 +6,10 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from reverie_graph.readers import Finding
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+)
 from reverie_graph.readers.tables import Row, Table, names
 from reverie_graph.readers.tables.json_rows import as_cell
 from reverie_graph.readers.tables.layout import read_table
@@ -16,7 +18,7 @@ _BATCH_BYTES = 2**29
 
 
 def read(file: InputFile) -> Iterator[Finding]:
-    file.unit = "row"
+    file = file.counting("row")
     with file.seekable() as stream:
         try:
             rows = _rows(file, parquet.ParquetFile(stream))
@@ -27,11 +29,11 @@ def read(file: InputFile) -> Iterator[Finding]:
 
 def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
     header = [field.name for field in stored.schema_arrow if _is_worth_reading(file, field)]
-    # Row groups' totals, because pyarrow aborts the process when asked about a damaged column.
+    # These are whole row groups' sizes, because pyarrow aborts the process when asked about a damaged column.
     sizes = [stored.metadata.row_group(at).total_byte_size for at in range(stored.num_row_groups)]
-    # A run of equal values takes a few bytes, however long it is.
+    # The stated sizes can hide billions of rows, as a run of equal values takes a few bytes.
     file.check_unpacked(max(sum(sizes), 8 * stored.metadata.num_rows * len(header)))
-    # And one huge value, stored once, may be in every row.
+    # One huge value, stored once, may be unpacked for every row, so large groups are read in small batches.
     largest = max([0, *sizes])
     batch_rows = min(max(_BATCH_BYTES // (largest + 1), 8), 4096)
 

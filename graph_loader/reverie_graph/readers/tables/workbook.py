@@ -9,8 +9,10 @@ from typing import Any
 import openpyxl
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import Finding
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import (
+    Finding,
+)
 from reverie_graph.readers.tables import Row, Table, names
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_place, kinds_named
 from reverie_graph.readers.tables.layout import read_table
@@ -21,7 +23,7 @@ _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v
 
 
 def read(file: InputFile) -> Iterator[Finding]:
-    file.unit = "row"
+    file = file.counting("row")
     with file.seekable() as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
@@ -61,7 +63,7 @@ def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
     try:
         sheet.reset_dimensions()  # some writers state them wrongly, and rows would be lost
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            cells_read += len(cells)  # a lone cell far to the right stands for thousands
+            cells_read += len(cells)  # a lone cell far to the right brings thousands of empty ones
             file.check_unpacked(cells_read * 8)
             if number > _EXCEL_ROWS:
                 raise ValueError("it has more rows than Excel allows")
