@@ -19,7 +19,7 @@ def measure(bench):
     dicts = literal.probability_dicts(bench.graph)
     at_half = {"threshold": 0.5}
     cases = (
-        ("coherencer", at_half, literal.coherencer, at_half, 3000, 20),
+        ("coherencer", at_half, literal.coherencer, at_half, 3000, None),
         ("thagard", {}, literal.thagard, {"inhibition": bench.graph.mean_p}, 400, 10),
         ("coherence-net", {}, literal.coherence_net, {}, 40, 20),
     )

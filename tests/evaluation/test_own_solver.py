@@ -11,6 +11,7 @@ import numba
 import pytest
 
 from reverie_graph.corpus import read_corpus
+from reverie_server import Engine
 from reverie_server.solvers import Step
 from reverie_server.solvers.top_n import TopN
 from tests.support.evaluations import Output, command, evaluate, imagined
@@ -43,6 +44,18 @@ def test_the_example_in_the_docs_is_served_and_evaluated(neo4j, corpus, tmp_path
         for row in output.rows():
             scene = client.imagine(row["cue"], graph="for-greedy", solver="greedy", shortlist=40, seed=0)
             assert list(scene.imagined) == imagined(row)
+
+
+@pytest.mark.parametrize("field", ["places", "numbers"])
+def test_a_trace_names_the_label_that_a_step_acted_on(monkeypatch, field):
+    def search(self, neighbourhood, size, rng, stride):
+        given = {"places": {"tried": 2}, "numbers": {"tried_place": 2}}[field]
+        yield Step(1, neighbourhood.pool[: size - 1], **{field: given})
+
+    monkeypatch.setattr(TopN, "search", search)
+    with Engine.from_label_sets([list("abcdefg")]) as engine:
+        (step,) = engine.trace("a", solver="top-n")
+    assert (step.labels, step.numbers) == ({"tried": "c"}, {})
 
 
 def at_tenth_search(monkeypatch, action):

@@ -61,7 +61,9 @@ def test_skipping_a_cycle_changes_nothing(max_iterations):
         trace = world.steps(solver, [cue], stride=1)
         assert same_step(world.answer(solver, [cue]), trace[-1])
         last, before, earlier = (step.vectors["activation"].tolist() for step in trace[:-4:-1])
-        cycles += last == earlier != before
+        if last == earlier != before:
+            cycles += 1
+            assert agrees(world, [cue], max_iterations=max_iterations)
     assert cycles >= 2
 
 

@@ -34,6 +34,7 @@ def weakest(probabilities: Floats, priorities: Floats, cues: int) -> int:
     return found
 
 
+@kernel
 def exceeds(value: float, threshold: float) -> bool:
     """Say whether a value is above a threshold by more than a rounding error."""
     return value > threshold + ROUNDING

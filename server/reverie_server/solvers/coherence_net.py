@@ -1,20 +1,23 @@
-"""Coherence Net, from the paper that follows Vertolli and Davies (2014). See its Figure 2."""
+"""Coherence Net: paper 2's Figure 2, whose lines and equations are cited here.
 
-import math
+docs/models.md names the papers, and lists where this reading of a damaged text is a guess.
+"""
+
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
 
 from reverie_server.pairs.measures import coherence, exceeds
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import ROUNDING, highest
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.pairs.ranking import ROUNDING
+from reverie_server.pairs.rows import Floats, Indices
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
+from reverie_server.solvers.machinery.diversity import keep_diverse
+from reverie_server.solvers.machinery.fitness import Fitness
 
-_LARGEST_TABLE = 1024  # places; beyond this, a pair is looked up each time that it is needed
 _MOST_SCORED = 1_250_000  # candidates in one search: ten times the paper's
 
 
@@ -47,260 +50,92 @@ class CoherenceNet:
 
     def meets_threshold(self, probabilities: Floats) -> bool:
         all_co_occur = np.count_nonzero(probabilities) == probabilities.size - len(probabilities)
-        return bool(all_co_occur) and exceeds(coherence(probabilities), self.threshold)
+        return bool(all_co_occur) and exceeds(coherence(probabilities), float(self.threshold))
 
     def search(
         self, neighbourhood: Neighbourhood, size: int, rng: np.random.Generator, stride: int
     ) -> Iterator[Step]:
-        cues = neighbourhood.cues
+        cues, imagined = neighbourhood.cues, size - neighbourhood.cues
         priorities = rng.random(len(neighbourhood) - cues)
-        tiers = self._wire(np.argsort(priorities).astype(np.int32) + cues, size - cues, rng)
-        fitness = _fitness(neighbourhood, size, float(self.repeat_penalty))
-        # Only a scene whose pairs all co-occur can be this fit, because coherence is at most 1.
-        goal = size * (size - 1) + self.threshold + ROUNDING
-        rules = _Rules(goal, self.tournament_size, float(self.min_diversity), float(self.flip_probability))
-        batch = work_per_step(
-            stride * self.candidates, self._nanoseconds_each(len(neighbourhood), size - cues)
-        )
-        if batch > self.candidates:
-            batch -= batch % self.candidates  # pause within an iteration only if one takes too long
+        # Equation 9: a scene's fitness is its coherence, plus the number of its ordered pairs that co-occur.
+        fitness = Fitness(neighbourhood, size, float(self.repeat_penalty))
+        repaired = cache(lambda candidate: fitness.without_repeats(candidate, priorities))
+        candidates_a_step, iterations_a_step = self._pace(len(neighbourhood), imagined, stride)
 
-        scores, best = np.empty(self.candidates), np.empty(size - cues, np.int32)
-        scored, most = 0, self.candidates * self.max_iterations
-        best_fitness, diversity = -np.inf, 1.0
-        while scored < most and (best_fitness <= goal or scored % self.candidates):
-            until, before = min(scored + batch, most), best_fitness
-            scored, best_fitness, diversity = _evolve(
-                tiers, fitness, rules, rng, scores, best, best_fitness, diversity, scored, until
-            )
-            if best_fitness > before:
-                imagined = _without_repeats(best, fitness, priorities)
-                scene = neighbourhood.probabilities(np.append(np.arange(cues), imagined))
-            yield Step(
-                math.ceil(scored / self.candidates),
-                imagined,
-                threshold_met=self.meets_threshold(scene),
-                merit=coherence(scene) + int(np.count_nonzero(scene)),
-                numbers={"best_fitness": best_fitness, "coherence": coherence(scene), "diversity": diversity},
-            )
+        def step() -> Step:
+            labels = repaired(best)
+            scene = neighbourhood.probabilities(np.append(np.arange(cues), labels))
+            numbers = {"best_fitness": best_fitness, "coherence": coherence(scene), "diversity": diversity}
+            merit = coherence(scene) + int(np.count_nonzero(scene))
+            return Step(iteration, labels, self.meets_threshold(scene), merit=merit, numbers=numbers)
 
-    def _nanoseconds_each(self, places: int, imagined: int) -> int:
-        """Estimate what a candidate costs. In a large pool, most of its pairs must be looked up."""
-        lower_tiers = 5 * self.bit_nodes + 20 * self.label_nodes
-        pairs = imagined * (imagined - 1) // 2 * (5 if places < 512 else 100)
-        return 50 + 5 * self.tournament_size + pairs + lower_tiers // self.candidates
-
-    def _wire(self, shuffled_pool: Indices, imagined: int, rng: np.random.Generator) -> "_Tiers":
-        def tier(nodes: int, fan_in: int, below: int) -> Indices:
-            return rng.integers(below, size=(nodes, fan_in), dtype=np.int32)
-
-        return _Tiers(
-            shuffled_pool,
-            bits=rng.integers(2, size=self.bit_nodes, dtype=np.int32),
-            labels=tier(self.label_nodes, (len(shuffled_pool) - 1).bit_length(), self.bit_nodes),
-            pairs=tier(self.pair_nodes, 2, self.label_nodes),
-            candidates=tier(self.candidates, (imagined + 1) // 2, self.pair_nodes),
-        )
-
-
-class _Tiers(NamedTuple):
-    """Tiers 1 to 4, a row of indices into the tier below for each node. Tier 5 is drawn as it is used."""
-
-    shuffled_pool: Indices
-    bits: Indices
-    labels: Indices
-    pairs: Indices
-    candidates: Indices
-
-
-class _Rules(NamedTuple):
-    goal: float
-    tournament_size: int
-    min_diversity: float
-    flip_probability: float
-
-
-class _Fitness(NamedTuple):
-    """Fitness is a sum over a scene's unordered pairs, each of which adds its `_link`."""
-
-    rows: Rows
-    label_images: Counts
-    members: Indices
-    ordered_pairs: int
-    repeat: float  # the link of a label with itself
-    among_cues: float
-    with_cues: Floats  # by place
-    table: Floats  # the links met so far, by places, else NaN; empty for a hub
-
-
-def _fitness(neighbourhood: Neighbourhood, size: int, repeat_penalty: float) -> _Fitness:
-    places, cues, ordered_pairs = len(neighbourhood), neighbourhood.cues, size * (size - 1)
-    tabled = places if places <= _LARGEST_TABLE else 0
-    fitness = _Fitness(
-        neighbourhood.rows, neighbourhood.graph_label_images, neighbourhood.members, ordered_pairs,
-        -2 * repeat_penalty / ordered_pairs, 0.0, np.zeros(places), np.full((tabled, tabled), np.nan),
-    )  # fmt: skip
-    for cue in range(cues):
-        _add_links(fitness, cue, fitness.with_cues)
-    return fitness._replace(among_cues=float(fitness.with_cues[:cues].sum() / 2))
-
-
-def _without_repeats(candidate: Indices, fitness: _Fitness, priorities: Floats) -> Indices:
-    """Return a candidate's labels, with each repeat replaced by the label that adds the most fitness."""
-    cues = len(fitness.members) - len(priorities)
-    scene = list(dict.fromkeys(candidate.tolist()))
-    gain = fitness.with_cues.copy()
-    counted = 0
-    while len(scene) < len(candidate):
-        for place in scene[counted:]:
-            _add_links(fitness, place, gain)
-            gain[place] = -np.inf
-        counted = len(scene)
-        scene.append(highest(gain, priorities, cues, 1).item())
-    shown = np.full(len(gain), -np.inf)
-    shown[scene] = fitness.with_cues[scene]
-    return highest(shown, priorities, cues, len(scene))
-
-
-@kernel
-def _link(both: int, a_images: int, b_images: int, ordered_pairs: int) -> float:
-    """Return what two labels add to the fitness: 2 if they co-occur, and their share of the coherence."""
-    return 2 + (both / a_images + both / b_images) / ordered_pairs if both else 0.0
-
-
-@kernel
-def _add_links(fitness: _Fitness, place: int, totals: Floats) -> None:
-    rows, images, a = fitness.rows, fitness.label_images, fitness.members[place]
-    for other in range(len(totals)):
-        b = fitness.members[other]
-        totals[other] += _link(shared_images(rows, a, b), images[a], images[b], fitness.ordered_pairs)
-
-
-@kernel
-def _evolve(
-    tiers: _Tiers,
-    fitness: _Fitness,
-    rules: _Rules,
-    rng: np.random.Generator,
-    scores: Floats,
-    best: Indices,
-    best_fitness: float,
-    diversity: float,
-    scored: int,
-    until: int,
-) -> tuple[int, float, float]:
-    """Go on until an iteration ends above the goal, or `until` candidates have been scored in all.
-
-    Update the tiers, `scores` and `best`. Return the number scored, the best fitness and the diversity.
-    """
-    while scored < until:
-        start = scored % len(scores)
-        if scored == 0:
-            diversity = _keep_diverse(tiers.candidates, len(tiers.pairs), 0.0, rng)
-        elif start == 0:
-            if best_fitness > rules.goal:
+        tiers = _Tiers(self, np.argsort(priorities).astype(np.int32) + cues, imagined, rng)  # line 1
+        scores, best, best_fitness = np.empty(self.candidates), tuple[int, ...](), -np.inf
+        diversity = keep_diverse(tiers.candidates, self.pair_nodes, 0.0, rng)  # only measures it
+        for iteration in range(1, self.max_iterations + 1):  # line 2
+            scenes = tiers.scenes()  # line 3
+            # Line 4: score every candidate. If that is slow, pause on the way.
+            for start in range(0, self.candidates, candidates_a_step):
+                if start:
+                    yield step()
+                some = slice(start, start + candidates_a_step)
+                scores[some] = fitness(scenes[some])
+                # Equation 11: remember the fittest candidate of any iteration.
+                if exceeds(top := scores[some].max(), best_fitness):
+                    fittest = start + np.argmax(scores[some] >= top - ROUNDING)
+                    best, best_fitness = tuple(scenes[fittest].tolist()), scores.item(fittest)
+            # Lines 5 and 6: stop if its pairs all co-occur, and its coherence exceeds λ.
+            passes = exceeds(best_fitness - size * (size - 1), float(self.threshold))
+            if passes or iteration == self.max_iterations:
                 break
-            _hold_tournaments(tiers.candidates, scores, rules.tournament_size, rng)
-            diversity = _keep_diverse(tiers.candidates, len(tiers.pairs), rules.min_diversity, rng)
-            for bit in range(len(tiers.bits)):
-                tiers.bits[bit] ^= rng.random() < rules.flip_probability
-        end = min(len(scores), start + until - scored)
-        best_fitness = _score(
-            tiers, fitness, tiers.candidates[start:end], scores[start:end], best, best_fitness
-        )
-        scored += end - start
-    return scored, best_fitness, diversity
+            if iteration % iterations_a_step == 0:
+                yield step()
+            # Lines 7 to 11, equation 10: tier 5 is drawn afresh, and its winners become tier 4.
+            tournaments = rng.random((self.candidates, self.tournament_size))
+            tiers.candidates = _winners(tiers.candidates, scores, tournaments)
+            # Lines 22 to 25, the destabilisation step: if too few of them are distinct, repopulate tier 4.
+            diversity = keep_diverse(tiers.candidates, self.pair_nodes, float(self.min_diversity), rng)
+            # Lines 26 to 28, the noise step: each bit of tier 1 may flip.
+            tiers.bits ^= rng.random(self.bit_nodes) < self.flip_probability
+        yield step()  # line 6 or line 30
+
+    def _pace(self, places: int, imagined: int, stride: int) -> tuple[int, int]:
+        """Return how many candidates, and how many iterations, may be scored between two steps."""
+        lower_tiers = 5 * self.bit_nodes + 20 * self.label_nodes
+        pairs = imagined * (imagined - 1) // 2 * (5 if places < 512 else 100)  # a large pool needs look-ups
+        each = 50 + 5 * self.tournament_size + pairs + lower_tiers // self.candidates  # nanoseconds
+        return work_per_step(self.candidates, each), work_per_step(stride, each * self.candidates)
+
+
+class _Tiers:
+    """Tiers 1 to 4, wired at random. A node above the first tier is a row of indices into the tier below."""
+
+    def __init__(self, net: CoherenceNet, pool: Indices, imagined: int, rng: np.random.Generator) -> None:
+        self._shuffled_pool, self._imagined, digits = pool, imagined, (len(pool) - 1).bit_length()
+        self._powers_of_two = 2 ** np.arange(digits, dtype=np.int32)[::-1]
+        self.bits = rng.integers(2, size=net.bit_nodes, dtype=np.int32)
+        self.labels = rng.integers(net.bit_nodes, size=(net.label_nodes, digits), dtype=np.int32)
+        self.pairs = rng.integers(net.label_nodes, size=(net.pair_nodes, 2), dtype=np.int32)
+        pairs_each = (imagined + 1) // 2
+        self.candidates = rng.integers(net.pair_nodes, size=(net.candidates, pairs_each), dtype=np.int32)
+
+    def scenes(self) -> Indices:
+        """Return each candidate's labels. A label is the number its bits spell, modulo the pool's size."""
+        labels = self._shuffled_pool.take(self.bits.take(self.labels) @ self._powers_of_two, mode="wrap")
+        scenes = labels.take(self.pairs).take(self.candidates, axis=0).reshape(len(self.candidates), -1)
+        return np.ascontiguousarray(scenes[:, : self._imagined])
 
 
 @kernel
-def _score(
-    tiers: _Tiers, fitness: _Fitness, candidates: Indices, scores: Floats, best: Indices, best_fitness: float
-) -> float:
-    """Set these candidates' scores, keep the labels of the best so far, and return its fitness."""
-    labels = np.empty(len(tiers.labels), np.int32)
-    for node in range(len(labels)):
-        number = 0
-        for digit in range(tiers.labels.shape[1]):
-            number = 2 * number + tiers.bits[tiers.labels[node, digit]]
-        labels[node] = tiers.shuffled_pool[number % len(tiers.shuffled_pool)]
-
-    rows, images, members, table = fitness.rows, fitness.label_images, fitness.members, fitness.table
-    scene = np.empty(len(best), np.int32)
-    for candidate in range(len(scores)):
-        score = fitness.among_cues
-        for slot in range(len(scene)):
-            place = scene[slot] = labels[tiers.pairs[candidates[candidate, slot >> 1], slot & 1]]
-            score += fitness.with_cues[place]
-            for earlier in range(slot):
-                other = scene[earlier]
-                link = table[place, other] if len(table) else np.nan
-                if np.isnan(link):
-                    a, b = members[place], members[other]
-                    link = _link(shared_images(rows, a, b), images[a], images[b], fitness.ordered_pairs)
-                    link = fitness.repeat if a == b else link
-                    if len(table):
-                        table[place, other] = table[other, place] = link
-                score += link
-        scores[candidate] = score
-        if score > best_fitness + ROUNDING:
-            best_fitness = score
-            for slot in range(len(scene)):
-                best[slot] = scene[slot]
-    return best_fitness
-
-
-@kernel
-def _hold_tournaments(candidates: Indices, scores: Floats, entrants: int, rng: np.random.Generator) -> None:
-    """Replace each candidate by the fittest of a few, drawn at random."""
-    parents = candidates.copy()
-    for node in range(len(candidates)):
+def _winners(candidates: Indices, scores: Floats, tournaments: Floats) -> Indices:
+    """Return each tournament's fittest candidate. A tournament is a row of random numbers from 0 to 1."""
+    winners = np.empty_like(candidates)
+    for node in range(len(winners)):
         winner, winning_score = 0, -np.inf
-        for _ in range(entrants):
-            entrant = int(rng.random() * len(parents))
+        for at in range(tournaments.shape[1]):
+            entrant = int(tournaments[node, at] * len(candidates))
             winner = entrant if scores[entrant] > winning_score else winner
             winning_score = max(winning_score, scores[entrant])
         for at in range(candidates.shape[1]):
-            candidates[node, at] = parents[winner, at]
-
-
-@kernel
-def _keep_diverse(candidates: Indices, pair_nodes: int, least: float, rng: np.random.Generator) -> float:
-    """Return the share of tier 4 that is distinct. If it is below `least`, redraw the repeats."""
-    count, fan_in = candidates.shape
-    slots = 4
-    while slots < 4 * count:
-        slots *= 2
-    seen = np.full(slots, -1, np.int32)
-    repeats, repeated = np.empty(count, np.int64), 0
-    for node in range(count):
-        repeats[repeated] = node
-        repeated += not _add_if_new(seen, candidates, node)
-    diversity = (count - repeated) / count
-    if diversity < least:
-        unused = float(pair_nodes) ** fan_in - (count - repeated)
-        for node in repeats[:repeated]:
-            while True:
-                for at in range(fan_in):
-                    candidates[node, at] = int(rng.random() * pair_nodes)
-                if unused < 1 or _add_if_new(seen, candidates, node):
-                    break
-            unused -= 1
-    return float(diversity)
-
-
-@kernel
-def _add_if_new(seen: Indices, candidates: Indices, node: int) -> bool:
-    """Add a candidate to a hash set of nodes, unless an equal one is there."""
-    slot = 0
-    for at in range(candidates.shape[1]):
-        slot = ((slot + candidates[node, at]) * 0x9E3779B1) & 0xFFFFFFFF
-    slot = (slot * len(seen)) >> 32
-    while seen[slot] >= 0:
-        equal = True
-        for at in range(candidates.shape[1]):
-            equal &= candidates[seen[slot], at] == candidates[node, at]
-        if equal:
-            return False
-        slot = (slot + 1) & (len(seen) - 1)
-    seen[slot] = node
-    return True
+            winners[node, at] = candidates[winner, at]
+    return winners

@@ -1,17 +1,20 @@
-"""Coherencer, from Vertolli and Davies (2014), "Coherence in the visual imagination"."""
+"""Coherencer: paper 1's "Implementation", and paper 2's Figure 1. docs/models.md names the papers.
+
+Numbered lines and equations are paper 2's.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reverie_server.pairs.measures import coherence, exceeds
+from reverie_server.pairs.measures import coherence, exceeds, weakest
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import ROUNDING, highest, outranks
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.pairs.ranking import highest
+from reverie_server.pairs.rows import Floats, Indices
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
+from reverie_server.solvers.machinery.buffer import Buffer, deal, empty_buffer, swap_in
 
 
 @dataclass(frozen=True)
@@ -21,128 +24,61 @@ class Coherencer:
     threshold: float = parameter(0.23, "λ: the coherence that a scene must exceed", minimum=0, maximum=1)
 
     def meets_threshold(self, probabilities: Floats) -> bool:
-        return exceeds(coherence(probabilities), self.threshold)
+        return exceeds(coherence(probabilities), float(self.threshold))
 
     def search(
         self, neighbourhood: Neighbourhood, size: int, rng: np.random.Generator, stride: int
     ) -> Iterator[Step]:
-        members, cues = neighbourhood.members, neighbourhood.cues
-        starts, ends, targets, shared = neighbourhood.rows
-        spare = len(members) - size
-        chance = rng.random(len(members) - cues + spare)
-        places = np.empty(len(members) + size - cues, np.int32)
+        # Line 1: the buffer starts with the labels that are most probable given the query.
+        cues = neighbourhood.cues
+        priorities = rng.random(len(neighbourhood) - cues)
+        top_n = highest(neighbourhood.given_cues(), priorities, cues, size - cues)
+        buffer = empty_buffer(neighbourhood, size, priorities)
+        # The rest of the pool is shuffled once, so taking its next label is drawing one at random.
+        pool = deal(buffer, top_n, rng.random(len(neighbourhood) - size))
+        best, best_coherence, swaps = buffer.scene.copy(), -1.0, 0
+
         batch = work_per_step(stride, 120 * size)
-        swaps, best = 0, -1.0
-        until = 0 if stride == 1 else batch  # a trace begins with the top-n scene
-        while True:
-            swaps, drawn, current, best, met = _search(
-                starts, ends, targets, shared, neighbourhood.graph_label_images, members, cues,
-                neighbourhood.given_cues(), float(self.threshold), chance, places, swaps,
-                until if until < spare else spare, best,
-            )  # fmt: skip
+        first = 0 if stride == 1 else batch  # a trace begins with the top-n scene
+        for until in range(first, len(pool) + batch, batch):
+            made, discarded, best_coherence = _climb(
+                buffer, pool[swaps:until], float(self.threshold), best, best_coherence
+            )
+            swaps += made
+            met = self.meets_threshold(buffer.probabilities)
+            numbers = {"coherence": coherence(buffer.probabilities), "best_coherence": best_coherence}
+            places = {"discarded": discarded, "drawn": pool.item(swaps - 1)} if made else {}
             if met or swaps == until:
-                numbers = {"coherence": current, "best_coherence": best}
-                if swaps:
-                    numbers["discarded_place"], numbers["drawn_place"] = places.item(size + swaps - 1), drawn
-                imagined = places[cues:size] if met else places[cues:size].copy()
-                yield Step(swaps, imagined, met, numbers=numbers)
-            if met:
+                yield Step(swaps, buffer.scene[cues:].copy(), met, numbers=numbers, places=places)
+            if met:  # line 13
                 return
-            if swaps == spare:
-                yield Step(swaps, places[len(members) :], False, numbers={"coherence": best})
-                return
-            until += batch
+        # Line 21: the pool is empty. Paper 1 fails here, and paper 2 returns the best scene seen.
+        yield Step(swaps, best[cues:], False, numbers={"coherence": best_coherence})
 
 
 @kernel
-def _search(
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    targets: Indices,
-    shared: Counts,
-    label_images: Counts,
-    members: Indices,
-    cues: int,
-    given: Floats,
-    threshold: float,
-    chance: Floats,
-    places: Indices,
-    swaps: int,
-    until: int,
-    best: float,
-) -> tuple[int, int, float, float, bool]:
-    """Swap until the threshold is exceeded or `until` swaps are made.
+def _climb(
+    buffer: Buffer, pool: Indices, threshold: float, best: Indices, best_coherence: float
+) -> tuple[int, int, float]:
+    """Lines 2 to 20: swap until the scene passes the threshold, or these labels of the pool are used up.
 
-    Most searches take less time than a call from Python, hence one kernel with few, plain arrays:
-    `chance` holds the pool's priorities, then a number for each draw; `places` holds the scene, the labels
-    discarded, those still to be drawn, and then the imagined labels of the best scene.
-    Return the swaps made, the place last drawn, the coherence, the best coherence, and if the scene passes.
+    Keep the best scene in `best`. Return the swaps made, the label last discarded and the best coherence.
     """
-    rows, pool = Rows(starts, ends, targets, shared), len(members) - cues
-    size = len(places) - pool
-    if swaps == 0:
-        top_n = highest(given, chance, cues, size - cues)
-        _lay_out(places, len(members), cues, top_n)
-    probabilities = np.zeros((size, size))
-    for slot in range(size):
-        _look_up(rows, label_images, members, places, probabilities, slot, slot)
-
-    drawn = -1
+    swaps, discarded = 0, -1
     while True:
-        current = coherence(probabilities)
-        if current > best + ROUNDING:
-            best = current
-            for slot in range(cues, size):
-                places[pool + slot] = places[slot]
-        met = current > threshold + ROUNDING
-        if met or swaps == until:
-            return swaps, drawn, current, best, met
-
-        slot = _weakest(probabilities, places, chance, cues)
-        undrawn = size + swaps
-        pick = undrawn + int(chance[pool + swaps] * (len(members) - undrawn))
-        drawn = places[pick]
-        places[pick] = places[undrawn]
-        places[undrawn], places[slot] = places[slot], drawn
-        _look_up(rows, label_images, members, places, probabilities, slot, size)
+        # Paper 1: the mean of P(l_m | l_n) over the scene's matrix, without its diagonal.
+        mean = coherence(buffer.probabilities)
+        # Equation 8: remember the most coherent scene.
+        if exceeds(mean, best_coherence):
+            best_coherence = mean
+            for position, place in enumerate(buffer.scene):
+                best[position] = place
+        # Equation 6 and line 5: a scene above λ is accepted. Line 17: otherwise the pool must have a label.
+        if exceeds(mean, threshold) or swaps == len(pool):
+            return swaps, discarded, best_coherence
+        # Equations 5 and 7, lines 8 to 11: discard the label with the lowest row sum plus column sum.
+        position = weakest(buffer.probabilities, buffer.priorities, buffer.cues)
+        discarded = buffer.scene[position]
+        # Line 18: a random label from the pool replaces it.
+        swap_in(buffer, position, pool[swaps])
         swaps += 1
-
-
-@kernel
-def _lay_out(places: Indices, members: int, cues: int, imagined: Indices) -> None:
-    """Put the cues in `places`, then the imagined labels, then the rest of the pool."""
-    taken = np.zeros(members, np.int32)
-    for at in range(cues + len(imagined)):
-        places[at] = at if at < cues else imagined[at - cues]
-        taken[places[at]] = 1
-    at = cues + len(imagined)
-    for place in range(members):
-        if not taken[place]:
-            places[at] = place
-            at += 1
-
-
-@kernel
-def _look_up(
-    rows: Rows, label_images: Counts, members: Indices, places: Indices, matrix: Floats, slot: int, end: int
-) -> None:
-    """Fill in a slot's row and column of the scene's probabilities, as far as `end`."""
-    a = members[places[slot]]
-    for other in range(end):
-        if other != slot:
-            b = members[places[other]]
-            both = shared_images(rows, a, b)
-            matrix[slot, other], matrix[other, slot] = both / label_images[a], both / label_images[b]
-
-
-@kernel
-def _weakest(probabilities: Floats, places: Indices, priorities: Floats, cues: int) -> int:
-    """Return the slot of the imagined label with the lowest row sum plus column sum."""
-    weakest, least, least_priority = cues, np.inf, 0.0
-    for slot in range(cues, len(probabilities)):
-        total, priority = 0.0, priorities[places[slot] - cues]
-        for other in range(len(probabilities)):
-            total += probabilities[slot, other] + probabilities[other, slot]
-        if outranks(least, least_priority, total, priority):
-            weakest, least, least_priority = slot, total, priority
-    return weakest

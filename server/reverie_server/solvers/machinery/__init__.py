@@ -1,0 +1,1 @@
+"""What makes the papers' solvers quick. Nothing here changes what they compute."""
