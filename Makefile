@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := uv==0.14.0
+RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
 PROTOC := .tools/protoc/bin
 
 .PHONY: up test test-long test-containers lint stubs check-stubs pin pin-neo4j benchmark
 
 ## Run Neo4j, the demo graph, the service and the explorer. Flags go in ARGS.
-up: $(INSTALLED)
+up: $(RUNNABLE)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" exec reverie up $(ARGS)
 
 test: $(INSTALLED)
@@ -29,6 +30,7 @@ lint: $(INSTALLED) check-stubs
 
 ## Every speed figure in docs/performance.md. Name the corpora in ARGS.
 benchmark: $(INSTALLED)
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[benchmarks]'
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/uv:
@@ -36,9 +38,13 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet $(UV)
 
 # numba does not notice when a loop that another file calls has changed, so its cache goes when any does.
-$(INSTALLED): pyproject.toml constraints.txt $(shell grep -rl --include='*.py' '^@kernel' server) | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[dev]'
+$(RUNNABLE): pyproject.toml constraints.txt $(shell grep -rl --include='*.py' '^@kernel' server) | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable .
 	find server -name '*.nb[ic]' -delete
+	touch $@
+
+$(INSTALLED): $(RUNNABLE)
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 ## Pin what pyproject.toml now needs. ARGS=--upgrade moves the pins forward.
@@ -51,8 +57,9 @@ pin-neo4j: $(INSTALLED)
 	$(BIN)/python scripts/pin_neo4j_jars.py
 
 # Generated code refuses a runtime older than its generator, so the generator is an old one, kept apart.
+# It has no wheel for Python 3.14 or later, so uv finds or fetches an earlier Python for it.
 $(PROTOC)/protoc-gen-mypy: | $(BIN)/uv
-	$(BIN)/uv venv --quiet --clear --python .venv .tools/protoc
+	$(BIN)/uv venv --quiet --clear --python '>=3.11,<3.14' .tools/protoc
 	$(BIN)/uv pip install --quiet --python .tools/protoc grpcio-tools==1.66.2 protobuf==5.29.5 mypy-protobuf==3.6.0
 
 generate = $(PROTOC)/python -m grpc_tools.protoc -I protos --plugin=$(PROTOC)/protoc-gen-mypy \

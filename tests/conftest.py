@@ -1,9 +1,11 @@
 """What the whole suite shares: one private Neo4j, and a clean environment."""
 
 import os
+import uuid
 
 import pytest
 
+from reverie_graph.store.graph_store import GraphStore
 from tests.support.corpora import demo_graph, real_graph
 from tests.support.private_neo4j import private_neo4j
 from tests.support.servers import publish, serve
@@ -14,6 +16,7 @@ def isolated_environment(tmp_path_factory):
     """Keep tests away from the developer's own home, service and database."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("REVERIE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("REVERIE_MEANING", "0")  # the tests of meaning turn it on
         ours = ["REVERIE_ADDRESS", "REVERIE_GRAPH", "REVERIE_TOKEN", "REVERIE_TLS"]
         for name in ours + [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name, raising=False)
@@ -29,9 +32,9 @@ def neo4j(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def service(neo4j, tmp_path_factory):
-    """A `reverie serve` process on that Neo4j, which holds the demo as "demo", among other graphs."""
+    """A writable `reverie serve` on that Neo4j, which holds the demo as "demo", among other graphs."""
     publish(neo4j.settings, "demo", demo_graph())
-    with serve(neo4j.settings, tmp_path_factory.mktemp("service")) as server:
+    with serve(neo4j.settings, tmp_path_factory.mktemp("service"), "--writable") as server:
         yield server
 
 
@@ -39,3 +42,17 @@ def service(neo4j, tmp_path_factory):
 def real_loads(neo4j):
     """The real corpora, in that Neo4j as "ade20k" and "tate"."""
     return {name: publish(neo4j.settings, name, real_graph(name)) for name in ("ade20k", "tate")}
+
+
+@pytest.fixture
+def store(neo4j):
+    with GraphStore(neo4j.settings, change_served_seconds=0) as store:
+        yield store
+
+
+@pytest.fixture
+def name(store):
+    """A graph name that no other test uses."""
+    name = f"store-{uuid.uuid4().hex[:8]}"
+    yield name
+    store.drop(name, guard=lambda head: None)

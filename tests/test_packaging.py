@@ -169,3 +169,23 @@ def test_the_full_distribution_serves_outside_the_checkout(source, built, reposi
             up.terminate()
     assert (scene["cues"], len(scene["imagined"]), scene["graph"]) == (["mouse"], 4, "demo")
     assert up.returncode == 0, log.read_text()
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13", "3.14"])
+@pytest.mark.parametrize(
+    "platform",
+    [
+        "x86_64-apple-darwin",
+        *(
+            pytest.param(name, marks=pytest.mark.long)
+            for name in ("aarch64-apple-darwin", "x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "windows")
+        ),
+    ],
+)
+def test_every_pin_has_a_wheel(repository, platform, version):
+    if (platform, version) == ("x86_64-apple-darwin", "3.14"):
+        pytest.skip("no release of numba has a wheel for it")
+    target = "--python-platform", platform, "--python-version", version, "--only-binary", ":all:"
+    wanted = "--constraint", "constraints.txt", "--extra", "dev", "pyproject.toml"
+    env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    assert "numba==" in run(UV, "pip", "compile", *target, *wanted, cwd=repository, env=env)

@@ -1,6 +1,6 @@
 """Call a Reverie service: `Client().imagine("mouse").imagined`."""
 
-from reverie.client import Client
+from reverie.client import AsyncClient, Client
 from reverie.errors import (
     Cancelled,
     DeadlineExceeded,
@@ -12,12 +12,19 @@ from reverie.errors import (
     Unauthenticated,
     Unavailable,
 )
+from reverie.expectations import Associations, Prediction, Predictions, Surprise
+from reverie.images import Image, Receipt
 from reverie.results import (
+    Box,
     GraphInfo,
     Label,
+    Match,
     Neighbour,
     Neighbours,
     Parameter,
+    Phrase,
+    Phrases,
+    RareCue,
     Scene,
     Score,
     Sense,
@@ -27,21 +34,32 @@ from reverie.results import (
 )
 from reverie.subgraph import Edge, Subgraph
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
+    "Associations",
+    "AsyncClient",
+    "Box",
     "Cancelled",
     "Client",
     "DeadlineExceeded",
     "Edge",
     "FailedPrecondition",
     "GraphInfo",
+    "Image",
     "InvalidArgument",
     "Label",
+    "Match",
     "Neighbour",
     "Neighbours",
     "NotFound",
     "Parameter",
+    "Phrase",
+    "Phrases",
+    "Prediction",
+    "Predictions",
+    "RareCue",
+    "Receipt",
     "ResourceExhausted",
     "ReverieError",
     "Scene",
@@ -51,6 +69,7 @@ __all__ = [
     "Status",
     "Step",
     "Subgraph",
+    "Surprise",
     "Unauthenticated",
     "Unavailable",
 ]

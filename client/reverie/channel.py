@@ -3,6 +3,9 @@
 import json
 import socket
 from collections.abc import Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import grpc
@@ -24,33 +27,43 @@ _RETRY_ELSEWHERE = {
 }
 
 
-def open_channel(addresses: Sequence[str], tls: bool, roots: bytes | None, sends_token: bool) -> grpc.Channel:
-    servers = [_host_and_port(address) for address in addresses]
-    local = all(host in _LOOPBACK for host, _ in servers)
-    if sends_token and not (tls or local):
-        raise InvalidArgument(
-            "A token is sent to another machine only over TLS: set tls or REVERIE_TLS.", "tls"
-        )
-    config = {"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": [_RETRY_ELSEWHERE]}
-    options: dict[str, int | str] = {
-        "grpc.max_receive_message_length": -1,
-        "grpc.initial_reconnect_backoff_ms": 100,
-        "grpc.max_reconnect_backoff_ms": 1000,
-        "grpc.keepalive_time_ms": 5000,  # so that a frozen replica is left within a call's deadline
-        "grpc.keepalive_timeout_ms": 10_000,
-        "grpc.http2.ping_timeout_ms": 10_000,
-        "grpc.http2.max_pings_without_data": 0,  # or the pings stop after two, in a long call
-        "grpc.use_local_subchannel_pool": 1,  # a server tells its callers apart by their connections
-        "grpc.enable_http_proxy": int(not local),
-    }
-    target = _joined(*servers[0])
-    if len(servers) > 1:
-        options["grpc.default_authority"] = target
-        target = _address_list(servers)
-    settings = [*options.items(), ("grpc.service_config", json.dumps(config))]
-    if tls:
-        return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots), settings)
-    return grpc.insecure_channel(target, settings)
+@dataclass(frozen=True)
+class ChannelSettings:
+    target: str
+    options: list[tuple[str, int | str]]
+    credentials: grpc.ChannelCredentials | None
+
+    @classmethod
+    def of(cls, addresses: Sequence[str], tls: bool, roots: bytes | None, sends_token: bool) -> Self:
+        servers = [_host_and_port(address) for address in addresses]
+        local = all(host in _LOOPBACK for host, _ in servers)
+        if sends_token and not (tls or local):
+            raise InvalidArgument(
+                "A token is sent to another machine only over TLS: set tls or REVERIE_TLS.", "tls"
+            )
+        config = {"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": [_RETRY_ELSEWHERE]}
+        options: dict[str, int | str] = {
+            "grpc.max_receive_message_length": -1,
+            "grpc.initial_reconnect_backoff_ms": 100,
+            "grpc.max_reconnect_backoff_ms": 1000,
+            "grpc.keepalive_time_ms": 5000,  # so that a frozen replica is left within a call's deadline
+            "grpc.keepalive_timeout_ms": 10_000,
+            "grpc.http2.ping_timeout_ms": 10_000,
+            "grpc.http2.max_pings_without_data": 0,  # or the pings stop after two, in a long call
+            "grpc.use_local_subchannel_pool": 1,  # a server tells its callers apart by their connections
+            "grpc.enable_http_proxy": int(not local),
+        }
+        target = _joined(*servers[0])
+        if len(servers) > 1:
+            options["grpc.default_authority"] = target
+            target = _address_list(servers)
+        options["grpc.service_config"] = json.dumps(config)
+        return cls(target, list(options.items()), grpc.ssl_channel_credentials(roots) if tls else None)
+
+    def open(self, library: ModuleType) -> Any:
+        if self.credentials:
+            return library.secure_channel(self.target, self.credentials, self.options)
+        return library.insecure_channel(self.target, self.options)
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

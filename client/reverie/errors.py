@@ -12,6 +12,7 @@ ReverieError
 """
 
 from collections.abc import Iterable
+from typing import Any, Self
 
 from reverie_protos.v1 import reverie_pb2 as pb
 
@@ -27,6 +28,16 @@ class ReverieError(Exception):
         super().__init__(message)
         self.field = field
         self.suggestions = tuple(suggestions)
+        self.cues: tuple[Any, ...] = ()  # in a batch: the cues that got this error
+        self.ids: tuple[str, ...] = ()  # from observing: the ids that were sent, for a retry to repeat
+
+    def for_cues(self, cues: Iterable[Any]) -> Self:
+        self.cues = tuple(cues)
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return a row for a table of a batch's results, beside `Scene.to_dict`'s."""
+        return {"cues": self.cues, "error": str(self), "code": self.code, "suggestions": self.suggestions}
 
 
 class InvalidArgument(ReverieError):

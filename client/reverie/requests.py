@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from reverie.errors import InvalidArgument
-from reverie.values import ParameterValue, write_value
+from reverie.values import ParameterValue, plain, write_value
 from reverie_protos.v1 import reverie_pb2 as pb
 
 Labels = str | Iterable[str]
 Request = TypeVar("Request", bound=Message)
 
 MAX_REQUEST_BYTES = 8 * 2**20
+WRITTEN_HEADER = "reverie-written-bin"
 _MISFITS = (TypeError, ValueError, OverflowError)
 
 
@@ -21,18 +22,40 @@ def filled(request: Request, **fields: object) -> Request:
     for name, value in fields.items():
         if value is not None:
             try:
-                setattr(request, name, value)
+                setattr(request, name, plain(value))
             except _MISFITS as error:
                 raise InvalidArgument(f"Bad {name}: {error}.", name) from None
     return request
 
 
+def several(given: Any, name: str) -> Iterable[Any]:
+    """Return what was given, as a collection. A string is one label, not its letters."""
+    if isinstance(given, str):
+        return (given,)
+    if isinstance(given, Mapping):
+        message = f"Bad {name}: a mapping's values, such as weights, would be ignored. Give a list of labels."
+        raise InvalidArgument(message, name)
+    if not isinstance(given, Iterable):
+        raise InvalidArgument(f"Bad {name}: give a string or a list.", name)
+    return given
+
+
 def add_labels(field: Any, labels: Labels, name: str) -> None:
-    """Fill a repeated field. A string is one label, not its letters."""
+    """Fill a repeated field."""
     try:
-        field.extend((labels,) if isinstance(labels, str) else labels)
+        field.extend(several(labels, name))
     except _MISFITS:
         raise InvalidArgument(f"Bad {name}: give a string, or a list of strings, in Unicode.", name) from None
+
+
+def _steer(
+    request: pb.ImagineRequest | pb.PredictRequest, exclude: Labels | None, allow: Labels | None
+) -> None:
+    if exclude is not None:
+        add_labels(request.exclude, exclude, "exclude")
+    if allow is not None:
+        request.allow.SetInParent()  # an empty list allows nothing
+        add_labels(request.allow.labels, allow, "allow")
 
 
 def sendable(request: Request) -> Request:
@@ -43,7 +66,9 @@ def sendable(request: Request) -> Request:
 
 
 def imagine_request(
-    cues: Labels,
+    cues: Labels = (),
+    *,
+    text: str | None = None,
     graph: str | None = None,
     solver: str | None = None,
     size: int | None = None,
@@ -56,16 +81,82 @@ def imagine_request(
     **named_parameters: ParameterValue,
 ) -> pb.ImagineRequest:
     request = pb.ImagineRequest()
-    filled(request, graph=graph, solver=solver, size=size, seed=seed, sense=sense, alternatives=alternatives)
+    filled(
+        request,
+        graph=graph,
+        solver=solver,
+        size=size,
+        seed=seed,
+        sense=sense,
+        alternatives=alternatives,
+        text=text,
+    )
     add_labels(request.cues, cues, "cues")
-    if exclude is not None:
-        add_labels(request.exclude, exclude, "exclude")
-    if allow is not None:
-        request.allow.SetInParent()  # an empty list allows nothing
-        add_labels(request.allow.labels, allow, "allow")
+    _steer(request, exclude, allow)
     for name, value in {**(parameters or {}), **named_parameters}.items():
         try:
             write_value(request.parameters[name], value)
         except _MISFITS as error:
             raise InvalidArgument(f"Bad {name!a}: {error}.", name) from None
+    return request
+
+
+def score_request(labels: Labels, *, graph: str | None = None, images: bool | None = None) -> pb.ScoreRequest:
+    request = filled(pb.ScoreRequest(), graph=graph, images=images)
+    add_labels(request.labels, labels, "labels")
+    return request
+
+
+def predict_request(
+    labels: Labels,
+    limit: int | None = None,
+    *,
+    graph: str | None = None,
+    exclude: Labels | None = None,
+    allow: Labels | None = None,
+) -> pb.PredictRequest:
+    request = filled(pb.PredictRequest(), graph=graph, limit=limit)
+    add_labels(request.labels, labels, "labels")
+    _steer(request, exclude, allow)
+    return request
+
+
+def surprise_request(labels: Labels, *, graph: str | None = None) -> pb.SurpriseRequest:
+    request = filled(pb.SurpriseRequest(), graph=graph)
+    add_labels(request.labels, labels, "labels")
+    return request
+
+
+def associations_request(labels: Labels, *, graph: str | None = None) -> pb.GetAssociationsRequest:
+    request = filled(pb.GetAssociationsRequest(), graph=graph)
+    add_labels(request.labels, labels, "labels")
+    return request
+
+
+def resolve_request(text: str, *, graph: str | None = None, limit: int | None = None) -> pb.ResolveRequest:
+    return filled(pb.ResolveRequest(), text=text, graph=graph, limit=limit)
+
+
+def neighbours_request(
+    cues: Labels, *, graph: str | None = None, limit: int | None = None, offset: int = 0
+) -> pb.GetNeighbourhoodRequest:
+    request = filled(pb.GetNeighbourhoodRequest(), graph=graph, limit=limit, offset=offset)
+    add_labels(request.cues, cues, "cues")
+    return request
+
+
+def labels_request(
+    query: str = "",
+    *,
+    graph: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    loose: bool = False,
+) -> pb.SearchLabelsRequest:
+    return filled(pb.SearchLabelsRequest(), query=query, graph=graph, limit=limit, offset=offset, loose=loose)
+
+
+def export_request(cues: Labels = (), *, graph: str | None = None) -> pb.ExportRequest:
+    request = filled(pb.ExportRequest(), graph=graph)
+    add_labels(request.cues, cues, "cues")
     return request

@@ -1,15 +1,120 @@
 """What calls return. The .proto describes each field."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from reverie.values import ParameterValue, read_value
 from reverie_protos.v1 import reverie_pb2 as pb
 
+Item = TypeVar("Item")
+
+_BRIEF_CHARACTERS = 400
+
+
+class Result:
+    """A frozen dataclass that prints its long collections briefly."""
+
+    __slots__ = ()
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={_brief(value)}" for name, value in self.to_dict().items())
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the fields by name: a row for a table."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+class Listing(Result, Sequence[Item]):
+    """A result that is also the sequence of its items."""
+
+    @abstractmethod
+    def _items(self) -> Sequence[Item]: ...
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self._items())
+
+    def __len__(self) -> int:
+        return len(self._items())
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._items()[at]
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, Mapping):
+        parts, shape = (f"{key!r}: {_brief(item)}" for key, item in value.items()), "{%s}"
+    elif type(value) is tuple:
+        parts, shape = (_brief(item) for item in value), "(%s,)" if len(value) == 1 else "(%s)"
+    else:
+        return repr(value)
+    shown: list[str] = []
+    for part in parts:
+        if sum(map(len, shown)) > _BRIEF_CHARACTERS:
+            shown.append(f"… {len(value) - len(shown):,} more")
+            break
+        shown.append(part)
+    return shape % ", ".join(shown)
+
+
+class Box(NamedTuple):
+    """A region of a picture, in fractions of its width and height, from the top left."""
+
+    xmin: float
+    ymin: float
+    xmax: float
+    ymax: float
+
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class Match:
+    """A label that a phrase may mean. `how` is exact, synonym, inflection, words, spelling or meaning."""
+
+    label: str
+    images: int
+    how: str
+
+
+@dataclass(frozen=True, repr=False)
+class Phrase(Result):
+    """A part of a text, with its matches, best first. It is `negated` as in "no dog"."""
+
+    text: str
+    matches: tuple[Match, ...]
+    negated: bool
+
+    @classmethod
+    def from_message(cls, phrase: pb.Phrase) -> Self:
+        matches = tuple(Match(match.label, match.images, match.how) for match in phrase.matches)
+        return cls(phrase.text, matches, phrase.negated)
+
+
+@dataclass(frozen=True, repr=False)
+class Phrases(Listing[Phrase]):
+    """The sequence of a text's phrases. `note` says why meaning was not used, if it was not."""
+
+    phrases: tuple[Phrase, ...]
+    note: str = field(compare=False)
+
+    def _items(self) -> Sequence[Phrase]:
+        return self.phrases
+
+
+@dataclass(frozen=True, slots=True)
+class RareCue:
+    """A cue on very few images, and a much commoner label that may have been meant."""
+
+    cue: str
+    cue_images: int
+    label: str
+    images: int
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Scene(Result):
     """The cues, and the labels imagined with them."""
 
     cues: tuple[str, ...]
@@ -21,11 +126,15 @@ class Scene:
     converged: bool | None
     iterations: int | None
     solver: str
-    parameters: dict[str, ParameterValue]
+    parameters: dict[str, ParameterValue] = field(hash=False)
     seed: int
     graph: str
     version: str
     alternatives: tuple["Scene", ...]
+    cues_apart: tuple[tuple[str, ...], ...] = ()
+    unknown: tuple[str, ...] = ()
+    phrases: tuple[Phrase, ...] = ()
+    rare_cues: tuple[RareCue, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -51,19 +160,23 @@ class Scene:
             scene.graph,
             scene.version,
             tuple(map(cls.from_message, alternatives)) if alternatives else (),
+            tuple(tuple(pair.labels) for pair in scene.cues_apart[:]),
+            tuple(scene.unknown[:]),
+            tuple(map(Phrase.from_message, scene.phrases[:])),
+            tuple(RareCue(rare.cue, rare.cue_images, rare.label, rare.images) for rare in scene.rare_cues[:]),
         )
 
 
-@dataclass(frozen=True)
-class Step:
+@dataclass(frozen=True, repr=False)
+class Step(Result):
     """One step of a search. The last one carries the scene."""
 
     iteration: int
     imagined: tuple[str, ...]
     coherence: float
-    numbers: dict[str, float]
-    labels: dict[str, str]
-    vectors: dict[str, dict[str, float]]  # by the vector's name, then by label
+    numbers: dict[str, float] = field(hash=False)
+    labels: dict[str, str] = field(hash=False)
+    vectors: dict[str, dict[str, float]] = field(hash=False)  # by the vector's name, then by label
     scene: Scene | None
 
     @classmethod
@@ -79,8 +192,8 @@ class Step:
         )
 
 
-@dataclass(frozen=True)
-class Score:
+@dataclass(frozen=True, repr=False)
+class Score(Result):
     """How well some labels go together."""
 
     labels: tuple[str, ...]
@@ -111,8 +224,8 @@ class Score:
         )
 
 
-@dataclass(frozen=True)
-class Sense:
+@dataclass(frozen=True, repr=False)
+class Sense(Result):
     """One context in which the cues occur."""
 
     number: int
@@ -135,15 +248,18 @@ class Neighbour:
     images: int
 
 
-@dataclass(frozen=True)
-class Neighbours:
-    """The cues' pool, or a page of it, likeliest first."""
+@dataclass(frozen=True, repr=False)
+class Neighbours(Listing[Neighbour]):
+    """The cues' pool, or a page of it, likeliest first. It is a sequence of its `neighbours`."""
 
     cues: tuple[str, ...]
     neighbours: tuple[Neighbour, ...]
     total: int
     graph: str
     version: str
+
+    def _items(self) -> Sequence[Neighbour]:
+        return self.neighbours
 
     @classmethod
     def from_message(cls, found: pb.GetNeighbourhoodResponse) -> Self:
@@ -172,6 +288,9 @@ class GraphInfo:
     has_images: bool
     source: str
     is_default: bool
+    has_boxes: bool = False
+    observed: int = 0
+    pending: int = 0
 
     @classmethod
     def from_message(cls, graph: pb.Graph) -> Self:
@@ -201,8 +320,8 @@ class Parameter:
         )
 
 
-@dataclass(frozen=True)
-class SolverInfo:
+@dataclass(frozen=True, repr=False)
+class SolverInfo(Result):
     """A solver, with its parameters."""
 
     name: str
@@ -216,8 +335,8 @@ class SolverInfo:
         return cls(solver.name, solver.description, parameters, solver.is_default)
 
 
-@dataclass(frozen=True)
-class Status:
+@dataclass(frozen=True, repr=False)
+class Status(Result):
     """What a server holds, and what is wrong."""
 
     release: str

@@ -2,7 +2,7 @@
 
 import csv
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from reverie.results import GraphInfo, Label
@@ -23,16 +23,23 @@ class Edge(NamedTuple):
 class Subgraph:
     """A neighbourhood or a whole graph: its labels, and every edge among them."""
 
-    def __init__(self, messages: Iterable[pb.ExportResponse]) -> None:
+    graph: GraphInfo
+
+    def __init__(self) -> None:
         self.labels: list[Label] = []
         self._sources, self._targets, self._images = array("i"), array("i"), array("i")
-        for message in messages:
-            if message.HasField("graph"):
-                self.graph = GraphInfo.from_message(message.graph)
-            self.labels += (Label(label.name, label.images) for label in message.labels)
-            self._sources.extend(message.sources[:])
-            self._targets.extend(message.targets[:])
-            self._images.extend(message.images[:])
+
+    def __repr__(self) -> str:
+        return f"<Subgraph of {self.graph.name!r}: {len(self.labels):,} labels, {len(self._sources):,} edges>"
+
+    def add(self, message: pb.ExportResponse) -> None:
+        """Take in the next message of an export."""
+        if message.HasField("graph"):
+            self.graph = GraphInfo.from_message(message.graph)
+        self.labels += (Label(label.name, label.images) for label in message.labels)
+        self._sources.extend(message.sources[:])
+        self._targets.extend(message.targets[:])
+        self._images.extend(message.images[:])
 
     def edges(self) -> Iterator[Edge]:
         return map(Edge._make, self._edges([label.name for label in self.labels]))

@@ -1,13 +1,20 @@
 """Solver parameters, which travel as protobuf Values."""
 
 import numbers
+from typing import Any
 
 from google.protobuf.struct_pb2 import Value
 
 ParameterValue = bool | int | float | str
 
 
+def plain(value: Any) -> Any:
+    """Return a numpy scalar as Python's own. The light client does not import numpy to tell."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
 def write_value(message: Value, value: object) -> None:
+    value = plain(value)
     if isinstance(value, bool):
         message.bool_value = value
     elif isinstance(value, numbers.Real):

@@ -4,6 +4,10 @@ GraphError
 ├── CorpusError         a file, or what it holds, cannot be used
 └── StoreError          Neo4j refused, or holds something that this release cannot use
     ├── StoreUnavailable
+    ├── NoSuchGraph
+    ├── ChangeRefused
+    ├── GraphEdited
+    ├── GraphBusy
     └── LoadReplaced
 """
 
@@ -22,6 +26,32 @@ class StoreError(GraphError):
 
 class StoreUnavailable(StoreError):
     """Neo4j does not answer."""
+
+
+class NoSuchGraph(StoreError):
+    """A change is for a graph that does not exist."""
+
+
+class ChangeRefused(StoreError):
+    """An observation contradicts what the graph holds."""
+
+
+class GraphEdited(StoreError):
+    """A stored graph is not as Reverie wrote it."""
+
+    def __init__(self, graph: str, sign: str = "it does not match its version") -> None:
+        super().__init__(graph, sign)
+
+    def __str__(self) -> str:
+        graph, sign = self.args
+        return (
+            f"Graph {graph[:60]!r} is not as it was loaded: {sign}. Was it edited in Neo4j? "
+            "Load it again, with `reverie load --replace`."
+        )
+
+
+class GraphBusy(StoreError):
+    """Another load, drop or consolidation has the graph."""
 
 
 class LoadReplaced(StoreError):

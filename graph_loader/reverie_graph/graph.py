@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -65,16 +65,29 @@ class LabelGraph:
         pairs.sort_indices()
         return cls(labels, label_images, pairs, len(images.ids), images, synonyms or {})
 
+    @classmethod
+    def empty(cls) -> Self:
+        return cls.count([], Images([], sparse.csr_array((0, 0), dtype=np.int32)))
+
+    def with_synonyms(self, more: Mapping[str, Sequence[str]]) -> Self:
+        """Return the graph with these synonyms as well as its own."""
+        merged = {label: {*self.synonyms.get(label, ()), *more.get(label, ())} for label in self.labels}
+        return replace(
+            self, synonyms={label: tuple(sorted(names)) for label, names in merged.items() if names}
+        )
+
     @property
     def edges(self) -> int:
         """The number of directed edges."""
         return int(self.pair_images.nnz)
 
     @cached_property
+    def row_sums(self) -> NDArray[np.int64]:
+        return np.asarray(self.pair_images.sum(axis=1, dtype=np.int64))
+
+    @cached_property
     def mean_p(self) -> float:
-        """The papers' φ: the mean of the non-zero P(b|a)."""
-        row_sums = self.pair_images.sum(axis=1, dtype=np.int64) / self.label_images
-        return float(row_sums.sum() / self.edges) if self.edges else 0.0
+        return mean_p(self.row_sums, self.label_images, self.edges)
 
     @cached_property
     def version(self) -> str:
@@ -91,6 +104,11 @@ class LabelGraph:
         if self.images:
             arrays += [self.images.has_label.indptr, self.images.has_label.indices]
         return _digest(json.dumps([list(self.labels), self.total_images, ids]), arrays)
+
+
+def mean_p(row_sums: NDArray[np.int64], label_images: NDArray[np.int32], edges: int) -> float:
+    """Return the papers' φ, the mean of the non-zero P(b|a), from figures in name order."""
+    return float((row_sums / label_images).sum() / edges) if edges else 0.0
 
 
 def _digest(text: str, arrays: Sequence[NDArray[np.int32]]) -> str:

@@ -1,4 +1,4 @@
-"""What the server reads of a graph, and the in-memory twin of the Neo4j store."""
+"""What a server needs of the place where graphs are kept: Neo4j, or its twin in memory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,16 +6,20 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from reverie_graph.graph import LabelGraph
+from reverie_graph.changes import Change, Wanted
+from reverie_graph.counting.histograms import Histogram
+from reverie_graph.errors import NoSuchGraph, StoreError
+from reverie_graph.graph import Images, LabelGraph
 
 CHANGE_SERVED_SECONDS = 1.0
-"""Servers serve a load or drop within this time, and `load` and `drop` return no sooner."""
+"""Servers serve a change within this time, and `load` and `drop` return no sooner."""
 
 
 @dataclass(frozen=True)
 class Load:
-    """One content of a named graph. It never changes, and its id is never reused."""
+    """One counted content of a named graph. It never changes, and its id is never reused."""
 
     id: str
     graph: str
@@ -27,6 +31,11 @@ class Load:
     has_images: bool
     source: str
     format: int = 0  # of the stored schema; reading a load of too new a format raises StoreError
+    labels_version: str = ""  # the version without the boxes
+    boxes: int = 0
+    synonyms: int = 0
+    origin: str = ""  # the id of the user's load, which consolidations pass on
+    sequence: int = 0  # of the last change that it holds, or did away with
 
     @classmethod
     def of(cls, graph: LabelGraph, *, id: str, name: str, source: str, format: int = 0) -> "Load":
@@ -41,7 +50,36 @@ class Load:
             has_images=graph.images is not None,
             source=source,
             format=format,
+            labels_version=graph.labels_version,
+            boxes=len(graph.images.boxes.corners) if graph.images and graph.images.boxes else 0,
+            synonyms=sum(map(len, graph.synonyms.values())),
+            origin=id,
         )
+
+
+@dataclass(frozen=True)
+class Head:
+    """A graph as it stands: its current load, and the changes since. They are numbered from 1, for ever."""
+
+    load: Load
+    sequence: int = 0  # of the latest change
+    observed: int = 0  # how many of its images no file holds, as far as Reverie knows
+
+    @property
+    def pending(self) -> int:
+        return max(0, self.sequence - self.load.sequence)
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether the backlog is so large, beside the graph, that a recount costs little a change."""
+        return self.pending > max(1000, self.load.images / 4)
+
+
+class Recorded(NamedTuple):
+    """The changes that a write made, which end at the head that it left."""
+
+    changes: list[Change]
+    head: Head
 
 
 class RowBlock(NamedTuple):
@@ -51,12 +89,24 @@ class RowBlock(NamedTuple):
     targets: NDArray[np.int32]
     shared: NDArray[np.int32]
 
+    @classmethod
+    def sorting(
+        cls, lengths: NDArray[np.integer], targets: NDArray[np.integer], shared: NDArray[np.integer]
+    ) -> "RowBlock":
+        """Make a block of rows whose targets are in any order."""
+        order = np.argsort((np.arange(len(lengths)) << 32).repeat(lengths) + targets, kind="stable")
+        return cls(*(column.astype(np.int32) for column in (lengths, targets[order], shared[order])))
+
+    def matrix(self, columns: int) -> sparse.csr_array:
+        bounds = np.concatenate(([0], np.cumsum(self.lengths))).astype(np.int32)
+        return sparse.csr_array((self.shared, self.targets, bounds), (len(self.lengths), columns))
+
 
 class GraphSource(Protocol):
-    """Thread-safe reads. Each gives a whole answer, or raises LoadReplaced or another StoreError."""
+    """Thread-safe. Each read gives a whole answer, or raises LoadReplaced or another StoreError."""
 
-    def current_loads(self) -> dict[str, Load]:
-        """Return each graph's current load, by graph name."""
+    def heads(self) -> dict[str, Head]:
+        """Return each graph's head, by graph name."""
 
     def read_labels(self, load: Load) -> tuple[Sequence[str], NDArray[np.int32]]:
         """Return the names and n(a), in index order."""
@@ -64,39 +114,42 @@ class GraphSource(Protocol):
     def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
         """Return the rows of these distinct labels."""
 
+    def read_row_sums(self, load: Load) -> NDArray[np.int64]:
+        """Return the sum of each label's row, in index order."""
+
+    def read_synonyms(self, load: Load) -> Mapping[str, Sequence[str]]:
+        """Return the other names of the labels that have any."""
+
+    def read_histograms(self, load: Load, pairs: Sequence[tuple[int, int]]) -> list[Histogram]:
+        """Return the boxes' histogram of each pair, the lower index first. A label twice gives its own."""
+
+    def read_images(self, load: Load) -> Images:
+        """Return the images' labels, without their boxes."""
+
+    def recount(self, load: Load) -> LabelGraph:
+        """Return the whole load, counted from its images and checked against its version."""
+
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         """Return how many images hold all of these distinct labels, and the first `limit` ids in order."""
+
+    def read_changes(self, load: Load, after: int, until: int) -> list[Change]:
+        """Return these changes to the load or its consolidations, unless they have been retired."""
+
+    def record(self, name: str, wanted: Wanted, create: bool = False) -> Recorded:
+        """Make all of these changes durably, or none. Those that are already made are skipped."""
+
+    def consolidate(self, name: str, *, insist: bool = True) -> None:
+        """Count the pending changes into a new load. Without `insist`, leave them to whoever is at it."""
 
     def close(self) -> None:
         """Release connections."""
 
 
-class MemorySource:
-    """Graphs held in this process."""
-
-    def __init__(self, graphs: Mapping[str, LabelGraph], source: str = "memory") -> None:
-        self._graphs = dict(graphs)
-        self._loads = {
-            name: Load.of(graph, id=name, name=name, source=source) for name, graph in graphs.items()
-        }
-
-    def current_loads(self) -> dict[str, Load]:
-        return self._loads
-
-    def read_labels(self, load: Load) -> tuple[Sequence[str], NDArray[np.int32]]:
-        graph = self._graphs[load.graph]
-        return graph.labels, graph.label_images
-
-    def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
-        rows = self._graphs[load.graph].pair_images[indices]
-        parts = np.diff(rows.indptr), rows.indices, rows.data
-        return RowBlock(*(part.astype(np.int32, copy=False) for part in parts))
-
-    def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
-        images = self._graphs[load.graph].images
-        assert images is not None, "callers check Load.has_images"
-        holding = np.flatnonzero(images.has_label[:, list(indices)].sum(axis=1) == len(indices))
-        return len(holding), [images.ids[image] for image in holding[:limit]]
-
-    def close(self) -> None:
-        """Nothing is held open."""
+def check_can_learn(name: str, load: Load | None) -> Load:
+    if load is None:
+        raise NoSuchGraph(f"There is no graph {name[:60]!r}. To start it empty, say create=True or --create.")
+    if not load.has_images:
+        raise StoreError(
+            f"Graph {name!r} was loaded from probabilities. It has no images to recount, so it cannot learn."
+        )
+    return load

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -7,24 +6,7 @@ import pytest
 
 from reverie_server.cli import COMMANDS, main
 from tests.support.corpora import graph_of
-from tests.support.servers import neo4j_environment, publish, reverie
-
-
-@pytest.fixture
-def run(service, neo4j, capsys, monkeypatch):
-    """Run a command in this process, against the real service."""
-    for name, value in {"REVERIE_ADDRESS": service.address, **neo4j_environment(neo4j.settings)}.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setenv("REVERIE_GRAPH", "demo")
-
-    def run(*arguments, status=0):
-        assert main(list(map(str, arguments))) == status
-        printed = capsys.readouterr()
-        if "--json" in arguments:
-            return [json.loads(line) for line in printed.out.splitlines()]
-        return printed.err if status else printed.out
-
-    return run
+from tests.support.servers import publish, reverie
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -42,6 +24,12 @@ def test_every_command_has_help(command, capsys):
         ("senses mouse", "Sense 2", "share"),
         ("score mouse cheese keyboard", "Never together: cheese, keyboard", "missing_pairs"),
         ("trace mouse --solver thagard --param stabilised=true", "mouse 1.00", "vectors"),
+        ("predict keyboard mouse", "monitor", "predictions"),
+        ("surprise keyboard mouse desk cheese", "bits", "labels"),
+        ("associations keyboard cheese", "-", "strengths"),
+        ("resolve mice", "inflection", "matches"),
+        ("imagine --text mice", "keyboard", "phrases"),
+        ("labels mice --loose", "mouse", "images"),
         ("neighbours mouse", "keyboard", "reverse_p"),
         ("labels mous", "mousetrap", "images"),
         ("solvers", "threshold=0.23", "parameters"),

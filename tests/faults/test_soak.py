@@ -1,4 +1,4 @@
-"""100,000 mixed calls from 32 clients, with 20 reloads and 5 kills of Neo4j."""
+"""100,000 mixed calls from 32 clients, observations among them, with 20 reloads and 5 kills of Neo4j."""
 
 import os
 import random
@@ -6,12 +6,14 @@ import signal
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from reverie import Scene, Unavailable
 from reverie_server.solvers.registry import solver_names
+from tests.support.corpora import graph_of
 from tests.support.private_neo4j import private_neo4j
 from tests.support.servers import eventually, publish, serve
 from tests.support.versions import CUES, two_versions
@@ -43,11 +45,12 @@ def test_soak(tmp_path):
     versions = two_versions("soak")
     graphs = [graph for graph, _ in versions.values()]
     outcomes = [Counter() for _ in range(CLIENTS)]
+    observed = {}
     rounds_begun, neo4j_may_be_away, spells = 1, False, 0
 
     def make_calls(number):
         rng = random.Random(number)
-        with server.client(timeout=20) as client:  # a hang would raise DeadlineExceeded
+        with server.client(timeout=20, graph="soak") as client:  # a hang would raise DeadlineExceeded
             for made in range(CALLS // CLIENTS):
                 # Keep in step with the reloads, so that each one happens under calls.
                 while made * CLIENTS * RELOADS >= rounds_begun * CALLS:
@@ -55,6 +58,10 @@ def test_soak(tmp_path):
                 call, spell, excused = random_call(rng), spells, neo4j_may_be_away
                 try:
                     result = call(client)
+                    if made % 50 == 0:
+                        observe(
+                            client, f"{number} {made}", [*rng.sample(CUES, 4), f"new {rng.randrange(300)}"]
+                        )
                 except Unavailable as error:
                     result = error
                 if isinstance(result, Unavailable):
@@ -63,6 +70,15 @@ def test_soak(tmp_path):
                 else:
                     assert result == call(versions[result.version][1])
                 outcomes[number][type(result)] += 1
+
+    def observe(client, id, labels):
+        """Repeat it until it is acknowledged, and then see it."""
+        while id not in observed:
+            with suppress(Unavailable):
+                client.observe(labels, id, graph="learning", create=True)
+                observed[id] = labels
+            time.sleep(0.05)
+        assert not client.surprise(labels, graph="learning").unknown
 
     def calls_made():
         for caller in callers:
@@ -73,7 +89,7 @@ def test_soak(tmp_path):
     with private_neo4j(tmp_path) as neo4j:
         publish(neo4j.settings, "soak", graphs[0])
         with (
-            serve(neo4j.settings, tmp_path) as server,
+            serve(neo4j.settings, tmp_path, "--writable") as server,
             server.client() as watcher,
             ThreadPoolExecutor(CLIENTS) as threads,
         ):
@@ -95,6 +111,7 @@ def test_soak(tmp_path):
             finally:
                 rounds_begun = RELOADS
             eventually(lambda: calls_made() == CALLS, 300)
+            assert watcher.consolidate(graph="learning").version == graph_of(observed).version
     total = sum(outcomes, Counter())
     print({kind.__name__: count for kind, count in total.items()}, "MiB:", [round(size) for size in memory])
     assert spells == KILLS and total[Scene] > 0.8 * CALLS

@@ -6,19 +6,7 @@ import psutil
 import pytest
 
 from reverie import Unavailable
-from tests.support.private_neo4j import free_port
-from tests.support.servers import eventually, reverie, running
-
-FLAGS = "--port", "--web-port", "--bolt-port", "--browser-port"
-
-
-def up_arguments(**ports):
-    return ["up", *(word for flag in FLAGS for word in (flag, ports.get(flag) or free_port()))]
-
-
-def java_of(server):
-    (java,) = (p for p in psutil.Process(server.process.pid).children(recursive=True) if "java" in p.name())
-    return java
+from tests.support.servers import eventually, java_of, reverie, running, up_arguments
 
 
 def has_ended(process):

@@ -1,3 +1,4 @@
+import os
 import random
 import subprocess
 import sys
@@ -5,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reverie_graph.source import MemorySource
+from reverie_graph.memory import MemorySource
 from reverie_server import Engine
 from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.runtime import metrics
@@ -86,3 +87,14 @@ def test_a_crowd_at_a_cold_hub_reads_each_row_once(neo4j, real_loads):
 
 def test_the_server_warms_what_fits(client):
     eventually(lambda: client.status().cache_bytes >= sum(8 * graph.edges for graph in client.graphs()), 100)
+
+
+def test_loops_compile_where_nothing_can_be_written(tmp_path):
+    (tmp_path / "__pycache__").touch()  # a file in each folder's way stops even root
+    (tmp_path / "loop.py").write_text(
+        "from reverie_server.runtime.jit import kernel\nadd = kernel(lambda a: a + 1)"
+    )
+    nowhere = str(tmp_path / "__pycache__" / "home")
+    env = os.environ | {"HOME": nowhere, "XDG_CACHE_HOME": nowhere, "NUMBA_CACHE_DIR": ""}
+    command = [sys.executable, "-c", "import loop; print(loop.add(1))"]
+    assert subprocess.check_output(command, cwd=tmp_path, env=env, text=True) == "2\n"

@@ -1,16 +1,20 @@
 """What a caller sees who has only the .proto, or not even that."""
 
 import json
+import signal
 import subprocess
+import threading
 import time
 
 import grpc
 import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from reverie import Client, InvalidArgument, Unavailable
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
 from tests.support.private_neo4j import free_port
+from tests.support.servers import serve
 from tests.support.tools import program
 
 
@@ -67,3 +71,32 @@ def test_an_absent_service_is_named():
 def test_a_bad_address_is_refused(address):
     with pytest.raises(InvalidArgument, match="HOST:PORT"):
         Client(address)
+
+
+def test_an_open_health_watch_does_not_delay_shutdown(neo4j, tmp_path):
+    with (
+        serve(neo4j.settings, tmp_path, "--no-warm") as server,
+        grpc.insecure_channel(server.address) as channel,
+    ):
+        watch = health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())
+        next(watch)
+        server.process.terminate()
+        assert server.process.wait(20) == 0
+
+
+@pytest.mark.long
+def test_a_server_that_freezes_late_in_a_call_is_noticed(neo4j, service, tmp_path):
+    endless = {
+        "solver": "coherence-net",
+        "size": 32,
+        "threshold": 1,
+        "max_iterations": 500,
+        "alternatives": 20,
+    }
+    with serve(neo4j.settings, tmp_path) as server, server.client(timeout=90) as client:
+        threading.Timer(18, server.process.send_signal, [signal.SIGSTOP]).start()
+        try:
+            with pytest.raises(Unavailable):
+                client.imagine("tree", graph="demo", **endless)
+        finally:
+            server.process.send_signal(signal.SIGCONT)

@@ -13,7 +13,7 @@ from reverie_graph.store.graph_store import GraphStore
 from reverie_graph.store.settings import Neo4jSettings
 from tests.support.private_neo4j import free_port
 from tests.support.servers import eventually
-from tests.support.stores import Relay, random_graph
+from tests.support.stores import Relay, assert_whole, once_at, random_graph
 
 
 def test_settings_come_from_the_environment(monkeypatch):
@@ -22,7 +22,7 @@ def test_settings_come_from_the_environment(monkeypatch):
     monkeypatch.setenv("NEO4J_PASSWORD", " secret ")
     monkeypatch.setenv("NEO4J_DATABASE", "")
     assert Neo4jSettings.from_environment() == Neo4jSettings(
-        "bolt://127.0.0.1:1", "neo4j", " secret ", "neo4j"
+        "bolt://127.0.0.1:1", "neo4j", " secret ", database=None
     )
 
 
@@ -112,3 +112,20 @@ def test_closing_lets_another_thread_finish_its_read(neo4j):
         assert read.result() == (["unfinished"], [[5_000_000 * 5_000_001 // 2]])
     with pytest.raises(StoreUnavailable, match="closed"):
         store.current_loads()
+
+
+def test_the_users_home_database_is_the_default(neo4j):
+    with GraphStore(replace(neo4j.settings, database=None)) as store:
+        assert store.query("SHOW HOME DATABASE YIELD name")[1] == store.query("CALL db.info() YIELD name")[1]
+        assert "home database" in store.settings.describe()
+
+
+def test_a_load_outlasts_the_loss_of_its_leader(neo4j, store, name):
+    """A routing driver reports a connection that breaks before a commit as it does a change of leader."""
+    with closing(Relay(neo4j)) as relay:
+        routed = replace(relay.settings, uri=relay.settings.uri.replace("bolt", "neo4j"))
+        with GraphStore(routed, change_served_seconds=0) as relayed:
+            lose_a_query = once_at("edges", lambda: setattr(relay, "lose", "query"))
+            relayed.publish(name, random_graph(1), source="test", progress=lose_a_query)
+        assert relay.lose is None
+    assert_whole(store, name, random_graph(1))

@@ -57,7 +57,7 @@ def test_first_loads_at_once_agree_on_the_constraints(own_neo4j):
         assert not store.drop("absent")
         for load in pool.map(lambda n: store.publish(f"first {n}", OLD, source="test"), range(4)):
             assert_whole(store, load.graph, OLD)
-        assert value(store, "SHOW CONSTRAINTS YIELD name RETURN count(*)") == 5
+        assert value(store, "SHOW CONSTRAINTS YIELD name RETURN count(*)") == 9
 
 
 @pytest.mark.parametrize("delay", [0.005, *(pytest.param(delay, marks=long) for delay in (0, 0.02, 0.06))])
@@ -108,7 +108,7 @@ def test_killing_neo4j_while_it_creates_a_constraint(tmp_path):
         server.start()
         store.publish("g", NEXT, source="test")
         assert_whole(store, "g", NEXT)
-        assert value(store, "SHOW CONSTRAINTS YIELD name RETURN count(*)") == 5
+        assert value(store, "SHOW CONSTRAINTS YIELD name RETURN count(*)") == 9
 
 
 @pytest.mark.parametrize("lose", ["commit", "reply"])

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from reverie_graph.errors import LoadReplaced, StoreError
 from reverie_graph.graph import LabelGraph
-from reverie_graph.source import CHANGE_SERVED_SECONDS, MemorySource
+from reverie_graph.memory import MemorySource
+from reverie_graph.source import CHANGE_SERVED_SECONDS
 from reverie_graph.store.graph_store import GraphStore
 from tests.support.corpora import graph_of
 from tests.support.stores import (
@@ -28,11 +29,11 @@ FIRST = np.array([0], np.int32)
 def test_reads_match_the_graph_in_memory(neo4j, name, scheme):
     graph = random_graph(1, images=600)
     memory = MemorySource({name: graph})
-    twin = memory.current_loads()[name]
+    twin = memory.heads()[name].load
     rng = np.random.default_rng(0)
     with GraphStore(replace(neo4j.settings, uri=neo4j.settings.uri.replace("bolt", scheme)), 0) as store:
         load = store.publish(name, graph, source="memory")
-        assert store.current_loads()[name] == load == replace(twin, id=load.id, format=1)
+        assert store.current_loads()[name] == load == replace(twin, id=load.id, origin=load.id, format=2)
         np.testing.assert_equal(store.read_labels(load), (list(graph.labels), graph.label_images))
         for count in 0, 1, 7, load.labels:
             indices = rng.permutation(load.labels)[:count].astype(np.int32)
@@ -101,11 +102,12 @@ def test_a_reload_replaces_its_own_graph_only(store, name):
             read()
 
 
-def test_drop_says_whether_the_graph_existed(store, name):
+def test_drop_says_whether_there_was_anything(store, name):
     assert not store.drop(name)
     assert value(store, "MATCH (g:ReverieGraph {name: $name}) RETURN count(g)", name=name) == 0
     leave_debris(store, name)
     assert name not in store.current_loads()
+    assert store.drop(name)
     assert not store.drop(name)
     assert_no_debris(store, name)
     store.publish(name, random_graph(1), source="test")
@@ -155,8 +157,8 @@ def test_a_newer_format_is_listed_but_never_read_or_changed(neo4j, store, name):
     write(
         neo4j.settings,
         """CREATE (:ReverieGraph {name: $newer, load: $newer}),
-                  (:ReverieLoad {id: $newer, graph: $newer, format: 2, labels: 'counted otherwise'}),
-                  (:ReverieLoad {id: $newer + ' unfinished', graph: $name, format: 2})""",
+                  (:ReverieLoad {id: $newer, graph: $newer, format: 3, labels: 'counted otherwise'}),
+                  (:ReverieLoad {id: $newer + ' unfinished', graph: $name, format: 3})""",
         newer=newer,
         name=name,
     )
@@ -169,13 +171,13 @@ def test_a_newer_format_is_listed_but_never_read_or_changed(neo4j, store, name):
             lambda: store.publish(newer, random_graph(1), source="test"),
             lambda: store.drop(newer),
         ):
-            with pytest.raises(StoreError, match=r"format 2.*Upgrade"):
+            with pytest.raises(StoreError, match=r"format 3.*Upgrade"):
                 use()
         store.publish(name, random_graph(2), source="test")
         assert_whole(store, name, random_graph(2))
-        assert value(store, "MATCH (l:ReverieLoad {format: 2}) RETURN count(l)") == 2
+        assert value(store, "MATCH (l:ReverieLoad {format: 3}) RETURN count(l)") == 2
     finally:
-        write(neo4j.settings, "MATCH (l:ReverieLoad {format: 2}) DELETE l")
+        write(neo4j.settings, "MATCH (l:ReverieLoad {format: 3}) DELETE l")
         write(neo4j.settings, "MATCH (g:ReverieGraph {name: $newer}) DELETE g", newer=newer)
 
 

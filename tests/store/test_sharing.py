@@ -8,21 +8,17 @@ import numpy as np
 import pytest
 
 from reverie_graph.errors import LoadReplaced, StoreError
-from reverie_graph.source import MemorySource
+from reverie_graph.memory import MemorySource
 from tests.support.stores import (
     assert_no_debris,
     assert_whole,
     leave_debris,
     loader,
+    once_at,
     random_graph,
     value,
     write,
 )
-
-
-def once_at(phase, action):
-    pending = [action]
-    return lambda now, done, total: now == phase and pending and pending.pop()()
 
 
 @pytest.mark.parametrize("phase", ["clearing", "edges", "publishing"])
@@ -75,7 +71,7 @@ def test_readers_get_a_whole_version_during_reloads(store, name, reloads, images
         rng, seen = np.random.default_rng(seed), set()
         while not done.is_set():
             load = store.current_loads()[name]
-            twin = memory.current_loads()[load.version]
+            twin = memory.heads()[load.version].load
             # As a server does, go on with a load until told that it has gone.
             with suppress(LoadReplaced):
                 while not done.is_set():

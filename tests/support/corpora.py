@@ -7,7 +7,7 @@ import numpy as np
 
 from reverie_graph.corpus import ReadOptions, count_label_sets, read_corpus
 from reverie_graph.graph import Images, LabelGraph
-from reverie_graph.source import MemorySource
+from reverie_graph.memory import MemorySource
 from reverie_server.graphs.catalogue import Catalogue
 from tests.support.tools import absent
 

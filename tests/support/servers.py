@@ -9,6 +9,7 @@ import urllib.request
 from contextlib import contextmanager
 
 import grpc
+import psutil
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -98,3 +99,13 @@ def is_serving(server, service=""):
     with grpc.insecure_channel(server.address) as channel:
         answer = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(service=service), 5)
     return answer.status == answer.SERVING
+
+
+def up_arguments(**ports):
+    flags = "--port", "--web-port", "--bolt-port", "--browser-port"
+    return ["up", *(word for flag in flags for word in (flag, ports.get(flag) or free_port()))]
+
+
+def java_of(server):
+    (java,) = (p for p in psutil.Process(server.process.pid).children(recursive=True) if "java" in p.name())
+    return java

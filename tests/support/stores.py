@@ -65,6 +65,12 @@ class Stop(Exception):
     pass
 
 
+def once_at(phase, action):
+    """Return a progress function that acts when the phase begins."""
+    pending = [action]
+    return lambda now, done, total: now == phase and pending and pending.pop()()
+
+
 def leave_debris(store, name):
     def stop(phase, done, total):
         if phase == "publishing":
@@ -102,7 +108,7 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.settings = replace(server.settings, uri=f"bolt://127.0.0.1:{self._listener.getsockname()[1]}")
         self.sends = 0
-        self.lose = None  # "commit" or "reply"
+        self.lose = None  # "query", "commit" or "reply"
         threading.Thread(target=self._accept, daemon=True).start()
 
     def close(self):
@@ -121,7 +127,10 @@ class Relay:
         with suppress(OSError):
             while data := near.recv(1 << 16):
                 self.sends += 1
-                if self.lose and data.endswith(self.COMMIT):
+                if self.lose == "query" and b"CREATE" in data:
+                    self.lose = None
+                    break
+                if self.lose in ("commit", "reply") and data.endswith(self.COMMIT):
                     lose, self.lose = self.lose, None
                     if lose == "commit":
                         break

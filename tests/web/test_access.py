@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from werkzeug import Request
 from werkzeug.exceptions import Forbidden
 
-from reverie_graph.source import MemorySource
+from reverie_graph.memory import MemorySource
 from reverie_server.engine import Engine
 from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.runtime.pacing import SlowLane

@@ -4,6 +4,7 @@ Each image adds its own counts and nothing else, so a graph that learns and forg
 histograms of a fresh load. A label counts once an image, by its largest box.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from reverie_graph.counting import grid
-from reverie_graph.counting.histograms import Histograms, run_bounds
+from reverie_graph.counting.histograms import EMPTY, Histogram, Histograms, run_bounds
 from reverie_graph.graph import BOX_SCALE, Boxes, Images
 
 SHARES = ("above", "inside", "larger", "beside")
@@ -35,6 +36,18 @@ class Geometry:
     of_labels: Histograms
     pairs: NDArray[np.int32]  # two indices a row, the earlier name first; the rows are in name order
     of_pairs: Histograms
+
+    def histogram(self, a: int, b: int) -> Histogram:
+        """Return a pair's histogram, or for one label twice its own. Indices must follow name order."""
+        if a == b:
+            rows, histograms = range(*self.labels.searchsorted([a, a + 1])), self.of_labels
+        else:
+            first, end = bisect_left(self.pairs[:, 0], a), bisect_left(self.pairs[:, 0], a + 1)
+            rows, histograms = (
+                range(*first + self.pairs[first:end, 1].searchsorted([b, b + 1])),
+                self.of_pairs,
+            )
+        return histograms[rows[0]] if rows else EMPTY
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,24 @@
-"""The right to change one graph, which the latest load or drop holds."""
+"""The right to publish one graph, which the latest load, drop or consolidation holds."""
 
 import time
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, TypeVar
 
-from neo4j import Transaction
+from neo4j import Record, Transaction
 
-from reverie_graph.errors import StoreError, StoreUnavailable
+from reverie_graph.errors import GraphBusy, StoreError, StoreUnavailable
+from reverie_graph.source import Head
 from reverie_graph.store.connection import TRANSACTION_SECONDS, CommitUnknown, Connection
+from reverie_graph.store.heads import head_from
 from reverie_graph.store.schema import FORMAT, check_format
 
 T = TypeVar("T")
+
+Guard = Callable[[Head | None], None]
+"""Sees a graph under its locks, before it is replaced or dropped, and may raise to keep it as it is."""
 
 RECONNECT_SECONDS = 3.0
 SWITCH_SECONDS_A_LABEL = 0.001  # far more than it takes
@@ -21,22 +27,56 @@ SWITCH_SECONDS_A_LABEL = 0.001  # far more than it takes
 _LOCK = """
 MATCH (graph:ReverieGraph {name: $graph})
 SET graph.locked = true REMOVE graph.locked
-RETURN graph.claim AS claim, graph.load AS load
+RETURN graph.claim AS claim, graph.load AS load,
+       CASE WHEN graph.claim_until > timestamp() THEN graph.claim_rank ELSE 0 END AS rank
+"""
+_RENEW = """
+MATCH (graph:ReverieGraph {name: $graph})
+SET graph.locked = true REMOVE graph.locked
+WITH graph WHERE graph.claim = $claim
+SET graph.claim_until = timestamp() + $lease
+RETURN true
+"""
+# The log has a lock of its own, so that observers need not wait for the batches of a load.
+_LOCK_LOG = """
+MERGE (log:ReverieLog {graph: $graph}) ON CREATE SET log.sequence = 0, log.observed = 0
+SET log.locked = true REMOVE log.locked
+WITH log
+MATCH (graph:ReverieGraph {name: $graph})
+MATCH (load:ReverieLoad {id: graph.load})
+RETURN properties(load), properties(log)
 """
 _CREATE_GRAPH = "MERGE (:ReverieGraph {name: $graph})"
-_CLAIM = "MATCH (graph:ReverieGraph {name: $graph}) SET graph.claim = $claim"
-_LOADS = """
-MATCH (load:ReverieLoad {graph: $graph})
-RETURN load.id AS id, load.format AS format, load.labels AS labels
+_CLAIM = """
+MATCH (graph:ReverieGraph {name: $graph})
+SET graph.claim = $claim, graph.claim_rank = $rank, graph.claim_until = timestamp() + $lease
 """
+_LOADS = "MATCH (load:ReverieLoad {graph: $graph}) WHERE load.format <= $format RETURN load.id"
 _CREATE_LOAD = "CREATE (load:ReverieLoad) SET load = $properties, load.loaded_at = datetime()"
 _POINT = "MATCH (graph:ReverieGraph {name: $graph}) SET graph.load = $load"
+_START_AFRESH = """
+MATCH (log:ReverieLog {graph: $graph}) SET log.observed = 0
+WITH log MATCH (load:ReverieLoad {id: $load}) SET load.sequence = log.sequence
+"""
 _ROWS_OF_LOAD = """
 MATCH (row:ReverieRow {load: $load}) USING INDEX row:ReverieRow(load, index) WHERE row.index >= 0
 """
 
 
-class Superseded(StoreError):
+class Rank(IntEnum):
+    """Who wants a claim. A user's load or drop takes any; a consolidation only one of a lower rank."""
+
+    AUTOMATIC = 1  # a consolidation that a server started by itself
+    REQUESTED = 2  # a consolidation that someone asked for, which may also take over from its like
+    USER = 3
+
+    @property
+    def lease_milliseconds(self) -> int:
+        """How long after its last write a holder counts as alive."""
+        return round(2000 * TRANSACTION_SECONDS) if self is Rank.USER else 30_000
+
+
+class Superseded(GraphBusy):
     """A later load or drop of the same graph took the claim."""
 
 
@@ -44,43 +84,69 @@ def new_id() -> str:
     return uuid.uuid4().hex
 
 
+def lock_graph(tx: Transaction, graph: str, create: bool = False) -> Record | None:
+    if create:
+        tx.run(_CREATE_GRAPH, graph=graph)
+    return tx.run(_LOCK, graph=graph).single()
+
+
+def lock_head(tx: Transaction, graph: str) -> Head | None:
+    """Keep observers out as well, and return the head. The graph's own lock must be taken first."""
+    found = tx.run(_LOCK_LOG, graph=graph).single()
+    return head_from(*found) if found else None
+
+
+def create_load(tx: Transaction, properties: Mapping[str, Any]) -> None:
+    tx.run(_CREATE_LOAD, properties=dict(properties))
+
+
+def point(tx: Transaction, graph: str, load: str | None, afresh: bool) -> None:
+    """Under both locks, move the pointer. `afresh` does away with every change so far."""
+    if afresh:
+        tx.run(_START_AFRESH, graph=graph, load=load)
+    tx.run(_POINT, graph=graph, load=load)
+
+
 @dataclass(frozen=True)
 class Claim:
     connection: Connection
     graph: str
     id: str  # also the id of the load that it writes
-    current: str | None  # the load that it will replace
-    current_labels: int
+    rank: Rank
+    guard: Guard
+    head: Head | None  # as the claim found it
     debris: list[str]  # what earlier loads left behind
 
     @classmethod
-    def take(cls, connection: Connection, graph: str, load: Mapping[str, Any] | None) -> "Claim":
-        """Take the claim from whoever has it, and record the load that is about to be written, if any."""
-        id = load["id"] if load else new_id()
+    def take(
+        cls, connection: Connection, graph: str, rank: Rank, guard: Guard, create: bool = False
+    ) -> "Claim | None":
+        """Take the claim from whoever has it, if the rank allows. Return None if the name was never used."""
+        id = new_id()
 
-        def work(tx: Transaction) -> Claim:
-            if load:
-                tx.run(_CREATE_GRAPH, graph=graph)
-            state = tx.run(_LOCK, graph=graph).single()
+        def work(tx: Transaction) -> Claim | None:
+            state = lock_graph(tx, graph, create)
             if state is None:
-                return cls(connection, graph, id, None, 0, [])
-            others = {other["id"]: other for other in tx.run(_LOADS, graph=graph)}
-            current = others.pop(state["load"], {"format": FORMAT, "labels": 0})
-            check_format(graph, current["format"])
-            tx.run(_CLAIM, graph=graph, claim=id)
-            if load:
-                tx.run(_CREATE_LOAD, properties=dict(load))
-            debris = [other["id"] for other in others.values() if other["format"] <= FORMAT]
-            return cls(connection, graph, id, state["load"], current["labels"], debris)
+                return None
+            if state["rank"] > (0 if rank is Rank.AUTOMATIC else rank):
+                raise GraphBusy(f"Graph {graph!r} is being loaded, or was a moment ago. Try in two minutes.")
+            head = lock_head(tx, graph)
+            check_format(graph, head.load.format if head else FORMAT)
+            guard(head)
+            tx.run(_CLAIM, graph=graph, claim=id, rank=int(rank), lease=rank.lease_milliseconds)
+            loads = tx.run(_LOADS, graph=graph, format=FORMAT).value()
+            return cls(connection, graph, id, rank, guard, head, [id for id in loads if id != state["load"]])
 
         # Long enough to outwait a frozen holder of the lock.
         return connection.write(work, 2 * TRANSACTION_SECONDS)
 
     def write(self, work: Callable[[Transaction], T], seconds: float = TRANSACTION_SECONDS) -> T:
-        """Commit `work` while no other can change the graph, or raise Superseded."""
+        """Commit `work` while no other can publish the graph, or raise Superseded."""
 
         def guarded(tx: Transaction) -> T:
-            if tx.run(_LOCK, graph=self.graph).value("claim") != [self.id]:
+            if not tx.run(
+                _RENEW, graph=self.graph, claim=self.id, lease=self.rank.lease_milliseconds
+            ).single():
                 raise Superseded(
                     f"A later load or drop of graph {self.graph!r} took over, so this one changed nothing."
                 )
@@ -88,20 +154,32 @@ class Claim:
 
         return self.connection.write(guarded, seconds)
 
-    def switch(self, load: str | None, labels: int) -> None:
-        """Make a load of so many labels the current one, or leave the graph with none."""
+    def release(self) -> None:
+        """Let consolidations in without waiting for the lease to end."""
+        self.connection.run(_RENEW, {"graph": self.graph, "claim": self.id, "lease": 0})
+
+    def switch(self, load: str | None, labels: int) -> Head | None:
+        """Make a load of so many labels the current one, or leave none. Return the head that it ended."""
+        ended = self.head
 
         def work(tx: Transaction) -> None:
-            tx.run(_ROWS_OF_LOAD + "REMOVE row:ReverieLabel", load=self.current)
+            nonlocal ended
+            # A first observation may have created the graph since the claim was taken.
+            [current] = tx.run(_LOCK, graph=self.graph).value("load")
+            tx.run(_ROWS_OF_LOAD + "REMOVE row:ReverieLabel", load=current)
             marked = tx.run(_ROWS_OF_LOAD + "SET row:ReverieLabel", load=load).consume().counters.labels_added
             check_count("labels", marked, labels)
-            tx.run(_POINT, graph=self.graph, load=load)
+            ended = lock_head(tx, self.graph)
+            self.guard(ended)
+            point(tx, self.graph, load, afresh=self.rank is Rank.USER)
 
+        relabelled = labels + (self.head.load.labels if self.head else 0)
         try:
-            self.write(work, TRANSACTION_SECONDS + SWITCH_SECONDS_A_LABEL * (labels + self.current_labels))
+            self.write(work, TRANSACTION_SECONDS + SWITCH_SECONDS_A_LABEL * relabelled)
         except CommitUnknown as lost:
             if self._settled_pointer(lost) != [load]:
                 raise StoreUnavailable(f"{lost} Graph {self.graph!r} was not changed.") from lost
+        return ended
 
     def _settled_pointer(self, lost: CommitUnknown) -> list[str | None]:
         """Read the pointer under the lock, which the lost commit holds until it is over."""

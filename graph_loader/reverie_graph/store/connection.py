@@ -29,10 +29,11 @@ T = TypeVar("T")
 CONNECT_SECONDS = 4.0
 TRANSACTION_SECONDS = 60.0  # also the longest that a frozen loader can keep a graph locked
 LOGIN_PAUSE_SECONDS = 10.0
-DEADLOCK_ATTEMPTS = 10
+RETRY_SECONDS = 30.0  # long enough for a cluster to elect another leader
 
 _BAD_LOGIN = ("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")
 _AWAY = ("DatabaseUnavailable", "NotALeader", "NoThreadsAvailable")
+_NOT_LEADING = ("NotALeader", "ForbiddenOnReadOnlyDatabase")
 
 # The driver logs each failure that it also raises, which would otherwise reach standard error.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -144,20 +145,40 @@ class Connection:
             return [convert(record) for record in result]
 
     def write(self, work: Callable[[neo4j.Transaction], T], seconds: float = TRANSACTION_SECONDS) -> T:
-        """Commit `work`. Only a deadlock is tried again: the driver would retry a full heap or disk too."""
-        attempts = 0
+        """Commit `work`, which may be run more than once."""
+
+        def attempt(session: neo4j.Session) -> T:
+            tx = session.begin_transaction(timeout=seconds)  # left to the session if `work` fails
+            result = work(tx)
+            tx.commit()
+            return result
+
+        return self._retrying(attempt)
+
+    def run(self, cypher: str, parameters: Mapping[str, Any]) -> list[list[Any]]:
+        """Commit one query in one round trip. It must be harmless to repeat."""
+        query = neo4j.Query(cypher, timeout=TRANSACTION_SECONDS)
+        return self._retrying(lambda session: session.run(query, dict(parameters)).values())
+
+    def _retrying(self, attempt: Callable[[neo4j.Session], T]) -> T:
+        """Try again after a deadlock or a change of leader. The driver's own would retry a full disk too."""
+        give_up, pause = None, 0.1
         while True:
             try:
                 with self.session(leader=True) as session:
-                    tx = session.begin_transaction(timeout=seconds)  # left to the session if `work` fails
-                    result = work(tx)
-                    tx.commit()
-                    return result
-            except Refused as refusal:
-                attempts += 1
-                if not refusal.code.endswith("DeadlockDetected") or attempts == DEADLOCK_ATTEMPTS:
+                    return attempt(session)
+            except StoreError as error:
+                give_up = give_up or time.monotonic() + RETRY_SECONDS
+                if not self._may_pass(error.__cause__) or time.monotonic() > give_up:
                     raise
-            time.sleep(random.uniform(0, 0.1 * attempts))
+            time.sleep(random.uniform(0, pause))
+            pause = min(2 * pause, 1.0)
+
+    def _may_pass(self, cause: BaseException | None) -> bool:
+        """A commit whose reply was lost raises none of these, but IncompleteCommit."""
+        code = (cause.code or "") if isinstance(cause, Neo4jError) else ""
+        leader_changed = isinstance(cause, SessionExpired) or code.endswith(_NOT_LEADING)
+        return code.endswith("DeadlockDetected") or (self.routed and leader_changed)
 
     def _from_server(self, error: Neo4jError) -> StoreError:
         code, where = error.code or "", self._settings.describe()
@@ -166,7 +187,7 @@ class Connection:
             self._next_login = time.monotonic() + LOGIN_PAUSE_SECONDS
             return self._bad_login()
         if code.endswith("DatabaseNotFound"):
-            return Refused(f"Neo4j has no {where}. Check NEO4J_DATABASE.", code)
+            return Refused(f"Neo4j cannot find {where}. Check NEO4J_DATABASE.", code)
         if code.endswith(_AWAY):
             return StoreUnavailable(f"Neo4j cannot serve {where} now: {error.message}")
         if code.startswith("Neo.DatabaseError.") and ".Statement." not in code:

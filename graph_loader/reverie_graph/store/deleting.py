@@ -1,8 +1,10 @@
-"""Deleting a load that is not current, and nothing that is not Reverie's own."""
+"""Deleting loads and changes that are no longer current, and nothing that is not Reverie's own."""
 
 from typing import Any
 
-from reverie_graph.store.claim import Claim
+from neo4j import Transaction
+
+from reverie_graph.store.claim import Claim, lock_head
 from reverie_graph.store.writing import RELATIONSHIPS_A_BATCH, Progress
 
 _NODES_A_STEP = 2000
@@ -35,6 +37,14 @@ FOREACH (_ IN CASE WHEN linked THEN [] ELSE [1] END | DELETE node)
 """
 _DELETE_NODES = _IN_RANGE + _DELETE_NODE
 _DELETE_LOAD = "MATCH (node:{kind} {{id: $load}})" + _DELETE_NODE
+_DELETE_CHANGES = (
+    """
+MATCH (node:{kind}) WHERE node.graph = $graph AND node.sequence <= $until
+WITH node LIMIT $limit
+"""
+    + _DELETE_NODE
+    + "RETURN count(*)"
+)
 _DELETE_UNLINKED = "MATCH (node:ReverieRetired {graph: $graph}) WHERE NOT (node)--() DELETE node"
 
 
@@ -60,3 +70,17 @@ def delete_load(claim: Claim, load: str, phase: str, progress: Progress) -> None
     run(_DELETE_LOAD.format(kind="ReverieLoad"))
     run(_DELETE_UNLINKED)
     progress(phase, len(steps), len(steps))
+
+
+def retire_changes(claim: Claim) -> None:
+    """Delete the changes that the current load holds, or did away with. With no load, that is all of them."""
+
+    def work(tx: Transaction) -> int:
+        head = lock_head(tx, claim.graph)  # an observer may be looking at these nodes
+        until = head.load.sequence if head else 2**62
+        query = _DELETE_CHANGES.format(kind="ReverieObservation")
+        [deleted] = tx.run(query, graph=claim.graph, until=until, limit=_NODES_A_STEP).value()
+        return int(deleted)
+
+    while claim.write(work) == _NODES_A_STEP:
+        pass

@@ -1,20 +1,21 @@
 """Reads that give a load's content whole, or not at all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from reverie_graph.errors import LoadReplaced, StoreError, StoreUnavailable
-from reverie_graph.graph import Images, LabelGraph
+from reverie_graph.counting.histograms import Histogram
+from reverie_graph.errors import GraphEdited, LoadReplaced, StoreUnavailable
+from reverie_graph.graph import Boxes, Images, LabelGraph
 from reverie_graph.source import Load, RowBlock
+from reverie_graph.store.boxes import whole_corners
 from reverie_graph.store.connection import Connection, Refused
+from reverie_graph.store.geometry import unpacked
 from reverie_graph.store.schema import check_format
 
 T = TypeVar("T")
@@ -23,16 +24,6 @@ T = TypeVar("T")
 ROWS_A_RECORD = 128
 NODES_A_RECORD = 4096
 _NO_ROWS = RowBlock(*np.empty((3, 0), np.int32))
-
-_CURRENT_LOADS = """
-MATCH (graph:ReverieGraph)
-WITH graph.name AS name, graph.load AS id WHERE id IS NOT NULL
-OPTIONAL MATCH (load:ReverieLoad {id: id})
-WITH collect([name, id, properties(load)]) AS loads
-UNWIND loads AS load
-OPTIONAL MATCH (still:ReverieGraph {name: load[0], load: load[1]})
-RETURN load[0] AS name, CASE WHEN still IS NOT NULL THEN load[2] END AS properties
-"""
 
 _IS_CURRENT = "MATCH (:ReverieGraph {name: $graph, load: $load})"
 
@@ -61,74 +52,84 @@ WITH row, index, edges WHERE size(edges) = row.neighbours
 RETURN [collect(index), collect(edges)] AS answer
 """)
 
-_LABELS = _while_current("""
-MATCH (row:ReverieRow {load: $load}) USING INDEX row:ReverieRow(load, index)
-WHERE part[0] <= row.index < part[1]
-WITH row ORDER BY row.index
-RETURN [collect(row.name), collect(row.images)] AS answer
-""")
 
-_IMAGES = _while_current("""
-MATCH (image:ReverieImage {load: $load}) USING INDEX image:ReverieImage(load, index)
-WHERE part[0] <= image.index < part[1]
-WITH image ORDER BY image.index
-RETURN [
-    collect(image.id),
-    collect([(image)-[:HAS_LABEL]->(row:ReverieRow {load: $load}) | row.index])
-] AS answer
-""")
+def _in_range(kind: str, *columns: str) -> str:
+    """Return a query for some figures of each row or image whose index is in a range."""
+    lists = ", ".join(f"collect({column})" for column in columns)
+    return _while_current(f"""
+    MATCH (node:{kind} {{load: $load}}) USING INDEX node:{kind}(load, index)
+    WHERE part[0] <= node.index < part[1]
+    WITH node ORDER BY node.index
+    RETURN [{lists}] AS answer
+    """)
 
-# Walks the rarest label's images only.
+
+_LABELS = _in_range("ReverieRow", "node.name", "node.images")
+_SYNONYMS = _in_range("ReverieRow", "node.name", "coalesce(node.synonyms, [])")
+_ROW_SUMS = _in_range(  # format 1 does not store them
+    "ReverieRow",
+    """CASE WHEN node.companions IS NOT NULL THEN node.companions ELSE reduce(
+        sum = 0, n IN [(node)-[edge:CO_OCCURS WHERE edge.entry IS NOT NULL]->() | edge.images] | sum + n
+    ) END""",
+)
+_LINKS = "(node)-[link:HAS_LABEL]->(row:ReverieRow {load: $load})"
+_IMAGES = _in_range("ReverieImage", "node.id", f"[{_LINKS} | row.index]")
+_BOXED_IMAGES = _in_range("ReverieImage", "node.id", f"[{_LINKS} | [row.index, coalesce(link.boxes, [])]]")
+_OBSERVED = _in_range("ReverieImage", "CASE WHEN node.observed THEN node.id ELSE '' END")
+
+# Walks the rarest label's images only. It gives no answer if a label, or one of those links, is missing.
 _IMAGES_HOLDING = _while_current("""
 UNWIND part AS index
 MATCH (row:ReverieRow {load: $load, index: index})
 WITH row ORDER BY row.images
 WITH collect(row) AS rows
-WITH rows[0] AS rarest, rows[1..] AS others
-MATCH (rarest)<-[:HAS_LABEL]-(image:ReverieImage)
-WHERE image.load + '' = $load AND all(other IN others WHERE (image)-[:HAS_LABEL]->(other))
-WITH image ORDER BY image.index
-RETURN [count(image), collect(image.id)[..$limit]] AS answer
+WITH rows[0] AS rarest, rows[1..] AS others WHERE size(rows) = size($parts[0])
+MATCH (rarest)<-[:HAS_LABEL]-(image:ReverieImage) WHERE image.load + '' = $load
+WITH rarest, image, all(other IN others WHERE (image)-[:HAS_LABEL]->(other)) AS holds ORDER BY image.index
+WITH rarest, count(image) AS walked, collect(CASE WHEN holds THEN image.id END) AS ids
+WHERE walked = rarest.images
+RETURN [size(ids), ids[..$limit]] AS answer
 """)
 
 
-def current_loads(connection: Connection) -> dict[str, Load]:
-    """Return each graph's current load. One of a newer format is listed, and refused when it is read."""
-    # A load that is replaced under the query fails it, or comes without properties. So, always, does one
-    # that was deleted by hand, and that is left out.
-    for _ in range(2):
-        with suppress(Refused):
-            found = _read_pointers(connection)
-            if all(found.values()):
-                break
-    else:
-        found = _read_pointers(connection)
-    return {name: _load_from(properties) for name, properties in sorted(found.items()) if properties}
+# A label paired with itself stands for the label's own histogram.
+_HISTOGRAMS = _while_current("""
+UNWIND range(0, size($firsts) - 1) AS i
+MATCH (a:ReverieRow {load: $load, index: $firsts[i]}), (b:ReverieRow {load: $load, index: $seconds[i]})
+WITH i, CASE WHEN a = b THEN [a.geometry]
+    ELSE [(a)-[edge:CO_OCCURS WHERE edge.entry IS NOT NULL]->(b) | edge.geometry] END AS found
+ORDER BY i
+RETURN collect(found) AS answer
+""")
 
 
-def _read_pointers(connection: Connection) -> dict[str, Any]:
-    # From the leader where there is one: members that lag would make a graph seem to change back and forth.
-    if connection.routed:
-        with suppress(StoreUnavailable):
-            return dict(connection.read(_CURRENT_LOADS, {}, _pair, leader=True))
-    return dict(connection.read(_CURRENT_LOADS, {}, _pair))
+def read_histograms(connection: Connection, load: Load, pairs: Sequence[tuple[int, int]]) -> list[Histogram]:
+    def whole(_: list[int], answer: list[Any]) -> list[Histogram] | None:
+        return [unpacked(next(iter(found), None)) for found in answer] if len(answer) == len(pairs) else None
 
-
-def _pair(record: Sequence[Any]) -> tuple[str, Any]:
-    return record[0], record[1]
-
-
-def _load_from(properties: dict[str, Any]) -> Load:
-    # A newer format may lack any of these, which then stay empty.
-    kinds: dict[str, Any] = {field.name: field.type for field in fields(Load)}
-    known = {name: value for name, value in properties.items() if isinstance(value, kinds.get(name, ()))}
-    return Load(**{name: kind() for name, kind in kinds.items()} | known)
+    firsts, seconds = zip(*pairs, strict=True)
+    return _read_parts(connection, load, _HISTOGRAMS, [[0]], whole, firsts=firsts, seconds=seconds)[0]
 
 
 def read_labels(connection: Connection, load: Load) -> tuple[list[str], NDArray[np.int32]]:
-    parts = _read_ranges(connection, load, _LABELS, load.labels)
-    names = [name for part in parts for name in part[0]]
-    return names, np.array([count for part in parts for count in part[1]], np.int32)
+    names, counts = _read_columns(connection, load, _LABELS, load.labels, 2)
+    if not all(type(count) is int and 0 < count <= load.images for count in counts):
+        raise GraphEdited(load.graph, "a label has an impossible number of images")
+    return names, np.array(counts, np.int32)
+
+
+def read_row_sums(connection: Connection, load: Load) -> NDArray[np.int64]:
+    return np.array(_read_columns(connection, load, _ROW_SUMS, load.labels, 1)[0], np.int64)
+
+
+def read_synonyms(connection: Connection, load: Load) -> dict[str, tuple[str, ...]]:
+    columns = _read_columns(connection, load, _SYNONYMS, load.labels if load.synonyms else 0, 2)
+    return {name: tuple(synonyms) for name, synonyms in zip(*columns, strict=True) if synonyms}
+
+
+def read_observed(connection: Connection, load: Load) -> set[str]:
+    """Return the ids of the load's images that were observed."""
+    return set(_read_columns(connection, load, _OBSERVED, load.images, 1)[0]) - {""}
 
 
 def read_rows(connection: Connection, load: Load, indices: NDArray[np.int32]) -> RowBlock:
@@ -143,10 +144,8 @@ def _row_block(labels: int, part: list[int], answer: list[Any]) -> RowBlock | No
     if len(by_index) < len(part):
         return None
     rows = [by_index[index] for index in part]
-    lengths = np.array([len(row) for row in rows])
     shared, targets = np.divmod(np.fromiter(chain.from_iterable(rows), np.int64), labels)
-    order = np.argsort(np.arange(0, len(rows) * labels, labels).repeat(lengths) + targets, kind="stable")
-    return RowBlock(*(column.astype(np.int32) for column in (lengths, targets[order], shared[order])))
+    return RowBlock.sorting(np.array([len(row) for row in rows]), targets, shared)
 
 
 def images_holding(
@@ -158,45 +157,65 @@ def images_holding(
 
 
 def read_graph(connection: Connection, load: Load) -> LabelGraph:
+    """Return a load as it is stored, edges and all, checked against its version."""
     names, label_images = read_labels(connection, load)
     everything = np.arange(load.labels, dtype=np.int32)
     # A query for each share keeps a large graph within the transaction timeout.
     blocks = [
         read_rows(connection, load, share) for share in np.array_split(everything, 1 + load.edges // 10**6)
     ]
-    pairs = _matrix(*map(np.concatenate, zip(*blocks, strict=True)), columns=load.labels)
-    images = _read_images(connection, load) if load.has_images else None
-    graph = LabelGraph(names, label_images, pairs, load.images, images)
+    pairs = RowBlock(*map(np.concatenate, zip(*blocks, strict=True))).matrix(load.labels)
+    images = read_images(connection, load, boxes=load.boxes > 0) if load.has_images else None
+    return _checked(
+        LabelGraph(names, label_images, pairs, load.images, images, read_synonyms(connection, load)), load
+    )
+
+
+def recount(connection: Connection, load: Load) -> LabelGraph:
+    """Return a load counted from its images, which is quicker than reading its edges too."""
+    names = _read_columns(connection, load, _LABELS, load.labels, 2)[0]
+    images = read_images(connection, load, boxes=load.boxes > 0)
+    return _checked(LabelGraph.count(names, images, read_synonyms(connection, load)), load)
+
+
+def _checked(graph: LabelGraph, load: Load) -> LabelGraph:
     if graph.version != load.version:
-        raise _edited(load)
+        raise GraphEdited(load.graph)
     return graph
 
 
-def _read_images(connection: Connection, load: Load) -> Images:
-    parts = _read_ranges(connection, load, _IMAGES, load.images)
-    held = [labels for part in parts for labels in part[1]]
-    lengths = np.array([len(labels) for labels in held], np.int32)
-    labels = np.array([label for labels in held for label in labels], np.int32)
-    has_label = _matrix(lengths, labels, np.ones_like(labels), columns=load.labels)
-    has_label.sort_indices()
-    return Images([id for part in parts for id in part[0]], has_label)
+def read_images(connection: Connection, load: Load, boxes: bool = False) -> Images:
+    ids: list[str] = []
+    blocks, box_counts, corners = [_NO_ROWS], [np.zeros(1, np.int32)], []
+    for some_ids, held in _read_ranges(connection, load, _BOXED_IMAGES if boxes else _IMAGES, load.images):
+        ids += some_ids
+        links = [link for image in held for link in sorted(image)]
+        labels = np.array([link[0] for link in links] if boxes else links, np.int32)
+        blocks.append(
+            RowBlock(np.array([len(image) for image in held], np.int32), labels, np.ones_like(labels))
+        )
+        if boxes:
+            box_counts.append(np.array([len(link[1]) // 4 for link in links], np.int32))
+            corners.append(whole_corners([corner for link in links for corner in link[1]]))
+    has_label = RowBlock(*map(np.concatenate, zip(*blocks, strict=True))).matrix(load.labels)
+    bounds = np.cumsum(np.concatenate(box_counts), dtype=np.int32)
+    return Images(ids, has_label, Boxes(bounds, np.concatenate(corners)) if boxes else None)
 
 
-def _matrix(*rows: NDArray[np.int32], columns: int) -> sparse.csr_array:
-    lengths, targets, values = rows
-    starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
-    return sparse.csr_array((values, targets, starts), (len(lengths), columns))
+def _read_columns(connection: Connection, load: Load, query: str, total: int, count: int) -> list[list[Any]]:
+    parts = list(_read_ranges(connection, load, query, total))
+    return [[value for part in parts for value in part[column]] for column in range(count)]
 
 
-def _read_ranges(connection: Connection, load: Load, query: str, total: int) -> list[Any]:
-    """Read the nodes numbered below `total`, as a pair of lists for each range of them."""
+def _read_ranges(connection: Connection, load: Load, query: str, total: int) -> Iterator[list[Any]]:
+    """Run an `_in_range` query on the nodes numbered below `total`, and yield its lists for each range."""
 
     def whole(part: list[int], answer: list[Any]) -> list[Any] | None:
-        return answer if len(answer[0]) == len(answer[1]) == part[1] - part[0] else None
+        return answer if all(len(column) == part[1] - part[0] for column in answer) else None
 
     check_format(load.graph, load.format)
-    parts = [[start, min(start + NODES_A_RECORD, total)] for start in range(0, total, NODES_A_RECORD)]
-    return [_read_parts(connection, load, query, [part], whole)[0] for part in parts]
+    for start in range(0, total, NODES_A_RECORD):
+        yield _read_parts(connection, load, query, [[start, min(start + NODES_A_RECORD, total)]], whole)[0]
 
 
 def _read_parts(
@@ -231,7 +250,7 @@ def _read_parts(
         raise
     if answers is None:
         _check_current(connection, load)
-        raise _edited(load)
+        raise GraphEdited(load.graph, "some of it is missing")
     return answers
 
 
@@ -239,7 +258,3 @@ def _check_current(connection: Connection, load: Load) -> None:
     key = {"graph": load.graph, "load": load.id}
     if not connection.read(f"{_IS_CURRENT} RETURN true", key, bool, leader=connection.routed):
         raise LoadReplaced(f"Graph {load.graph!r} was replaced or dropped while it was being read.")
-
-
-def _edited(load: Load) -> StoreError:
-    return StoreError(f"Graph {load.graph!r} is not as it was loaded; was it edited in Neo4j? Load it again.")

@@ -10,7 +10,7 @@ class Neo4jSettings:
     uri: str
     username: str = "neo4j"
     password: str = field(default="", repr=False)
-    database: str = "neo4j"
+    database: str | None = None  # the user's home database
 
     @classmethod
     def from_environment(cls) -> "Neo4jSettings | None":
@@ -22,13 +22,15 @@ class Neo4jSettings:
             uri=uri,
             username=os.environ.get("NEO4J_USERNAME") or cls.username,
             password=os.environ.get("NEO4J_PASSWORD", ""),
-            database=os.environ.get("NEO4J_DATABASE") or cls.database,
+            database=os.environ.get("NEO4J_DATABASE") or None,
         )
 
     def describe(self) -> str:
         """Name the database for people, leaving out any login or query typed into the URI."""
         address = re.sub(r"^(\w[\w+.-]*://)?.*@", r"\1", self.uri, flags=re.DOTALL).partition("?")[0]
-        return f"database '{self.database}' at {address}"
+        return (
+            f"database '{self.database}' at {address}" if self.database else f"the home database at {address}"
+        )
 
     def __repr__(self) -> str:
         return f"<Neo4jSettings: {self.describe()} as '{self.username}'>"

@@ -1,6 +1,7 @@
 """A load's labels, edges and images, written in batches that nobody reads until the load is published."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,12 @@ from neo4j import Transaction
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reverie_graph.graph import Images, LabelGraph
+from reverie_graph.counting.geometry import count_geometry
+from reverie_graph.counting.grid import LABEL_CELLS
+from reverie_graph.graph import Boxes, Images, LabelGraph
+from reverie_graph.store.boxes import fractions
 from reverie_graph.store.claim import Claim, check_count
+from reverie_graph.store.geometry import CELL_BYTES, StoredGeometry
 
 Progress = Callable[[str, int, int], None]
 """Called with a phase's name, how much of it is done, and its total."""
@@ -17,11 +22,14 @@ Progress = Callable[[str, int, int], None]
 NODES_A_BATCH = 10_000
 RELATIONSHIPS_A_BATCH = 10_000  # larger batches cost Neo4j more in garbage collection than they save
 
+_GEOMETRY_BYTES_A_BATCH = 2**22
+
 _LABELS = """
 UNWIND range(0, size($names) - 1) AS i
 CREATE (:ReverieRow {
     load: $load, index: $first + i, graph: $graph,
-    name: $names[i], images: $images[i], neighbours: $neighbours[i]
+    name: $names[i], images: $images[i], neighbours: $neighbours[i], companions: $companions[i],
+    synonyms: $synonyms[i], geometry: $geometry[i]
 })
 """
 
@@ -36,29 +44,31 @@ WITH collect(row) AS rows WHERE size(rows) = size($indices)
 _EDGES = f"""{_COLLECT_ROWS}
 UNWIND range(0, size($shared) - 1) AS i
 WITH rows[$a[i]] AS a, rows[$b[i]] AS b, $shared[i] AS shared, i
-CREATE (a)-[:CO_OCCURS {{p: $forward[i], images: shared, entry: shared * $labels + $indices[$b[i]]}}]->(b),
-       (b)-[:CO_OCCURS {{p: $backward[i], images: shared, entry: shared * $labels + $indices[$a[i]]}}]->(a)
+CREATE (a)-[there:CO_OCCURS {{p: $there[i], images: shared, entry: shared * $labels + $indices[$b[i]]}}]->(b),
+       (b)-[back:CO_OCCURS {{p: $back[i], images: shared, entry: shared * $labels + $indices[$a[i]]}}]->(a)
 """
+_BOXED_EDGES = _EDGES + "SET there += $geometry[i][0], back += $geometry[i][1]"
 
 _IMAGES = f"""{_COLLECT_ROWS}
 UNWIND range(0, size($ids) - 1) AS i
-CREATE (image:ReverieImage {{load: $load, index: $first + i, id: $ids[i]}})
-WITH image, [place IN $places[$bounds[i]..$bounds[i + 1]] | rows[place]] AS held
-UNWIND held AS row
-CREATE (image)-[:HAS_LABEL]->(row)
+CREATE (image:ReverieImage {{load: $load, index: $first + i, id: $ids[i], observed: $observed[i]}})
+WITH image, [link IN range($bounds[i], $bounds[i + 1] - 1) | [rows[$places[link]], $boxes[link]]] AS links
+UNWIND links AS link
+WITH image, link[0] AS row, link[1] AS boxes
+CREATE (image)-[:HAS_LABEL {{boxes: boxes}}]->(row)
 """
 
 _Batch = tuple[int, int, dict[str, Any]]  # the nodes and relationships to expect, and the parameters
 
 
-def write_content(claim: Claim, graph: LabelGraph, progress: Progress) -> None:
-    pairs = _each_pair_once(graph)
+def write_content(claim: Claim, graph: LabelGraph, observed: Container[str], progress: Progress) -> None:
+    geometry = StoredGeometry(count_geometry(graph.images)) if graph.images and graph.images.boxes else None
     phases = [
-        ("labels", len(graph.labels), _LABELS, _label_batches(graph)),
-        ("edges", graph.edges, _EDGES, _edge_batches(graph, pairs)),
+        ("labels", len(graph.labels), _LABELS, _label_batches(graph, geometry)),
+        ("edges", graph.edges, _BOXED_EDGES if geometry else _EDGES, _edge_batches(graph, geometry)),
     ]
     if graph.images is not None:
-        phases.append(("images", len(graph.images.ids), _IMAGES, _image_batches(graph.images)))
+        phases.append(("images", len(graph.images.ids), _IMAGES, _image_batches(graph.images, observed)))
     for phase, total, query, batches in phases:
         done = 0
         progress(phase, done, total)
@@ -80,21 +90,37 @@ def _write_batch(claim: Claim, query: str, batch: _Batch) -> int:
     return nodes or relationships
 
 
-def _label_batches(graph: LabelGraph) -> Iterator[_Batch]:
+def _label_batches(graph: LabelGraph, geometry: StoredGeometry | None) -> Iterator[_Batch]:
     columns = {
         "images": graph.label_images,
         "neighbours": np.diff(graph.pair_images.indptr),
+        "companions": graph.row_sums,
     }
-    for first in range(0, len(graph.labels), NODES_A_BATCH):
-        part = slice(first, first + NODES_A_BATCH)
+    cells = np.minimum(graph.label_images, LABEL_CELLS)
+    for part in _parts(len(graph.labels), NODES_A_BATCH, CELL_BYTES * cells if geometry else None):
         names = list(graph.labels[part])
-        counts = {name: column[part].tolist() for name, column in columns.items()}
-        yield len(names), 0, {"first": first, "names": names, **counts}
+        parameters = {
+            "first": part.start,
+            "names": names,
+            "synonyms": [graph.synonyms.get(name) for name in names],
+            "geometry": geometry.of_labels(range(part.start, part.stop)) if geometry else [],
+        }
+        yield len(names), 0, parameters | {name: column[part].tolist() for name, column in columns.items()}
 
 
-def _edge_batches(graph: LabelGraph, pairs: NDArray[np.int32]) -> Iterator[_Batch]:
-    for start in range(0, pairs.shape[1], RELATIONSHIPS_A_BATCH // 2):
-        a, b, shared = pairs[:, start : start + RELATIONSHIPS_A_BATCH // 2]
+def _parts(total: int, most: int, sizes: NDArray[np.integer] | None) -> list[slice]:
+    """Divide items into batches of at most `most`, and of not too many bytes if they have `sizes`."""
+    bounds = {*range(0, total, most), total}
+    if sizes is not None:
+        bounds.update(np.flatnonzero(np.diff(np.cumsum(sizes) // _GEOMETRY_BYTES_A_BATCH)).tolist())
+    return [slice(start, stop) for start, stop in pairwise(sorted(bounds))]
+
+
+def _edge_batches(graph: LabelGraph, geometry: StoredGeometry | None) -> Iterator[_Batch]:
+    pairs = _each_pair_once(graph)
+    sizes = geometry.pair_bytes(pairs[0], pairs[1]) if geometry else None
+    for part in _parts(pairs.shape[1], RELATIONSHIPS_A_BATCH // 2, sizes):
+        a, b, shared = pairs[:, part]
         indices, places = _places(np.stack([a, b]))
         parameters = {
             "labels": len(graph.labels),
@@ -102,8 +128,9 @@ def _edge_batches(graph: LabelGraph, pairs: NDArray[np.int32]) -> Iterator[_Batc
             "a": places[0],
             "b": places[1],
             "shared": shared.tolist(),
-            "forward": (shared / graph.label_images[a]).tolist(),
-            "backward": (shared / graph.label_images[b]).tolist(),
+            "there": (shared / graph.label_images[a]).tolist(),
+            "back": (shared / graph.label_images[b]).tolist(),
+            "geometry": geometry.of_edges(a, b) if geometry else [],
         }
         yield 0, 2 * len(shared), parameters
 
@@ -118,7 +145,7 @@ def _each_pair_once(graph: LabelGraph) -> NDArray[np.int32]:
     return np.stack([order[pairs.row], order[pairs.col], pairs.data])
 
 
-def _image_batches(images: Images) -> Iterator[_Batch]:
+def _image_batches(images: Images, observed: Container[str]) -> Iterator[_Batch]:
     bounds, first = images.has_label.indptr, 0
     while first < len(images.ids):
         fit = int(np.searchsorted(bounds, int(bounds[first]) + RELATIONSHIPS_A_BATCH, side="right")) - 1
@@ -127,12 +154,20 @@ def _image_batches(images: Images) -> Iterator[_Batch]:
         parameters = {
             "first": first,
             "ids": list(images.ids[first:end]),
+            "observed": [id in observed or None for id in images.ids[first:end]],
+            "boxes": _link_boxes(images.boxes, bounds[first], bounds[end]) if images.boxes else [],
             "indices": indices,
             "places": places,
             "bounds": (bounds[first : end + 1] - bounds[first]).tolist(),
         }
         yield end - first, len(places), parameters
         first = end
+
+
+def _link_boxes(boxes: Boxes, first: int, end: int) -> list[list[float] | None]:
+    flat = fractions(boxes.corners[boxes.bounds[first] : boxes.bounds[end]])
+    bounds = (4 * (boxes.bounds[first : end + 1] - boxes.bounds[first])).tolist()
+    return [flat[start:stop] or None for start, stop in pairwise(bounds)]
 
 
 def _places(labels: NDArray[np.int32]) -> tuple[list[int], list[Any]]:

@@ -10,11 +10,14 @@ white space collapsed. An empty `graph` means the server's default graph, or els
 A failed call has a canonical status code, and an Error message in the trailer `reverie-error-bin`:
   NOT_FOUND            an unknown label or graph
   INVALID_ARGUMENT     a bad field or solver parameter, or one past a limit
-  FAILED_PRECONDITION  the call needs images that the graph lacks, or Neo4j refuses the server
+  FAILED_PRECONDITION  the graph lacks what the call needs, or the server may not write, or Neo4j refuses
   UNAVAILABLE          the call needs Neo4j, which does not answer
   RESOURCE_EXHAUSTED   the server's queue is full
   UNAUTHENTICATED      the server wants `authorization: Bearer TOKEN`
-No call changes anything, so all are safe to retry.
+Only Observe, Forget and Consolidate change anything, and only on a writable server. All are safe to retry.
+
+Every server shows a change within a second. To see your own at once, through any replica, send a Written
+message in the header `reverie-written-bin`.
 """
 
 import builtins
@@ -59,11 +62,12 @@ class ImagineRequest(google.protobuf.message.Message):
     ALLOW_FIELD_NUMBER: builtins.int
     SENSE_FIELD_NUMBER: builtins.int
     ALTERNATIVES_FIELD_NUMBER: builtins.int
+    TEXT_FIELD_NUMBER: builtins.int
     graph: builtins.str
     solver: builtins.str
     """Empty for the default solver."""
     size: builtins.int
-    """Labels in the scene, cues included: 2 to 32. The default is 5."""
+    """Labels in the scene, cues included: 2 to 32. The default is 5, or one more than the cues if that is more."""
     seed: builtins.int
     """The same release, graph content, request and seed give the same scene.
     Without a seed, one below 2^53 is drawn.
@@ -72,9 +76,11 @@ class ImagineRequest(google.protobuf.message.Message):
     """Imagine within this sense of the cues, numbered from 1 as in ListSenses."""
     alternatives: builtins.int
     """Fill Scene.alternatives with up to this many scenes: 1 to 20."""
+    text: builtins.str
+    """Words of your own. The best match of each phrase joins the cues."""
     @property
     def cues(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """The labels to start from: at least one, and fewer than `size`. All are in the scene."""
+        """The labels to start from: at least one unless there is `text`, and fewer than `size`. All are in the scene."""
 
     @property
     def parameters(self) -> google.protobuf.internal.containers.MessageMap[builtins.str, google.protobuf.struct_pb2.Value]:
@@ -82,11 +88,11 @@ class ImagineRequest(google.protobuf.message.Message):
 
     @property
     def exclude(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """Labels never to imagine. Unknown ones are harmless."""
+        """Labels never to imagine. Unknown ones are listed in Scene.unknown."""
 
     @property
     def allow(self) -> global___LabelList:
-        """When present, the only labels to imagine. Unknown ones are harmless."""
+        """When present, the only labels to imagine. Unknown ones are listed in Scene.unknown."""
 
     def __init__(
         self,
@@ -101,9 +107,10 @@ class ImagineRequest(google.protobuf.message.Message):
         allow: global___LabelList | None = ...,
         sense: builtins.int | None = ...,
         alternatives: builtins.int | None = ...,
+        text: builtins.str | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "allow", b"allow", "alternatives", b"alternatives", "seed", b"seed", "sense", b"sense", "size", b"size"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "allow", b"allow", "alternatives", b"alternatives", "cues", b"cues", "exclude", b"exclude", "graph", b"graph", "parameters", b"parameters", "seed", b"seed", "sense", b"sense", "size", b"size", "solver", b"solver"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "alternatives", b"alternatives", "seed", b"seed", "sense", b"sense", "size", b"size", "text", b"text"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "alternatives", b"alternatives", "cues", b"cues", "exclude", b"exclude", "graph", b"graph", "parameters", b"parameters", "seed", b"seed", "sense", b"sense", "size", b"size", "solver", b"solver", "text", b"text"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_alternatives", b"_alternatives"]) -> typing.Literal["alternatives"] | None: ...
     @typing.overload
@@ -112,6 +119,8 @@ class ImagineRequest(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_sense", b"_sense"]) -> typing.Literal["sense"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_size", b"_size"]) -> typing.Literal["size"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_text", b"_text"]) -> typing.Literal["text"] | None: ...
 
 global___ImagineRequest = ImagineRequest
 
@@ -184,6 +193,10 @@ class Scene(google.protobuf.message.Message):
     GRAPH_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
     ALTERNATIVES_FIELD_NUMBER: builtins.int
+    CUES_APART_FIELD_NUMBER: builtins.int
+    UNKNOWN_FIELD_NUMBER: builtins.int
+    PHRASES_FIELD_NUMBER: builtins.int
+    RARE_CUES_FIELD_NUMBER: builtins.int
     complete: builtins.bool
     """False when too few labels co-occur with the cues to fill the scene."""
     coherence: builtins.float
@@ -212,6 +225,22 @@ class Scene(google.protobuf.message.Message):
     def alternatives(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Scene]:
         """When asked for: distinct scenes, ranked. The first is this scene."""
 
+    @property
+    def cues_apart(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___LabelList]:
+        """The pairs of cues that share no image. Where there are any, no image holds the scene."""
+
+    @property
+    def unknown(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The next three concern the request, and are not repeated in an alternative.
+        The labels of `exclude` and `allow` that the graph lacks: the first 1,000.
+        """
+
+    @property
+    def phrases(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Phrase]:
+        """The phrases of `text`, each with the labels that were taken for it, if any."""
+
+    @property
+    def rare_cues(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___RareCue]: ...
     def __init__(
         self,
         *,
@@ -229,9 +258,13 @@ class Scene(google.protobuf.message.Message):
         graph: builtins.str = ...,
         version: builtins.str = ...,
         alternatives: collections.abc.Iterable[global___Scene] | None = ...,
+        cues_apart: collections.abc.Iterable[global___LabelList] | None = ...,
+        unknown: collections.abc.Iterable[builtins.str] | None = ...,
+        phrases: collections.abc.Iterable[global___Phrase] | None = ...,
+        rare_cues: collections.abc.Iterable[global___RareCue] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "converged", b"converged", "iterations", b"iterations", "threshold_met", b"threshold_met"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "alternatives", b"alternatives", "coherence", b"coherence", "complete", b"complete", "converged", b"converged", "cues", b"cues", "graph", b"graph", "imagined", b"imagined", "iterations", b"iterations", "parameters", b"parameters", "proven_images", b"proven_images", "seed", b"seed", "solver", b"solver", "threshold_met", b"threshold_met", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "alternatives", b"alternatives", "coherence", b"coherence", "complete", b"complete", "converged", b"converged", "cues", b"cues", "cues_apart", b"cues_apart", "graph", b"graph", "imagined", b"imagined", "iterations", b"iterations", "parameters", b"parameters", "phrases", b"phrases", "proven_images", b"proven_images", "rare_cues", b"rare_cues", "seed", b"seed", "solver", b"solver", "threshold_met", b"threshold_met", "unknown", b"unknown", "version", b"version"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_converged", b"_converged"]) -> typing.Literal["converged"] | None: ...
     @typing.overload
@@ -240,6 +273,32 @@ class Scene(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_threshold_met", b"_threshold_met"]) -> typing.Literal["threshold_met"] | None: ...
 
 global___Scene = Scene
+
+@typing.final
+class RareCue(google.protobuf.message.Message):
+    """A cue on very few images, and a much commoner label that may have been meant."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CUE_FIELD_NUMBER: builtins.int
+    CUE_IMAGES_FIELD_NUMBER: builtins.int
+    LABEL_FIELD_NUMBER: builtins.int
+    IMAGES_FIELD_NUMBER: builtins.int
+    cue: builtins.str
+    cue_images: builtins.int
+    label: builtins.str
+    images: builtins.int
+    def __init__(
+        self,
+        *,
+        cue: builtins.str = ...,
+        cue_images: builtins.int = ...,
+        label: builtins.str = ...,
+        images: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["cue", b"cue", "cue_images", b"cue_images", "images", b"images", "label", b"label"]) -> None: ...
+
+global___RareCue = RareCue
 
 @typing.final
 class ImagineManyRequest(google.protobuf.message.Message):
@@ -573,6 +632,316 @@ class ScoreResponse(google.protobuf.message.Message):
 global___ScoreResponse = ScoreResponse
 
 @typing.final
+class PredictRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABELS_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    LIMIT_FIELD_NUMBER: builtins.int
+    EXCLUDE_FIELD_NUMBER: builtins.int
+    ALLOW_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    limit: builtins.int
+    """The most to return. The default is 10."""
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """What is known to be there: up to 1,000 labels."""
+
+    @property
+    def exclude(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """As in ImagineRequest. They change no label's `p`."""
+
+    @property
+    def allow(self) -> global___LabelList: ...
+    def __init__(
+        self,
+        *,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
+        graph: builtins.str = ...,
+        limit: builtins.int | None = ...,
+        exclude: collections.abc.Iterable[builtins.str] | None = ...,
+        allow: global___LabelList | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_limit", b"_limit", "allow", b"allow", "limit", b"limit"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_limit", b"_limit", "allow", b"allow", "exclude", b"exclude", "graph", b"graph", "labels", b"labels", "limit", b"limit"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_limit", b"_limit"]) -> typing.Literal["limit"] | None: ...
+
+global___PredictRequest = PredictRequest
+
+@typing.final
+class PredictResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PREDICTIONS_FIELD_NUMBER: builtins.int
+    UNKNOWN_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    version: builtins.str
+    @property
+    def predictions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Prediction]:
+        """Likeliest first."""
+
+    @property
+    def unknown(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The labels of the request that the graph lacks. They were passed over."""
+
+    def __init__(
+        self,
+        *,
+        predictions: collections.abc.Iterable[global___Prediction] | None = ...,
+        unknown: collections.abc.Iterable[builtins.str] | None = ...,
+        graph: builtins.str = ...,
+        version: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph", "predictions", b"predictions", "unknown", b"unknown", "version", b"version"]) -> None: ...
+
+global___PredictResponse = PredictResponse
+
+@typing.final
+class Prediction(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: builtins.int
+    P_FIELD_NUMBER: builtins.int
+    BECAUSE_FIELD_NUMBER: builtins.int
+    label: builtins.str
+    p: builtins.float
+    """The probability that it is there too."""
+    @property
+    def because(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Weighted]:
+        """The given labels that count most for it, each with its share, the largest first."""
+
+    def __init__(
+        self,
+        *,
+        label: builtins.str = ...,
+        p: builtins.float = ...,
+        because: collections.abc.Iterable[global___Weighted] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["because", b"because", "label", b"label", "p", b"p"]) -> None: ...
+
+global___Prediction = Prediction
+
+@typing.final
+class Weighted(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: builtins.int
+    WEIGHT_FIELD_NUMBER: builtins.int
+    label: builtins.str
+    weight: builtins.float
+    def __init__(
+        self,
+        *,
+        label: builtins.str = ...,
+        weight: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["label", b"label", "weight", b"weight"]) -> None: ...
+
+global___Weighted = Weighted
+
+@typing.final
+class SurpriseRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABELS_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Up to 1,000 labels."""
+
+    def __init__(
+        self,
+        *,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
+        graph: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph", "labels", b"labels"]) -> None: ...
+
+global___SurpriseRequest = SurpriseRequest
+
+@typing.final
+class SurpriseResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABELS_FIELD_NUMBER: builtins.int
+    BITS_FIELD_NUMBER: builtins.int
+    UNKNOWN_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    bits: builtins.float
+    """The whole scene's. It compares across scenes of different sizes."""
+    graph: builtins.str
+    version: builtins.str
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Weighted]:
+        """Each known label's surprise in bits, the oddest first."""
+
+    @property
+    def unknown(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        labels: collections.abc.Iterable[global___Weighted] | None = ...,
+        bits: builtins.float = ...,
+        unknown: collections.abc.Iterable[builtins.str] | None = ...,
+        graph: builtins.str = ...,
+        version: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bits", b"bits", "graph", b"graph", "labels", b"labels", "unknown", b"unknown", "version", b"version"]) -> None: ...
+
+global___SurpriseResponse = SurpriseResponse
+
+@typing.final
+class GetAssociationsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABELS_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Up to 1,000 labels."""
+
+    def __init__(
+        self,
+        *,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
+        graph: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph", "labels", b"labels"]) -> None: ...
+
+global___GetAssociationsRequest = GetAssociationsRequest
+
+@typing.final
+class GetAssociationsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABELS_FIELD_NUMBER: builtins.int
+    STRENGTHS_FIELD_NUMBER: builtins.int
+    UNKNOWN_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    version: builtins.str
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Normalised, in the order given."""
+
+    @property
+    def strengths(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """A smoothed ln(P(column | row) / P(column)), row after row. An unknown label has 0 throughout."""
+
+    @property
+    def unknown(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
+        strengths: collections.abc.Iterable[builtins.float] | None = ...,
+        unknown: collections.abc.Iterable[builtins.str] | None = ...,
+        graph: builtins.str = ...,
+        version: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph", "labels", b"labels", "strengths", b"strengths", "unknown", b"unknown", "version", b"version"]) -> None: ...
+
+global___GetAssociationsResponse = GetAssociationsResponse
+
+@typing.final
+class ResolveRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    LIMIT_FIELD_NUMBER: builtins.int
+    text: builtins.str
+    """At most 1,000 characters and 100 words."""
+    graph: builtins.str
+    limit: builtins.int
+    """The most matches for a phrase: 1 to 100. The default is 5."""
+    def __init__(
+        self,
+        *,
+        text: builtins.str = ...,
+        graph: builtins.str = ...,
+        limit: builtins.int | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_limit", b"_limit", "limit", b"limit"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_limit", b"_limit", "graph", b"graph", "limit", b"limit", "text", b"text"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_limit", b"_limit"]) -> typing.Literal["limit"] | None: ...
+
+global___ResolveRequest = ResolveRequest
+
+@typing.final
+class ResolveResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PHRASES_FIELD_NUMBER: builtins.int
+    NOTE_FIELD_NUMBER: builtins.int
+    note: builtins.str
+    """Why matching by meaning was not used, if it was not."""
+    @property
+    def phrases(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Phrase]: ...
+    def __init__(
+        self,
+        *,
+        phrases: collections.abc.Iterable[global___Phrase] | None = ...,
+        note: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["note", b"note", "phrases", b"phrases"]) -> None: ...
+
+global___ResolveResponse = ResolveResponse
+
+@typing.final
+class Phrase(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: builtins.int
+    MATCHES_FIELD_NUMBER: builtins.int
+    NEGATED_FIELD_NUMBER: builtins.int
+    text: builtins.str
+    negated: builtins.bool
+    """The text rules it out, as in "no dog"."""
+    @property
+    def matches(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Match]:
+        """Best first. None where no label is a good match."""
+
+    def __init__(
+        self,
+        *,
+        text: builtins.str = ...,
+        matches: collections.abc.Iterable[global___Match] | None = ...,
+        negated: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["matches", b"matches", "negated", b"negated", "text", b"text"]) -> None: ...
+
+global___Phrase = Phrase
+
+@typing.final
+class Match(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: builtins.int
+    IMAGES_FIELD_NUMBER: builtins.int
+    HOW_FIELD_NUMBER: builtins.int
+    label: builtins.str
+    images: builtins.int
+    how: builtins.str
+    """"exact", "synonym", "inflection", "words", "spelling" or "meaning"."""
+    def __init__(
+        self,
+        *,
+        label: builtins.str = ...,
+        images: builtins.int = ...,
+        how: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["how", b"how", "images", b"images", "label", b"label"]) -> None: ...
+
+global___Match = Match
+
+@typing.final
 class ListSensesRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -734,15 +1103,16 @@ class SearchLabelsRequest(google.protobuf.message.Message):
     GRAPH_FIELD_NUMBER: builtins.int
     LIMIT_FIELD_NUMBER: builtins.int
     OFFSET_FIELD_NUMBER: builtins.int
+    LOOSE_FIELD_NUMBER: builtins.int
     query: builtins.str
-    """An exact match comes first, then labels that start with it, then those that hold it;
-    within each, the commonest. Empty matches all.
-    """
+    """Text that the labels must hold. An exact match comes first. Empty matches all, the commonest first."""
     graph: builtins.str
     limit: builtins.int
     """The most to return. The default is 20."""
     offset: builtins.int
     """How many to skip."""
+    loose: builtins.bool
+    """Also find labels that match as in Resolve, such as "mouse" for "mice". This completes a typed cue."""
     def __init__(
         self,
         *,
@@ -750,9 +1120,10 @@ class SearchLabelsRequest(google.protobuf.message.Message):
         graph: builtins.str = ...,
         limit: builtins.int | None = ...,
         offset: builtins.int = ...,
+        loose: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_limit", b"_limit", "limit", b"limit"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_limit", b"_limit", "graph", b"graph", "limit", b"limit", "offset", b"offset", "query", b"query"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_limit", b"_limit", "graph", b"graph", "limit", b"limit", "loose", b"loose", "offset", b"offset", "query", b"query"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_limit", b"_limit"]) -> typing.Literal["limit"] | None: ...
 
 global___SearchLabelsRequest = SearchLabelsRequest
@@ -853,6 +1224,298 @@ class ExportResponse(google.protobuf.message.Message):
 global___ExportResponse = ExportResponse
 
 @typing.final
+class Image(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class BoxesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        @property
+        def value(self) -> global___Boxes: ...
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: global___Boxes | None = ...,
+        ) -> None: ...
+        def HasField(self, field_name: typing.Literal["value", b"value"]) -> builtins.bool: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    @typing.final
+    class SynonymsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        @property
+        def value(self) -> global___LabelList: ...
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: global___LabelList | None = ...,
+        ) -> None: ...
+        def HasField(self, field_name: typing.Literal["value", b"value"]) -> builtins.bool: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    ID_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
+    BOXES_FIELD_NUMBER: builtins.int
+    SYNONYMS_FIELD_NUMBER: builtins.int
+    id: builtins.str
+    """At most 1,000 bytes. Observe needs one: draw a random one if you have none, and repeat it in a retry."""
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """1 to 1,000 labels."""
+
+    @property
+    def boxes(self) -> google.protobuf.internal.containers.MessageMap[builtins.str, global___Boxes]:
+        """By label. A label may have none."""
+
+    @property
+    def synonyms(self) -> google.protobuf.internal.containers.MessageMap[builtins.str, global___LabelList]:
+        """In an export: other names of the labels that appear here for the first time."""
+
+    def __init__(
+        self,
+        *,
+        id: builtins.str = ...,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
+        boxes: collections.abc.Mapping[builtins.str, global___Boxes] | None = ...,
+        synonyms: collections.abc.Mapping[builtins.str, global___LabelList] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["boxes", b"boxes", "id", b"id", "labels", b"labels", "synonyms", b"synonyms"]) -> None: ...
+
+global___Image = Image
+
+@typing.final
+class Boxes(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CORNERS_FIELD_NUMBER: builtins.int
+    @property
+    def corners(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """xmin, ymin, xmax and ymax of each box in turn, from 0 to 1, with the origin at the top left."""
+
+    def __init__(
+        self,
+        *,
+        corners: collections.abc.Iterable[builtins.float] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["corners", b"corners"]) -> None: ...
+
+global___Boxes = Boxes
+
+@typing.final
+class ExportImagesRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GRAPH_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    def __init__(
+        self,
+        *,
+        graph: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph"]) -> None: ...
+
+global___ExportImagesRequest = ExportImagesRequest
+
+@typing.final
+class ExportImagesResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    IMAGES_FIELD_NUMBER: builtins.int
+    @property
+    def images(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Image]: ...
+    def __init__(
+        self,
+        *,
+        images: collections.abc.Iterable[global___Image] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["images", b"images"]) -> None: ...
+
+global___ExportImagesResponse = ExportImagesResponse
+
+@typing.final
+class ObserveRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    IMAGES_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    CREATE_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    create: builtins.bool
+    """Start the graph, empty, if it does not exist."""
+    @property
+    def images(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Image]:
+        """At most 10,000. One that the graph already has is skipped; its id with other content is refused."""
+
+    def __init__(
+        self,
+        *,
+        images: collections.abc.Iterable[global___Image] | None = ...,
+        graph: builtins.str = ...,
+        create: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["create", b"create", "graph", b"graph", "images", b"images"]) -> None: ...
+
+global___ObserveRequest = ObserveRequest
+
+@typing.final
+class ObserveResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CHANGE_FIELD_NUMBER: builtins.int
+    @property
+    def change(self) -> global___Change: ...
+    def __init__(
+        self,
+        *,
+        change: global___Change | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["change", b"change"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["change", b"change"]) -> None: ...
+
+global___ObserveResponse = ObserveResponse
+
+@typing.final
+class ForgetRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    @property
+    def ids(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """At most 10,000. One that the graph lacks is skipped, so that a retry is harmless."""
+
+    def __init__(
+        self,
+        *,
+        ids: collections.abc.Iterable[builtins.str] | None = ...,
+        graph: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph", "ids", b"ids"]) -> None: ...
+
+global___ForgetRequest = ForgetRequest
+
+@typing.final
+class ForgetResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CHANGE_FIELD_NUMBER: builtins.int
+    @property
+    def change(self) -> global___Change: ...
+    def __init__(
+        self,
+        *,
+        change: global___Change | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["change", b"change"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["change", b"change"]) -> None: ...
+
+global___ForgetResponse = ForgetResponse
+
+@typing.final
+class Change(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CHANGED_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    SEQUENCE_FIELD_NUMBER: builtins.int
+    changed: builtins.int
+    """How many images were added or removed."""
+    graph: builtins.str
+    version: builtins.str
+    """Of a content that includes this change."""
+    sequence: builtins.int
+    """How many changes the graph has had, for Written."""
+    def __init__(
+        self,
+        *,
+        changed: builtins.int = ...,
+        graph: builtins.str = ...,
+        version: builtins.str = ...,
+        sequence: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["changed", b"changed", "graph", b"graph", "sequence", b"sequence", "version", b"version"]) -> None: ...
+
+global___Change = Change
+
+@typing.final
+class Written(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class SequencesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.int
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.int = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    SEQUENCES_FIELD_NUMBER: builtins.int
+    @property
+    def sequences(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.int]:
+        """By graph: the highest Change.sequence that the caller has been given."""
+
+    def __init__(
+        self,
+        *,
+        sequences: collections.abc.Mapping[builtins.str, builtins.int] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["sequences", b"sequences"]) -> None: ...
+
+global___Written = Written
+
+@typing.final
+class ConsolidateRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GRAPH_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    def __init__(
+        self,
+        *,
+        graph: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph"]) -> None: ...
+
+global___ConsolidateRequest = ConsolidateRequest
+
+@typing.final
+class ConsolidateResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GRAPH_FIELD_NUMBER: builtins.int
+    @property
+    def graph(self) -> global___Graph: ...
+    def __init__(
+        self,
+        *,
+        graph: global___Graph | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["graph", b"graph"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph"]) -> None: ...
+
+global___ConsolidateResponse = ConsolidateResponse
+
+@typing.final
 class ListGraphsRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -891,6 +1554,9 @@ class Graph(google.protobuf.message.Message):
     HAS_IMAGES_FIELD_NUMBER: builtins.int
     SOURCE_FIELD_NUMBER: builtins.int
     IS_DEFAULT_FIELD_NUMBER: builtins.int
+    HAS_BOXES_FIELD_NUMBER: builtins.int
+    OBSERVED_FIELD_NUMBER: builtins.int
+    PENDING_FIELD_NUMBER: builtins.int
     name: builtins.str
     version: builtins.str
     """A hash of the content."""
@@ -906,6 +1572,12 @@ class Graph(google.protobuf.message.Message):
     """What it was loaded from."""
     is_default: builtins.bool
     """Whether a request that names no graph gets this one."""
+    has_boxes: builtins.bool
+    """Whether any image has a box, which a layout needs."""
+    observed: builtins.int
+    """How many of its images were observed or appended, not loaded."""
+    pending: builtins.int
+    """Changes that are served, but not yet consolidated."""
     def __init__(
         self,
         *,
@@ -918,8 +1590,11 @@ class Graph(google.protobuf.message.Message):
         has_images: builtins.bool = ...,
         source: builtins.str = ...,
         is_default: builtins.bool = ...,
+        has_boxes: builtins.bool = ...,
+        observed: builtins.int = ...,
+        pending: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["edges", b"edges", "has_images", b"has_images", "images", b"images", "is_default", b"is_default", "labels", b"labels", "mean_p", b"mean_p", "name", b"name", "source", b"source", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["edges", b"edges", "has_boxes", b"has_boxes", "has_images", b"has_images", "images", b"images", "is_default", b"is_default", "labels", b"labels", "mean_p", b"mean_p", "name", b"name", "observed", b"observed", "pending", b"pending", "source", b"source", "version", b"version"]) -> None: ...
 
 global___Graph = Graph
 

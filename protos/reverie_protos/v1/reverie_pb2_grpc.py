@@ -54,6 +54,26 @@ class ReverieStub(object):
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ScoreRequest.SerializeToString,
                 response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ScoreResponse.FromString,
                 _registered_method=True)
+        self.Predict = channel.unary_unary(
+                '/reverie.v1.Reverie/Predict',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.PredictRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.PredictResponse.FromString,
+                _registered_method=True)
+        self.Surprise = channel.unary_unary(
+                '/reverie.v1.Reverie/Surprise',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.SurpriseRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.SurpriseResponse.FromString,
+                _registered_method=True)
+        self.GetAssociations = channel.unary_unary(
+                '/reverie.v1.Reverie/GetAssociations',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.GetAssociationsRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.GetAssociationsResponse.FromString,
+                _registered_method=True)
+        self.Resolve = channel.unary_unary(
+                '/reverie.v1.Reverie/Resolve',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ResolveRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ResolveResponse.FromString,
+                _registered_method=True)
         self.ListSenses = channel.unary_unary(
                 '/reverie.v1.Reverie/ListSenses',
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ListSensesRequest.SerializeToString,
@@ -73,6 +93,26 @@ class ReverieStub(object):
                 '/reverie.v1.Reverie/Export',
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ExportRequest.SerializeToString,
                 response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ExportResponse.FromString,
+                _registered_method=True)
+        self.ExportImages = channel.unary_stream(
+                '/reverie.v1.Reverie/ExportImages',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ExportImagesRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ExportImagesResponse.FromString,
+                _registered_method=True)
+        self.Observe = channel.unary_unary(
+                '/reverie.v1.Reverie/Observe',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ObserveRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ObserveResponse.FromString,
+                _registered_method=True)
+        self.Forget = channel.unary_unary(
+                '/reverie.v1.Reverie/Forget',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ForgetRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ForgetResponse.FromString,
+                _registered_method=True)
+        self.Consolidate = channel.unary_unary(
+                '/reverie.v1.Reverie/Consolidate',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ConsolidateRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ConsolidateResponse.FromString,
                 _registered_method=True)
         self.ListGraphs = channel.unary_unary(
                 '/reverie.v1.Reverie/ListGraphs',
@@ -122,6 +162,34 @@ class ReverieServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Predict(self, request, context):
+        """Ranks what else is probably in a scene.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Surprise(self, request, context):
+        """Says how odd each label is in the others' company.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAssociations(self, request, context):
+        """Gives the strength of association between every two of some labels.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Resolve(self, request, context):
+        """Finds the phrases of a text, and ranks labels for each.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListSenses(self, request, context):
         """Splits the cues' neighbourhood into its contexts.
         """
@@ -145,6 +213,34 @@ class ReverieServicer(object):
 
     def Export(self, request, context):
         """Gives the labels and edges of a neighbourhood, or of a whole graph.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportImages(self, request, context):
+        """Gives every image of a graph, in order of id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Observe(self, request, context):
+        """Adds images to a graph, all of them or none. They are durable once it answers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Forget(self, request, context):
+        """Removes images from a graph, whether they were observed or loaded.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Consolidate(self, request, context):
+        """Counts a graph's pending changes into its stored edges now. It takes as long as a load.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -194,6 +290,26 @@ def add_ReverieServicer_to_server(servicer, server):
                     request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ScoreRequest.FromString,
                     response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ScoreResponse.SerializeToString,
             ),
+            'Predict': grpc.unary_unary_rpc_method_handler(
+                    servicer.Predict,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.PredictRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.PredictResponse.SerializeToString,
+            ),
+            'Surprise': grpc.unary_unary_rpc_method_handler(
+                    servicer.Surprise,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.SurpriseRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.SurpriseResponse.SerializeToString,
+            ),
+            'GetAssociations': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAssociations,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.GetAssociationsRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.GetAssociationsResponse.SerializeToString,
+            ),
+            'Resolve': grpc.unary_unary_rpc_method_handler(
+                    servicer.Resolve,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ResolveRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ResolveResponse.SerializeToString,
+            ),
             'ListSenses': grpc.unary_unary_rpc_method_handler(
                     servicer.ListSenses,
                     request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ListSensesRequest.FromString,
@@ -213,6 +329,26 @@ def add_ReverieServicer_to_server(servicer, server):
                     servicer.Export,
                     request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ExportRequest.FromString,
                     response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ExportResponse.SerializeToString,
+            ),
+            'ExportImages': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportImages,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ExportImagesRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ExportImagesResponse.SerializeToString,
+            ),
+            'Observe': grpc.unary_unary_rpc_method_handler(
+                    servicer.Observe,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ObserveRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ObserveResponse.SerializeToString,
+            ),
+            'Forget': grpc.unary_unary_rpc_method_handler(
+                    servicer.Forget,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ForgetRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ForgetResponse.SerializeToString,
+            ),
+            'Consolidate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Consolidate,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ConsolidateRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ConsolidateResponse.SerializeToString,
             ),
             'ListGraphs': grpc.unary_unary_rpc_method_handler(
                     servicer.ListGraphs,
@@ -349,6 +485,114 @@ class Reverie(object):
             _registered_method=True)
 
     @staticmethod
+    def Predict(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/Predict',
+            reverie__protos_dot_v1_dot_reverie__pb2.PredictRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.PredictResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Surprise(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/Surprise',
+            reverie__protos_dot_v1_dot_reverie__pb2.SurpriseRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.SurpriseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAssociations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/GetAssociations',
+            reverie__protos_dot_v1_dot_reverie__pb2.GetAssociationsRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.GetAssociationsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Resolve(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/Resolve',
+            reverie__protos_dot_v1_dot_reverie__pb2.ResolveRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.ResolveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListSenses(request,
             target,
             options=(),
@@ -446,6 +690,114 @@ class Reverie(object):
             '/reverie.v1.Reverie/Export',
             reverie__protos_dot_v1_dot_reverie__pb2.ExportRequest.SerializeToString,
             reverie__protos_dot_v1_dot_reverie__pb2.ExportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportImages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/reverie.v1.Reverie/ExportImages',
+            reverie__protos_dot_v1_dot_reverie__pb2.ExportImagesRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.ExportImagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Observe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/Observe',
+            reverie__protos_dot_v1_dot_reverie__pb2.ObserveRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.ObserveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Forget(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/Forget',
+            reverie__protos_dot_v1_dot_reverie__pb2.ForgetRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.ForgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Consolidate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/Consolidate',
+            reverie__protos_dot_v1_dot_reverie__pb2.ConsolidateRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.ConsolidateResponse.FromString,
             options,
             channel_credentials,
             insecure,

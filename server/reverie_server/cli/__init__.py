@@ -4,6 +4,7 @@ import argparse
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -13,6 +14,13 @@ COMMANDS = {
     "status": "say what runs, what is loaded and what is wrong",
     "imagine": "imagine a scene from cues",
     "senses": "split a cue into its contexts",
+    "predict": "say what else is probably in a scene",
+    "surprise": "say how odd each label is in the others' company",
+    "associations": "give the strengths of association among labels",
+    "resolve": "find the labels that your own words mean",
+    "observe": "add an image to a graph",
+    "forget": "remove images from a graph",
+    "consolidate": "count what was observed into the stored graph now",
     "score": "judge your own labels as a scene",
     "trace": "show a solver's steps",
     "neighbours": "list the labels that co-occur with cues",
@@ -23,7 +31,7 @@ COMMANDS = {
     "drop": "delete a graph",
     "fetch": "download a public corpus",
     "cypher": "run a read-only Cypher query",
-    "export": "write a neighbourhood or a graph as CSV or GraphML",
+    "export": "write a graph's edges as CSV or GraphML, or its images as a corpus",
     "evaluate": "rerun the papers' experiments",
 }
 
@@ -38,7 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
-        status = _run(list(sys.argv[1:] if arguments is None else arguments))
+        with warnings.catch_warnings(action="always", category=UserWarning):
+            warnings.showwarning = lambda message, *_: note(f"Warning: {message}")
+            status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
         return status
     except BrokenPipeError:

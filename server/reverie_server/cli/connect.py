@@ -4,7 +4,7 @@ import argparse
 import os
 
 from reverie import Client, InvalidArgument, Unavailable
-from reverie.api import Api
+from reverie.calls import Api
 from reverie_graph.store.settings import Neo4jSettings
 from reverie_server.cli.corpus_options import add_read_options, read_options, refuse_read_options
 
@@ -14,12 +14,16 @@ def add_service_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--timeout", type=float, default=30, metavar="SECONDS", help="each call's deadline")
 
 
-def add_graph_options(parser: argparse.ArgumentParser) -> None:
+def add_graph_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--graph",
         default=os.environ.get("REVERIE_GRAPH"),
         help="needed when several are loaded (REVERIE_GRAPH)",
     )
+
+
+def add_graph_options(parser: argparse.ArgumentParser) -> None:
+    add_graph_option(parser)
     add_service_options(parser)
     parser.add_argument(
         "--corpus", action="append", metavar="PATH|demo", help="work in process, with no server; may repeat"
@@ -44,8 +48,10 @@ def open_api(args: argparse.Namespace) -> Api:
         if args.address:
             raise InvalidArgument("Give --corpus or --address, not both.")
         from reverie_graph.corpus import read_corpus
+        from reverie_server.cli.progress import announce_compiling
         from reverie_server.engine import Engine, graph_name
 
+        announce_compiling()
         corpus = read_corpus(args.corpus, read_options(args))
         return Engine.over(corpus, args.graph or graph_name(args.corpus[0]))
     refuse_read_options(args)
@@ -58,6 +64,15 @@ def open_api(args: argparse.Namespace) -> Api:
         )
     # The token and TLS variables are for other servers: `up` has neither.
     return Client(address, timeout=args.timeout, tls=None if given_address(args) else False)
+
+
+def open_service_or_neo4j(args: argparse.Namespace, writable: bool = False) -> Api:
+    """With only a Neo4j named, work on what `load` and `drop` would find there."""
+    if os.environ.get("NEO4J_URI") and not given_address(args):
+        from reverie_server.engine import Engine
+
+        return Engine.from_neo4j(writable=writable)
+    return open_api(args)
 
 
 def neo4j_settings() -> Neo4jSettings:

@@ -42,6 +42,10 @@ def listed(labels: Iterable[str]) -> str:
     return ", ".join(printable(f'"{label}"' if "," in label else label) for label in labels)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}"

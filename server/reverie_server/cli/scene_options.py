@@ -5,12 +5,15 @@ from contextlib import suppress
 from typing import Any
 
 from reverie import Scene
+from reverie.text import quoted
 from reverie.values import ParameterValue
 from reverie_server.cli.connect import add_graph_options
 from reverie_server.cli.output import listed
 
 
 def add_scene_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("cues", nargs="*", metavar="CUE", help="exact labels; several make one scene")
+    parser.add_argument("--text", help="words of your own, whose best matches become cues")
     parser.add_argument("--solver", help="see `reverie solvers`")
     parser.add_argument(
         "--param",
@@ -22,13 +25,17 @@ def add_scene_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--size", type=int, help="labels in the scene, cues included: 2 to 32 (default 5)")
     parser.add_argument("--seed", type=int, help="repeats a scene")
-    parser.add_argument("--exclude", action="append", metavar="LABEL", help="never imagine this; may repeat")
-    parser.add_argument("--allow", action="append", metavar="LABEL", help="imagine only these; may repeat")
+    add_steering_options(parser)
     add_graph_options(parser)
 
 
+def add_steering_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--exclude", action="append", metavar="LABEL", help="never give this; may repeat")
+    parser.add_argument("--allow", action="append", metavar="LABEL", help="give only these; may repeat")
+
+
 def scene_options(args: argparse.Namespace) -> dict[str, Any]:
-    names = "graph", "solver", "size", "seed", "exclude", "allow", "sense", "alternatives"
+    names = "text", "graph", "solver", "size", "seed", "exclude", "allow", "sense", "alternatives"
     return {name: getattr(args, name, None) for name in names} | {"parameters": dict(args.param)}
 
 
@@ -45,12 +52,20 @@ def scene_line(scene: Scene) -> str:
     return f"{listed(scene.cues)}: {listed(scene.imagined) or '(nothing)'}"
 
 
-def scene_remarks(scene: Scene) -> str:
+def scene_remarks(scene: Scene, args: argparse.Namespace) -> str:
     remarks = [f"coherence {scene.coherence:.3f}"]
     if scene.proven_images:
         remarks.append(f"provably in {scene.proven_images:,} image{'s' * (scene.proven_images > 1)}")
     if not scene.complete:
-        remarks.append("short: too few labels co-occur")
+        which = (
+            "known labels in --allow"
+            if args.allow
+            else "labels outside --exclude"
+            if args.exclude
+            else "labels"
+        )
+        remarks.append(f"short: too few {which} co-occur")
+    remarks += (f"{quoted(a)} and {quoted(b)} never share an image" for a, b in scene.cues_apart)
     if scene.threshold_met is False:
         remarks.append("below the threshold")
     if scene.converged is False:

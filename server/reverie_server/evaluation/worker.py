@@ -18,7 +18,7 @@ from reverie import __version__
 from reverie.errors import FailedPrecondition, ReverieError
 from reverie.text import quoted
 from reverie_graph.graph import LabelGraph
-from reverie_graph.source import MemorySource
+from reverie_graph.memory import MemorySource
 from reverie_server.engine import Engine
 from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, Setting
 from reverie_server.evaluation.holding import ImageIndex

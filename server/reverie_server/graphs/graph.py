@@ -1,47 +1,79 @@
-"""One load of a graph as the server sees it: names at the edge, indices inside."""
+"""One content of a graph as the server sees it: names at the edge, indices inside."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reverie.errors import FailedPrecondition, InvalidArgument, NotFound
 from reverie.text import quoted
+from reverie_graph.changes import recounted
+from reverie_graph.graph import LabelGraph
 from reverie_graph.labels import MAX_NAME_BYTES, normalise
 from reverie_graph.source import GraphSource, Load
-from reverie_server.graphs.row_cache import LoadRows, RowCache
+from reverie_server.graphs.names import Names
+from reverie_server.graphs.row_cache import GraphRows, RowCache
+from reverie_server.graphs.stored import Stored
+from reverie_server.graphs.wording import Wording
 from reverie_server.pairs.counts import PairCounts
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.pool import Pool, pool_around
 from reverie_server.pairs.rows import Counts, Indices
 from reverie_server.runtime.pacing import IN_PROCESS, Call
+from reverie_server.words.lexicon import Lexicon
+
+Result = TypeVar("Result")
 
 DEFAULT_SIZE = 5
 
 
+@dataclass(frozen=True, eq=False)
 class Graph:
-    """A load's labels, with its rows read on demand."""
+    """A graph's labels, with its rows read on demand. It never changes: learning makes another."""
 
-    def __init__(
-        self, source: GraphSource, load: Load, labels: Sequence[str], label_images: Counts, cache: RowCache
-    ) -> None:
-        self.load, self.labels, self.label_images = load, labels, label_images
-        self._index = {label: index for index, label in enumerate(labels)}
-        self.name_ranks = np.argsort([self._index[label] for label in sorted(labels)]).astype(np.int32)
-        self._in_name_order = bool((np.diff(self.name_ranks) > 0).all())
-        self._source = source
-        self._reads = cache.reads
-        self.rows = LoadRows(cache, load.labels, load.edges, partial(source.read_rows, load))
+    load: (
+        Load  # the totals that a fresh load of this content would have, and the sequence that it has reached
+    )
+    names: Names
+    label_images: Counts
+    rows: GraphRows
+    wording: Wording
+    row_sums: NDArray[np.int64] | None = None  # only learning needs them
 
     @classmethod
     def read(cls, source: GraphSource, load: Load, cache: RowCache) -> Self:
-        return cls(source, load, *source.read_labels(load), cache)
+        labels, label_images = source.read_labels(load)
+        stored = Stored(source, load, np.arange(load.labels, dtype=np.int32), label_images)
+        wording = Wording(source.read_synonyms(load))
+        return cls(load, Names.of(labels), label_images, GraphRows.of(stored, cache), wording)
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """The names by index. Only those with images exist in this content: see `existing`."""
+        return self.names.labels
+
+    @property
+    def existing(self) -> Indices:
+        """Every label's index, in name order."""
+        return self.names.in_order[self.label_images[self.names.in_order] > 0]
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.wording.lexicon(self.names)
 
     def index(self, label: str, field: str) -> int | None:
         """Return a label's index, however it is spelt, or None if the graph lacks it."""
-        found = self._index.get(label)
-        return self._index.get(checked_label(label, field)) if found is None else found
+        found = self.names.indices.get(label)
+        if found is None:
+            found = self.names.indices.get(checked_label(label, field))
+        return (
+            found
+            if found is not None and found < len(self.label_images) and self.label_images[found]
+            else None
+        )
 
     def find(self, labels: Iterable[str], field: str = "cues", call: Call = IN_PROCESS) -> list[int]:
         """Return the labels' indices, without repeats, or raise NotFound with near spellings."""
@@ -50,7 +82,7 @@ class Graph:
             index = self.index(label, field)
             if index is None:
                 call.pace()
-                raise self._unknown(normalise(label), field)
+                raise self._unknown(normalise(label), field, call)
             if index not in found:
                 found.append(index)
         return found
@@ -58,7 +90,7 @@ class Graph:
     def pool(self, cues: Sequence[int], call: Call = IN_PROCESS) -> Pool:
         """Return the labels that co-occur with any of the cues. This needs only the cues' own rows."""
         indices = np.array(cues, np.int32)
-        ranks = None if self._in_name_order else self.name_ranks
+        ranks = None if self.names.are_sorted else self.names.ranks
         return pool_around(indices, self.rows.holding(indices, call), self.label_images, ranks)
 
     def with_rows(self, pool: Pool, call: Call = IN_PROCESS) -> Neighbourhood:
@@ -79,26 +111,45 @@ class Graph:
 
     def counts(self, call: Call = IN_PROCESS) -> PairCounts:
         rows_of = partial(self.rows.holding, call=call)
-        return PairCounts(self.label_images, self.load.images, self.name_ranks, rows_of)
+        return PairCounts(self.label_images, self.load.images, self.names.ranks, rows_of)
 
     def images_holding(self, labels: Sequence[int], limit: int, call: Call) -> tuple[int, list[str]]:
+        """Return how many images hold all of these labels, and the first ids."""
+        self._require_images()
+        changes = self.rows.backlog.holding(labels)
+        latest = {change.id: change for change in changes}
+        spare = sum(change.forgets for change in changes)
+        count, ids = self.ask("images", partial(self.rows.stored.images_holding, labels, limit + spare), call)
+        ids = [id for id in ids if id not in latest] + [id for id in latest if not latest[id].forgets]
+        return count + sum(change.sign for change in changes), sorted(ids)[:limit]
+
+    def whole(self, call: Call) -> LabelGraph:
+        """Return the graph with all of its images."""
+        self._require_images()
+        stored, changes = self.rows.stored, [entry.change for entry in self.rows.backlog.entries]
+        return self.ask(
+            "whole", lambda: recounted(stored.source.recount(stored.load), changes), call, patient=True
+        )
+
+    def ask(self, kind: str, read: Callable[[], Result], call: Call, *, patient: bool = False) -> Result:
+        """Read from the source, in a way that the call can stop waiting for."""
+        return call.wait(self.rows.shelf.cache.reads.start(kind, read), patient=patient)
+
+    def _require_images(self) -> None:
         if not self.load.has_images:
             message = f"The graph {quoted(self.load.graph)} was loaded from probabilities, and has no images."
             raise FailedPrecondition(message, "images")
-        read = partial(self._source.images_holding, self.load, labels, limit)
-        return call.wait(self._reads.start("images", read))
 
-    def _unknown(self, label: str, field: str) -> InvalidArgument | NotFound:
-        from rapidfuzz import distance, process  # only a mistake needs it
-
+    def _unknown(self, label: str, field: str, call: Call) -> InvalidArgument | NotFound:
         if not label:
             return InvalidArgument(f"A label in {field} is empty.", field)
-        scorer = distance.OSA.normalized_similarity
-        close = process.extract(label, self.labels, scorer=scorer, score_cutoff=0.6, limit=20)
-        close.sort(key=lambda match: (-match[1], -self.label_images[match[2]]))
-        # Long labels are left out, because gRPC limits the size of errors.
-        near = [match[0] for match in close if len(match[0].encode()) <= 200][:5]
         message = f"The graph {quoted(self.load.graph)} has no label {quoted(label)}."
+        parts = [self.index(part, field) is not None for part in label.split(",")[:40] if part.strip()]
+        if "," in label and sum(parts) > len(parts) // 2:
+            message += " A comma does not part labels, since a label may hold one: give each by itself."
+        matches = self.lexicon.suggest(label, self.label_images, call=call)
+        # Long labels are left out, because gRPC limits the size of errors.
+        near = [match.label for match in matches if len(match.label.encode()) <= 200]
         hint = f" Did you mean {', '.join(map(quoted, near))}?" if near else ""
         return NotFound(message + hint, field, near)
 

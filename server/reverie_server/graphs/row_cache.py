@@ -1,174 +1,162 @@
 """The rows of every graph, within one budget of bytes. The least recently used go first.
 
-Rows are cached, not neighbourhoods, because neighbourhoods share them. A table only ever grows, and
-eviction swaps in a new one, so a solver can read the table that it was given with no lock.
+Rows are cached, not neighbourhoods, because neighbourhoods share them.
 """
 
 import itertools
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 from functools import partial
-from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reverie_graph.errors import LoadReplaced
 from reverie_graph.source import RowBlock
+from reverie_server.graphs.backlog import Backlog
 from reverie_server.graphs.reads import Reads
+from reverie_server.graphs.row_table import RowTable, copy_rows
+from reverie_server.graphs.stored import Stored
 from reverie_server.pairs.rows import Indices, Rows
 from reverie_server.runtime import metrics
-from reverie_server.runtime.jit import kernel
 from reverie_server.runtime.pacing import Call
 
 EDGE_BYTES = 8
 
 
-class _Table:
-    def __init__(self, labels: int, room: int) -> None:
-        # Pages that are never written take no memory, so the room costs nothing until it is used.
-        arrays = np.full(labels, -1, np.int64), np.full(labels, -1, np.int64)
-        self.rows = Rows(*arrays, np.empty(room, np.int32), np.empty(room, np.int32))
-        self.edges = 0
-
-    @classmethod
-    def of(cls, labels: int, parts: list[tuple[Indices, RowBlock]]) -> Self:
-        table = cls(labels, sum(len(block.targets) for _, block in parts))
-        for indices, block in parts:
-            table.add(indices, block)
-        return table
-
-    def add(self, indices: Indices, block: RowBlock) -> None:
-        end = self.edges + len(block.targets)
-        self.rows.targets[self.edges : end] = block.targets
-        self.rows.shared[self.edges : end] = block.shared
-        ends = self.edges + np.cumsum(block.lengths, dtype=np.int64)
-        self.rows.ends[indices] = ends
-        self.rows.starts[indices] = ends - block.lengths  # last, since this is what shows a row
-        self.edges = end
-
-
-def copy_rows(rows: Rows, indices: Indices) -> RowBlock:
-    lengths = rows.ends[indices] - rows.starts[indices]
-    places = np.repeat(rows.ends[indices] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
-    return RowBlock(lengths.astype(np.int32), rows.targets[places], rows.shared[places])
-
-
-@kernel
-def _touch(starts: NDArray[np.int64], used: NDArray[np.int64], indices: Indices, now: int) -> bool:
-    held = True
-    for index in indices:
-        used[index] = now
-        held &= starts[index] >= 0
-    return held
-
-
 class RowCache:
-    """Shares a budget among the loads' rows."""
+    """Shares a budget among the graphs."""
 
     def __init__(self, budget_bytes: int, reads: Reads) -> None:
         self.budget_edges = budget_bytes // EDGE_BYTES
         self.reads = reads
         self.lock = threading.Lock()
         self.clock = itertools.count(1)
-        self.loads: set[LoadRows] = set()
+        self.shelves: set[Shelf] = set()
 
     @property
     def edges(self) -> int:
-        return sum(load.table.edges for load in tuple(self.loads))
+        return sum(shelf.newest.table.filled for shelf in tuple(self.shelves))
 
-    def make_room(self, edges: int) -> bool:
-        """Under the lock, evict until that many more edges fit, if they can."""
-        if edges > self.budget_edges:
-            return False
+    def keep(self, shelf: "Shelf", indices: Indices, block: RowBlock) -> None:
+        """Under the lock, add rows to a graph's newest table, if they can be made to fit."""
+        edges, rows = len(block.targets), shelf.newest
+        if shelf not in self.shelves or edges > self.budget_edges:
+            return
         if self.edges + edges > self.budget_edges:
-            # Eviction copies what stays, so it frees half of the budget at a time.
-            keep = min(self.budget_edges // 2, self.budget_edges - edges)
-            loads = list(self.loads)
-            lengths = np.concatenate([load.table.rows.ends - load.table.rows.starts for load in loads])
-            recent_first = np.argsort(-np.concatenate([load.used for load in loads]), kind="stable")
-            stays = np.empty(len(lengths), bool)
-            stays[recent_first] = np.cumsum(lengths[recent_first]) <= keep
-            bounds = np.cumsum([len(load.used) for load in loads])[:-1]
-            for load, kept in zip(loads, np.split(stays, bounds), strict=True):
-                load.keep_only(kept)
-        return True
+            self._evict(edges)
+        if rows.table.filled + edges > len(rows.table.rows.targets):
+            room = 2 * (int(rows.table.lengths.sum()) + edges)  # a graph that learns keeps replacing rows
+            rows.table = rows.table.packed(True, min(room, self.budget_edges))
+        rows.table.add(indices, block)
+
+    def _evict(self, edges: int) -> None:
+        held = [shelf.newest for shelf in self.shelves]
+        lengths = np.concatenate([rows.table.lengths for rows in held])
+        # Eviction copies what stays, so it frees much at a time. Dropping replaced rows may be enough.
+        share = 0.75 if lengths.sum() + edges <= 0.75 * self.budget_edges else 0.5
+        recent_first = np.argsort(-np.concatenate([rows.table.used for rows in held]), kind="stable")
+        stays = np.empty(len(lengths), bool)
+        stays[recent_first] = np.cumsum(lengths[recent_first]) <= min(
+            share * self.budget_edges, self.budget_edges - edges
+        )
+        bounds = np.cumsum([len(rows.table.used) for rows in held])[:-1]
+        for rows, kept in zip(held, np.split(stays, bounds), strict=True):
+            rows.table = rows.table.packed(kept, len(rows.table.rows.targets))
 
 
-class LoadRows:
-    """One load's part of the cache."""
+class Shelf:
+    """One graph's part of the cache. Only the rows of its newest content are added to."""
 
-    def __init__(self, cache: RowCache, labels: int, edges: int, read: Callable[[Indices], RowBlock]) -> None:
-        self._cache = cache
-        self._read = read
-        self._room = min(edges, cache.budget_edges)
-        self.table = _Table(labels, self._room)
-        self.used = np.zeros(labels, np.int64)
-        self._reading: dict[int, Future[tuple[Indices, RowBlock]]] = {}
-        with cache.lock:
-            cache.loads.add(self)
+    newest: "GraphRows"
+
+    def __init__(self, cache: RowCache) -> None:
+        self.cache = cache
+        self.reading: dict[int, Future[tuple[Stored, Indices, RowBlock]]] = {}
 
     def close(self) -> None:
         """Leave the cache. Calls that are under way still get their rows."""
-        with self._cache.lock:
-            self._cache.loads.discard(self)
+        with self.cache.lock:
+            self.cache.shelves.discard(self)
 
-    def held_of(self, indices: Indices) -> tuple[Rows, Indices]:
-        """Return the table as it is, and which of these rows it lacks."""
-        rows = self.table.rows
-        held = _touch(rows.starts, self.used, indices, next(self._cache.clock))
-        return rows, indices[:0] if held else indices[rows.starts[indices] < 0]
+
+@dataclass(eq=False)
+class GraphRows:
+    """The rows of one content of a graph: a stored load's, with a backlog added."""
+
+    shelf: Shelf
+    stored: Stored
+    backlog: Backlog
+    table: RowTable
+
+    @classmethod
+    def of(cls, stored: Stored, cache: RowCache) -> "GraphRows":
+        shelf, load = Shelf(cache), stored.load
+        table = RowTable.empty(load.labels, min(load.edges, cache.budget_edges))
+        shelf.newest = cls(shelf, stored, Backlog.of([], load.labels), table)
+        with cache.lock:
+            cache.shelves.add(shelf)
+        return shelf.newest
+
+    def succeeded(self, stored: Stored, backlog: Backlog, changed: Indices, block: RowBlock) -> "GraphRows":
+        """Return the rows of the next content, in which only these rows differ."""
+        shelf = self.shelf
+        with shelf.cache.lock:
+            shelf.newest = GraphRows(shelf, stored, backlog, self.table.without(changed, backlog.labels))
+            shelf.cache.keep(shelf, changed, block)
+            return shelf.newest
 
     def holding(self, indices: Indices, call: Call) -> Rows:
-        """Return a table with at least these rows, reading those that nobody holds or is reading."""
-        rows, lacking = self.held_of(indices)
-        if not len(lacking):
+        """Return at least these rows, reading those that nobody holds or is reading."""
+        cache, reading, table = self.shelf.cache, self.shelf.reading, self.table
+        if table.touch(indices, next(cache.clock)):
             metrics.CACHE.hits += 1
-            return rows
+            return table.rows
         metrics.CACHE.misses += 1
-        with self._cache.lock:
-            before = self.table.rows
-            held = before.starts[indices] >= 0
-            missing = indices[~held].tolist()
+        with cache.lock:
+            table = self.table
+            missing = table.lacking(indices)
             # A read that is listed though done was failed by an outage, and may hang for long yet.
-            if unasked := [at for at in missing if at not in self._reading or self._reading[at].done()]:
-                read = self._cache.reads.start("rows", partial(self._fetch, np.array(unasked, np.int32)))
-                self._reading.update(dict.fromkeys(unasked, read))
-            reads = {self._reading[index] for index in missing}
-        parts = [call.wait(read) for read in reads]
-        with self._cache.lock:
-            rows = self.table.rows
-            if (rows.starts[indices] >= 0).all():
-                return rows
-        # They do not all fit in the cache, so this call gets a table of its own.
-        return _Table.of(len(self.used), [(indices[held], copy_rows(before, indices[held])), *parts]).rows
+            if unasked := [at for at in missing.tolist() if at not in reading or reading[at].done()]:
+                read = cache.reads.start("rows", partial(self._fetch, np.array(unasked, np.int32)))
+                reading.update(dict.fromkeys(unasked, read))
+            reads = {reading[index] for index in missing.tolist()}
+        arrived = [call.wait(read) for read in reads]
+        with cache.lock:
+            if not len(self.table.lacking(indices)):
+                return self.table.rows
+        # They do not all fit in the cache, or the graph has moved on, so this call gets a table of its own.
+        if any(stored is not self.stored for stored, _, _ in arrived):
+            raise LoadReplaced(f"Graph {self.stored.load.graph!r} was consolidated while it was being read.")
+        held = np.setdiff1d(indices, missing)
+        parts = [(held, copy_rows(table.rows, held)), *(self._own(some, block) for _, some, block in arrived)]
+        return RowTable.of(self.backlog.labels, parts).rows
 
-    def _fetch(self, indices: Indices) -> tuple[Indices, RowBlock]:
+    def _own(
+        self, indices: Indices, block: RowBlock, wanted: np.ndarray | None = None
+    ) -> tuple[Indices, RowBlock]:
+        """Return stored rows as they are in this content, less any labels that only a later one has."""
+        wanted = indices < self.backlog.labels if wanted is None else wanted
+        if not wanted.all():
+            edges = wanted.repeat(block.lengths)
+            indices, block = (
+                indices[wanted],
+                RowBlock(block.lengths[wanted], block.targets[edges], block.shared[edges]),
+            )
+        return indices, self.backlog.added_to(indices, block)
+
+    def _fetch(self, indices: Indices) -> tuple[Stored, Indices, RowBlock]:
+        shelf = self.shelf
         try:
-            block = self._read(indices)
+            block = self.stored.read_rows(indices)
             metrics.NEO4J_ROWS.inc(len(indices))
-            self._keep(indices, block)
-            return indices, block
+            with shelf.cache.lock:
+                if (newest := shelf.newest).stored is self.stored:
+                    shelf.cache.keep(
+                        shelf, *newest._own(indices, block, newest.table.rows.starts[indices] < 0)
+                    )
+            return self.stored, indices, block
         finally:
-            with self._cache.lock:
+            with shelf.cache.lock:
                 for index in indices.tolist():
-                    self._reading.pop(index, None)
-
-    def _keep(self, indices: Indices, block: RowBlock) -> None:
-        with self._cache.lock:
-            new = self.table.rows.starts[indices] < 0
-            if not new.all():  # a read that an outage gave up on may still arrive, after its repeat
-                indices, block = (
-                    indices[new],
-                    copy_rows(_Table.of(len(self.used), [(indices, block)]).rows, indices[new]),
-                )
-            if self in self._cache.loads and self._cache.make_room(len(block.targets)):
-                self.table.add(indices, block)
-
-    def keep_only(self, wanted: NDArray[np.bool_]) -> None:
-        rows = self.table.rows
-        kept = np.flatnonzero(wanted & (rows.starts >= 0)).astype(np.int32)
-        table = _Table(len(self.used), self._room)
-        for some in np.array_split(kept, 64):  # a piece at a time, because copying needs room of its own
-            table.add(some, copy_rows(rows, some))
-        self.table = table
+                    shelf.reading.pop(index, None)

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent import futures
 from contextlib import contextmanager
 from typing import TypeVar
@@ -46,8 +46,11 @@ class Call:
         is_active: Callable[[], bool] = lambda: True,
         lane: SlowLane | None = None,
         caller: str = "",
+        written: Mapping[str, int] | None = None,
     ) -> None:
         self.caller = caller
+        self.written = written or {}  # by graph: the sequence of the caller's own latest change
+        self.is_in_process = lane is None
         self._deadline = time.monotonic() + seconds
         self._is_active = is_active
         self._lane = lane
@@ -90,10 +93,13 @@ class Call:
             self.rest()
             self._lane.quota.give_back(self.caller)
 
-    def wait(self, read: "futures.Future[Result]") -> Result:
-        """Wait for Neo4j, which may hang, but give up in time for the caller to hear why."""
+    def wait(self, read: "futures.Future[Result]", *, patient: bool = False) -> Result:
+        """Wait for Neo4j, which may hang, but give up in time for the caller to hear why.
+
+        A `patient` wait is for work that grows with the whole graph, and is bounded by the deadline alone.
+        """
         self.rest()
-        left = min(self._deadline - time.monotonic(), _LONGEST_READ_SECONDS)
+        left = min(self._deadline - time.monotonic(), math.inf if patient else _LONGEST_READ_SECONDS)
         give_up = time.monotonic() + max(0.8 * left, left - 1)
         while not futures.wait([read], min(_NOTICE_SECONDS, give_up - time.monotonic())).done:
             if time.monotonic() >= give_up:

@@ -17,6 +17,10 @@ class Quota:
         self._held: dict[str, int] = {}
         self._lock = threading.Lock()
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._held
+
     def take(self, caller: str) -> None:
         with self._lock:
             held = self._held.get(caller, 0)

@@ -1,54 +1,67 @@
 """The calls of the .proto, from request message to response message, with no transport."""
 
+import copy
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from reverie import errors
-from reverie.errors import FailedPrecondition, InvalidArgument, NotFound, Unavailable
-from reverie_graph.errors import LoadReplaced, StoreError, StoreUnavailable
+from reverie.errors import FailedPrecondition, InvalidArgument, NotFound, ReverieError, Unavailable
+from reverie_graph.changes import Wanted
+from reverie_graph.errors import (
+    ChangeRefused,
+    GraphEdited,
+    LoadReplaced,
+    NoSuchGraph,
+    StoreError,
+    StoreUnavailable,
+)
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.graphs.consolidator import Consolidator
+from reverie_server.graphs.follower import Follower
 from reverie_server.graphs.graph import Graph
 from reverie_server.runtime.pacing import Call
-from reverie_server.service import describing, inspecting, limits
+from reverie_server.service import changing, describing, inspecting, limits, perceiving, wording
 from reverie_server.service.plan import Plan
-from reverie_server.service.scenes import FLUSH_SECONDS, Imagining, list_senses, prepare
+from reverie_server.service.scenes import FLUSH_SECONDS, list_senses, prepare
 
 Result = TypeVar("Result")
 
-_SCENES_A_MESSAGE = 100
+_BYTES_A_MESSAGE = 20_000  # about 100 plain scenes
 _ATTEMPTS = 10
 
 
 class Service:
     """Each method is the call of that name. It fails only with a ReverieError."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, writable: bool) -> None:
         self.catalogue = catalogue
+        self.consolidator = Consolidator(catalogue)
+        self._writable = writable
 
     def Imagine(self, request: pb.ImagineRequest, call: Call) -> pb.ImagineResponse:
-        plan, response = Plan(request), pb.ImagineResponse()
-        self._imagining(plan, request.cues[:], call).write_scene(response.scene)
-        return response
+        plan = Plan(request)
+        return pb.ImagineResponse(scene=self._scene(plan, request.cues[:], call))
 
     def ImagineMany(self, request: pb.ImagineManyRequest, call: Call) -> Iterator[pb.ImagineManyResponse]:
         limits.counted("cues", request.cues, 0, limits.MAX_BATCH)
         limits.counted("options.cues", request.options.cues, 0, 0)
         plan = Plan(request.options)
-        self._on(plan.graph, call, lambda graph: plan.permitted(graph, call))  # faults that all would share
-        full = _SCENES_A_MESSAGE // (1 + plan.alternatives)
-        response, due = pb.ImagineManyResponse(), time.monotonic() + FLUSH_SECONDS
+        if plan.text is not None:
+            raise InvalidArgument("A batch takes a list of cues for each scene, and no text.", "text")
+        self._on(plan.graph, call, lambda graph: plan.steering.on(graph, call))  # faults that all would share
+        response, size, due = pb.ImagineManyResponse(), 0, time.monotonic() + FLUSH_SECONDS
         for cues in request.cues:
             call.pace()
-            result = response.results.add()
             try:
-                self._imagining(plan, cues.labels[:], call).write_scene(result.scene)
+                result = response.results.add(scene=self._scene(plan, cues.labels[:], call))
             except (NotFound, InvalidArgument, Unavailable) as error:
-                result.error.CopyFrom(errors.to_message(error))
-            if len(response.results) == full or time.monotonic() > due:
+                result = response.results.add(error=errors.to_message(error))
+            if (size := size + result.ByteSize()) > _BYTES_A_MESSAGE or time.monotonic() > due:
                 yield response
-                response, due = pb.ImagineManyResponse(), time.monotonic() + FLUSH_SECONDS
+                response, size, due = pb.ImagineManyResponse(), 0, time.monotonic() + FLUSH_SECONDS
         if response.results:
             yield response
 
@@ -56,7 +69,9 @@ class Service:
         plan = Plan(request.request)
         if plan.alternatives:
             raise InvalidArgument("A trace is of one search, so it has no alternatives.", "alternatives")
-        yield from self._imagining(plan, request.request.cues[:], call).trace()
+        yield from self._on(
+            plan.graph, call, lambda graph: prepare(graph, plan, request.request.cues, call)
+        ).trace()
 
     def ListSenses(self, request: pb.ListSensesRequest, call: Call) -> pb.ListSensesResponse:
         plan = Plan(request.request)
@@ -75,41 +90,128 @@ class Service:
     def SearchLabels(self, request: pb.SearchLabelsRequest, call: Call) -> pb.SearchLabelsResponse:
         return self._on(request.graph, call, lambda graph: inspecting.search(graph, request, call))
 
+    def Predict(self, request: pb.PredictRequest, call: Call) -> pb.PredictResponse:
+        return self._on(request.graph, call, lambda graph: perceiving.predictions(graph, request, call))
+
+    def Surprise(self, request: pb.SurpriseRequest, call: Call) -> pb.SurpriseResponse:
+        return self._on(request.graph, call, lambda graph: perceiving.surprises(graph, request, call))
+
+    def GetAssociations(self, request: pb.GetAssociationsRequest, call: Call) -> pb.GetAssociationsResponse:
+        return self._on(request.graph, call, lambda graph: perceiving.strengths(graph, request, call))
+
+    def Resolve(self, request: pb.ResolveRequest, call: Call) -> pb.ResolveResponse:
+        return self._on(request.graph, call, lambda graph: wording.resolve(graph, request, call))
+
     def Export(self, request: pb.ExportRequest, call: Call) -> Iterator[pb.ExportResponse]:
         def start(graph: Graph) -> Iterator[pb.ExportResponse]:
-            info = describing.graph_message(self.catalogue, graph.load)
-            return inspecting.export(graph, info, request.cues, call)
+            follower = self.catalogue.follower(request.graph, call)
+            info = describing.graph_message(self.catalogue, follower, graph)
+            messages = inspecting.export(graph, info, request.cues, call)
+            if not request.cues:
+                follower.check(call)
+            return messages
 
         yield from self._on(request.graph, call, start)
 
+    def ExportImages(self, request: pb.ExportImagesRequest, call: Call) -> Iterator[pb.ExportImagesResponse]:
+        yield from changing.exported(self._on(request.graph, call, lambda graph: graph.whole(call)), call)
+
+    def Observe(self, request: pb.ObserveRequest, call: Call) -> pb.ObserveResponse:
+        name = request.graph or self.catalogue.default_graph
+        if not (name and request.create):
+            name = self._to_write(request.graph, call).head.load.graph
+        follower = self.catalogue.chosen(name)
+        edges = (follower.graph or follower.head).load.edges if follower else 0
+        images = changing.observations(request.images, edges, call)
+        return pb.ObserveResponse(change=self._change(name, images, request.create, call))
+
+    def Forget(self, request: pb.ForgetRequest, call: Call) -> pb.ForgetResponse:
+        limits.counted("ids", request.ids, 0, limits.MAX_BATCH)
+        name = self._to_write(request.graph, call).head.load.graph
+        return pb.ForgetResponse(
+            change=self._change(name, list(map(changing.checked_id, request.ids)), False, call)
+        )
+
+    def Consolidate(self, request: pb.ConsolidateRequest, call: Call) -> pb.ConsolidateResponse:
+        name = self._to_write(request.graph, call).head.load.graph
+        with _refusing():
+            self.consolidator.now(name, call)
+
+        def describe(_: Graph) -> pb.Graph:
+            follower = self.catalogue.follower(name, call)
+            return describing.graph_message(self.catalogue, follower, follower.content(call, settled=True))
+
+        return pb.ConsolidateResponse(graph=self._on(name, call, describe))
+
     def ListGraphs(self, request: pb.ListGraphsRequest, call: Call) -> pb.ListGraphsResponse:
-        if (outage := self.catalogue.reads.outage) and not self.catalogue.loads:
+        if (outage := self.catalogue.reads.outage) and not self.catalogue.followers:
             raise refusal(outage)  # an empty list would be a guess
-        return pb.ListGraphsResponse(graphs=describing.graphs(self.catalogue))
+        return pb.ListGraphsResponse(graphs=describing.graphs(self.catalogue, call))
 
     def ListSolvers(self, request: pb.ListSolversRequest, call: Call) -> pb.ListSolversResponse:
         return pb.ListSolversResponse(solvers=describing.solvers()[0])
 
     def GetStatus(self, request: pb.GetStatusRequest, call: Call) -> pb.GetStatusResponse:
-        return describing.status(self.catalogue)
+        return describing.status(self.catalogue, self.consolidator.problems(), call)
 
-    def _imagining(self, plan: Plan, cues: list[str], call: Call) -> Imagining:
-        return self._on(plan.graph, call, lambda graph: prepare(graph, plan, cues, call))
+    def _scene(self, plan: Plan, cues: list[str], call: Call) -> pb.Scene:
+        return self._on(plan.graph, call, lambda graph: prepare(graph, plan, cues, call).scene())
+
+    def _to_write(self, name: str, call: Call) -> Follower:
+        self._require_writable()
+        with _refusing():
+            try:
+                return self.catalogue.follower(name, call)
+            except NotFound as error:
+                message = f"{error} To start one by observing, name it and say create=True or --create."
+                raise NotFound(message, error.field, error.suggestions) from None
+
+    def _require_writable(self) -> None:
+        if not self._writable:
+            how = "`reverie serve --writable`, or `Engine.from_neo4j(writable=True)`"
+            raise FailedPrecondition(f"This service only reads. To change graphs, start it as {how}.")
+
+    def _change(self, name: str, wanted: Wanted, create: bool, call: Call) -> pb.Change:
+        self._require_writable()
+        with _refusing():
+            changes, head = self.catalogue.record(name, wanted, create, call)
+
+        def version_after(_: Graph) -> str:
+            follower = self.catalogue.follower(name, call)
+            return follower.content(call, min(head.sequence, follower.head.sequence)).load.version
+
+        version = self._on(name, call, version_after)
+        return pb.Change(changed=len(changes), graph=name, version=version, sequence=head.sequence)
 
     def _on(self, name: str, call: Call, work: Callable[[Graph], Result]) -> Result:
-        """Do the work on one load of the graph, starting over if that is replaced meanwhile."""
+        """Do the work on one content of the graph, starting over if its load is replaced meanwhile."""
         for attempt in range(_ATTEMPTS):
             try:
                 if attempt:
                     self.catalogue.refresh(call)
+                    self.catalogue.follower(name, call).content(call, settled=True)
                 return work(self.catalogue.graph(name, call))
             except LoadReplaced:
                 continue
             except StoreError as error:
+                if isinstance(error, GraphEdited) and (follower := self.catalogue.chosen(name)):
+                    follower.damage = copy.copy(error)
                 raise refusal(error) from None
         raise Unavailable("The graph is being replaced faster than it can be read.")
 
 
-def refusal(error: StoreError) -> Unavailable | FailedPrecondition:
-    kind = Unavailable if isinstance(error, StoreUnavailable) else FailedPrecondition
-    return kind(str(error))
+def refusal(error: StoreError) -> ReverieError:
+    """Return the error that a caller gets for one of the store's."""
+    if isinstance(error, ChangeRefused):
+        return InvalidArgument(str(error), "id")
+    if isinstance(error, NoSuchGraph):
+        return NotFound(str(error), "graph")
+    return (Unavailable if isinstance(error, StoreUnavailable) else FailedPrecondition)(str(error))
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except StoreError as error:
+        raise refusal(error) from None

@@ -1,18 +1,25 @@
 """The calls that describe the service itself."""
 
 import dataclasses
+from contextlib import suppress
 
 import reverie
-from reverie.errors import FailedPrecondition
+from reverie.errors import FailedPrecondition, ReverieError
 from reverie.values import write_value
-from reverie_graph.source import Load
+from reverie_graph.errors import StoreError
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.graphs.follower import Follower
+from reverie_server.graphs.graph import Graph
 from reverie_server.graphs.row_cache import EDGE_BYTES
+from reverie_server.runtime.pacing import Call
 from reverie_server.solvers.registry import DEFAULT_SOLVER, solver_class, solver_names
 
 
-def graph_message(catalogue: Catalogue, load: Load) -> pb.Graph:
+def graph_message(catalogue: Catalogue, follower: Follower, graph: Graph | None) -> pb.Graph:
+    """Describe a content of a graph, or without one its stored load."""
+    head = follower.head
+    load = graph.load if graph else head.load
     return pb.Graph(
         name=load.graph,
         version=load.version,
@@ -22,12 +29,25 @@ def graph_message(catalogue: Catalogue, load: Load) -> pb.Graph:
         mean_p=load.mean_p,
         has_images=load.has_images,
         source=load.source,
-        is_default=catalogue.chosen(None) == load,
+        is_default=catalogue.chosen(None) is follower,
+        has_boxes=load.boxes > 0,
+        observed=head.observed,
+        pending=head.pending,
     )
 
 
-def graphs(catalogue: Catalogue) -> list[pb.Graph]:
-    return [graph_message(catalogue, load) for _, load in sorted(catalogue.loads.items())]
+def graphs(catalogue: Catalogue, call: Call) -> list[pb.Graph]:
+    messages = []
+    for name, follower in sorted(catalogue.followers.items()):
+        graph = None
+        with suppress(StoreError, ReverieError):  # the others are still worth listing, and `status` says why
+            if call.written.get(name, 0) > follower.head.sequence:
+                catalogue.refresh(call)
+            if follower.head.pending:
+                graph = follower.graph
+                graph = follower.content(call, follower.head.sequence, settled=True)
+        messages.append(graph_message(catalogue, follower, graph))
+    return messages
 
 
 def solvers() -> tuple[list[pb.Solver], list[str]]:
@@ -49,16 +69,18 @@ def solvers() -> tuple[list[pb.Solver], list[str]]:
     return described, problems
 
 
-def status(catalogue: Catalogue) -> pb.GetStatusResponse:
-    problems = solvers()[1]
+def status(catalogue: Catalogue, problems: list[str], call: Call) -> pb.GetStatusResponse:
+    listed = graphs(catalogue, call)
+    problems = problems + solvers()[1]
+    problems += (str(follower.damage) for follower in catalogue.followers.values() if follower.damage)
     if outage := catalogue.reads.outage:
         problems.append(f"{outage} Only cached cues are answered.")
-    elif catalogue.default_graph and catalogue.default_graph not in catalogue.loads:
+    elif catalogue.default_graph and catalogue.default_graph not in catalogue.followers:
         problems.append(f"The default graph, {catalogue.default_graph}, is not loaded.")
     return pb.GetStatusResponse(
         release=reverie.__version__,
         problems=problems,
-        graphs=graphs(catalogue),
+        graphs=listed,
         cache_bytes=catalogue.cache.edges * EDGE_BYTES,
         cache_budget_bytes=catalogue.cache.budget_edges * EDGE_BYTES,
     )

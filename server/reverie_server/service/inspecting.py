@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reverie.errors import InvalidArgument
+from reverie_graph.source import RowBlock
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import DEFAULT_SIZE, Graph, checked_label
-from reverie_server.graphs.row_cache import copy_rows
+from reverie_server.graphs.row_table import copy_rows
 from reverie_server.imagining.searching import judge
 from reverie_server.pairs.measures import weakest
 from reverie_server.pairs.rows import Indices
@@ -47,7 +48,7 @@ def score(graph: Graph, request: pb.ScoreRequest, call: Call) -> pb.ScoreRespons
 
 
 def neighbours(graph: Graph, request: pb.GetNeighbourhoodRequest, call: Call) -> pb.GetNeighbourhoodResponse:
-    page = _page(request, len(graph.labels))
+    page = _page(request, graph.load.labels)
     cues = find_cues(graph, request.cues, call)
     around = graph.pool(cues, call).filling(max(DEFAULT_SIZE, len(cues) + 1))
     pool, shared = around.members[len(cues) :], around.with_cues[:, len(cues) :]
@@ -69,12 +70,12 @@ def neighbours(graph: Graph, request: pb.GetNeighbourhoodRequest, call: Call) ->
 def search(graph: Graph, request: pb.SearchLabelsRequest, call: Call) -> pb.SearchLabelsResponse:
     page = _page(request, _SEARCH_RESULTS)
     query = checked_label(request.query, "query")
-    labels = graph.labels
-    with call.working_on(search, len(labels).bit_length()):
-        found = np.array([index for index, label in enumerate(labels) if query in label], np.int32)
-        distance = [(labels[at] != query) + (not labels[at].startswith(query)) for at in found.tolist()]
-        best = found[np.lexsort((graph.name_ranks[found], -graph.label_images[found], distance))[page]]
-        return pb.SearchLabelsResponse(labels=_labels(graph, best))
+    if request.loose:
+        graph.wording.prepare(graph.names, wait=call.is_in_process)
+    find = graph.lexicon.complete if request.loose else graph.lexicon.search
+    with call.working_on(search, request.loose, len(graph.label_images).bit_length()):
+        best = find(query, graph.label_images, min(page.stop, graph.load.labels))[page]
+        return pb.SearchLabelsResponse(labels=_labels(graph, np.array(best, np.int32)))
 
 
 def export(graph: Graph, info: pb.Graph, labels: Sequence[str], call: Call) -> Iterator[pb.ExportResponse]:
@@ -87,20 +88,23 @@ def export(graph: Graph, info: pb.Graph, labels: Sequence[str], call: Call) -> I
         )
         raise InvalidArgument(message, "cues")
     else:
-        view = graph.view(np.arange(len(graph.labels), dtype=np.int32), call)
+        view = graph.view(graph.existing, call)
 
     def messages() -> Iterator[pb.ExportResponse]:
         yield pb.ExportResponse(graph=info)
         for start in range(0, len(view), _EXPORT_LABELS_A_MESSAGE):
             call.pace()
             yield pb.ExportResponse(labels=_labels(graph, view.members[start:][:_EXPORT_LABELS_A_MESSAGE]))
-        place = np.full(len(graph.labels), -1, np.int32)
+        place = np.full(len(graph.label_images), -1, np.int32)
         place[view.members] = np.arange(len(view))
         lengths = view.rows.ends[view.members] - view.rows.starts[view.members]
         bounds = np.flatnonzero(np.diff(np.cumsum(lengths) // _EXPORT_EDGES_A_MESSAGE)) + 1
         for sources in np.split(view.members, bounds):
             call.pace()
             block = copy_rows(view.rows, sources)
+            if not graph.names.are_sorted:
+                by_name = RowBlock.sorting(block.lengths, graph.names.ranks[block.targets], block.shared)
+                block = by_name._replace(targets=graph.names.in_order[by_name.targets])
             inside = place[block.targets] >= 0
             yield pb.ExportResponse(
                 sources=np.repeat(place[sources], block.lengths)[inside].tolist(),

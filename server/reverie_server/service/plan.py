@@ -1,21 +1,20 @@
 """A request to imagine, checked once however many scenes it is for."""
 
 import dataclasses
-from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import lru_cache
-
-import numpy as np
 
 from reverie.errors import InvalidArgument
 from reverie.text import quoted
 from reverie.values import ParameterValue, read_value, write_value
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
-from reverie_server.pairs.rows import Mask
-from reverie_server.runtime.pacing import Call
+from reverie_server.graphs.graph import DEFAULT_SIZE
 from reverie_server.service import limits
+from reverie_server.service.steering import Steering
 from reverie_server.solvers.base import Solver
-from reverie_server.solvers.registry import DEFAULT_SOLVER, make_solver
+from reverie_server.solvers.registry import DEFAULT_SOLVER, make_solver, solver_class
+
+_OPTIONS = list(pb.ImagineRequest.DESCRIPTOR.fields_by_name)
 
 
 class Plan:
@@ -24,7 +23,7 @@ class Plan:
     def __init__(self, request: pb.ImagineRequest) -> None:
         has = request.HasField
         self.graph = request.graph
-        self.size = limits.within("size", request.size, 2, limits.MAX_SIZE) if has("size") else DEFAULT_SIZE
+        self.text = request.text if has("text") else None
         self.seed = request.seed if has("seed") else None
         self.sense = limits.within("sense", request.sense, 1) if has("sense") else None
         self.alternatives = 0
@@ -32,35 +31,17 @@ class Plan:
             self.alternatives = limits.within(
                 "alternatives", request.alternatives, 1, limits.MAX_ALTERNATIVES
             )
-        self.solver, self.blank_scene = _configured(request.solver or DEFAULT_SOLVER, _parameters(request))
-        self._exclude = request.exclude
-        self._allow = request.allow.labels if has("allow") else None
-        self._steered = self._allow is not None or bool(self._exclude)
-        if self._steered:
-            limits.counted("exclude", self._exclude, 0, limits.MAX_STEERING_LABELS)
-            limits.counted("allow", self._allow or (), 0, limits.MAX_STEERING_LABELS)
-        self._permitted: tuple[Graph, Mask] | None = None
+        self.solver, self.blank_scene = _configured(request.solver, _parameters(request))
+        self.steering = Steering(request)
+        self._size = limits.within("size", request.size, 2, limits.MAX_SIZE) if has("size") else None
 
-    def permitted(self, graph: Graph, call: Call) -> Mask | None:
-        """Return which of the graph's labels may be imagined, or None for all."""
-        if not self._steered:
-            return None
-        if self._permitted is None or self._permitted[0] is not graph:
-            mask = np.full(len(graph.labels), self._allow is None)
-            mask[_known(graph, self._allow or (), "allow", call)] = True
-            mask[_known(graph, self._exclude, "exclude", call)] = False
-            self._permitted = graph, mask
-        return self._permitted[1]
-
-
-def _known(graph: Graph, labels: Iterable[str], field: str, call: Call) -> list[int]:
-    known = []
-    for number, label in enumerate(labels, 1):
-        if (index := graph.index(label, field)) is not None:
-            known.append(index)
-        if number % 1000 == 0:
-            call.pace()
-    return known
+    def size(self, cues: int) -> int:
+        """Return the size of a scene of so many cues."""
+        if self._size is not None and cues >= self._size:
+            raise InvalidArgument(
+                f"size counts the cues, so it must be more than {cues}, not {self._size}.", "size"
+            )
+        return self._size or max(DEFAULT_SIZE, cues + 1)
 
 
 def _parameters(request: pb.ImagineRequest) -> tuple[tuple[str, type, ParameterValue], ...]:
@@ -68,18 +49,25 @@ def _parameters(request: pb.ImagineRequest) -> tuple[tuple[str, type, ParameterV
     if not given:
         return ()
     limits.counted("parameters", given, 0, limits.MAX_PARAMETERS)
-    if not request.solver:
-        name = min(given)
-        message = f"The parameter {quoted(name)} needs a named solver, because the default may change."
-        raise InvalidArgument(message, name[:100])
     # The type is part of the cache's key, where True would otherwise equal 1.
-    return tuple((name, type(value := read_value(given[name])), value) for name in given)
+    return tuple((name, type(value := read_value(given[name])), value) for name in sorted(given))
 
 
 @lru_cache(maxsize=128)
 def _configured(name: str, given: tuple[tuple[str, type, ParameterValue], ...]) -> tuple[Solver, pb.Scene]:
-    solver = make_solver(name, {key: value for key, _, value in given})
-    blank = pb.Scene(solver=name)
-    for field in dataclasses.fields(solver):
-        write_value(blank.parameters[field.name], getattr(solver, field.name))
+    parameters = {key: value for key, _, value in given}
+    declared = [field.name for field in dataclasses.fields(solver_class(name or DEFAULT_SOLVER))]
+    for key in parameters:
+        # A client passes on any keyword that it does not know, so a misspelt option arrives here.
+        if key not in declared and (near := get_close_matches(key[:100], _OPTIONS + declared, 1, 0.7)):
+            hint = "It is an option of the request" if near == [key] else f"Did you mean {quoted(near[0])}?"
+            raise InvalidArgument(f"There is no option or parameter {quoted(key)}. {hint}", key[:100], near)
+        if not name:
+            message = f"{quoted(key)} is not an option. A solver's parameter needs a named solver"
+            example = f", as in solver={quoted(DEFAULT_SOLVER)}" * (key in declared)
+            raise InvalidArgument(f"{message}{example}, because the default may change.", key[:100])
+    solver = make_solver(name or DEFAULT_SOLVER, parameters)
+    blank = pb.Scene(solver=name or DEFAULT_SOLVER)
+    for key in declared:
+        write_value(blank.parameters[key], getattr(solver, key))
     return solver, blank

@@ -1,12 +1,13 @@
-"""Scenes, senses and traces: cues -> neighbourhood -> solver -> message."""
+"""Scenes, senses and traces: cues -> pool -> neighbourhood -> solver -> message."""
 
 import secrets
 import time
 from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from reverie.errors import InvalidArgument
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
 from reverie_server.imagining import searching
@@ -16,7 +17,7 @@ from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.pool import Pool
 from reverie_server.pairs.rows import Indices
 from reverie_server.runtime.pacing import Call
-from reverie_server.service import limits
+from reverie_server.service import limits, wording
 from reverie_server.service.plan import Plan
 from reverie_server.solvers.base import Step
 
@@ -24,26 +25,39 @@ FLUSH_SECONDS = 0.05  # a stream's next message waits no longer for more to carr
 _TRACE_VALUES_A_MESSAGE = 30_000
 
 
-class Imagining:
-    """One scene in the making. It has all its rows, so it needs nothing more from Neo4j."""
+class _Asked(NamedTuple):
+    """A request's cues, on one content of the graph."""
 
-    def __init__(self, graph: Graph, plan: Plan, pool: Neighbourhood, call: Call) -> None:
-        self._graph, self._plan, self._neighbourhood, self._call = graph, plan, pool, call
-        self._cues = _names(graph, pool.members[: pool.cues])
-        self._seed = secrets.randbits(53) if plan.seed is None else plan.seed
+    graph: Graph
+    plan: Plan
+    cues: list[int]
+    understood: wording.Understood
+    call: Call
+
+
+class Imagining:
+    """One scene in the making. It has all its rows, so its search needs nothing more from Neo4j."""
+
+    def __init__(self, asked: _Asked, neighbourhood: Neighbourhood) -> None:
+        self._asked, self._neighbourhood = asked, neighbourhood
+        self._graph, self._plan, self._call = asked.graph, asked.plan, asked.call
+        self._size = asked.plan.size(len(asked.cues))
+        self._cues = [asked.graph.labels[cue] for cue in asked.cues]
+        self._seed = secrets.randbits(53) if asked.plan.seed is None else asked.plan.seed
         self._rng = searching.generator(self._seed, self._cues)
 
-    def write_scene(self, scene: pb.Scene) -> None:
-        plan = self._plan
-        search = self._neighbourhood, plan.solver, plan.size
+    def scene(self) -> pb.Scene:
+        scene, search = pb.Scene(), (self._neighbourhood, self._plan.solver, self._size)
         step = searching.answer(*search, self._rng, self._call)
         self._write(scene, step)
-        if plan.alternatives:
-            for other in alternatives(*search, step, plan.alternatives, self._rng, self._call):
+        self._write_remarks(scene)
+        if count := self._plan.alternatives:
+            for other in alternatives(*search, step, count, self._rng, self._call):
                 self._write(scene.alternatives.add(), other)
+        return scene
 
     def trace(self) -> Iterator[pb.TraceResponse]:
-        search = self._neighbourhood, self._plan.solver, self._plan.size
+        search = self._neighbourhood, self._plan.solver, self._size
         response = pb.TraceResponse(labels=_names(self._graph, self._neighbourhood.members))
         values, due, last = 0, time.monotonic() + FLUSH_SECONDS, None
         for last in searching.steps(*search, self._rng, 1):
@@ -52,9 +66,10 @@ class Imagining:
                 yield response
                 response, values, due = pb.TraceResponse(), 0, time.monotonic() + FLUSH_SECONDS
             self._write_step(response.steps.add(), last)
-            values += 10 * self._plan.size + len(last.vectors) * len(self._neighbourhood)
+            values += 10 * self._size + len(last.vectors) * len(self._neighbourhood)
             self._call.pace()
         self._write(response.scene, searching.checked(last, *search))
+        self._write_remarks(response.scene)
         yield response
 
     def _write(self, scene: pb.Scene, step: Step) -> None:
@@ -62,7 +77,7 @@ class Imagining:
         scene.CopyFrom(self._plan.blank_scene)
         scene.cues.extend(self._cues)
         scene.imagined.extend(imagined)
-        scene.complete = len(self._cues) + len(imagined) == self._plan.size
+        scene.complete = len(self._cues) + len(imagined) == self._size
         scene.coherence, scene.proven_images = searching.judge(self._neighbourhood, step.imagined)
         if step.threshold_met is not None:
             scene.threshold_met = bool(step.threshold_met)
@@ -70,8 +85,20 @@ class Imagining:
             scene.converged = bool(step.converged)
         if step.iteration is not None:
             scene.iterations = step.iteration
+        for a, b in combinations(range(len(self._cues)), 2):
+            if not self._neighbourhood.with_cues[a, b]:
+                scene.cues_apart.add(labels=(self._cues[a], self._cues[b]))
         scene.seed = self._seed
         scene.graph, scene.version = self._graph.load.graph, self._graph.load.version
+
+    def _write_remarks(self, scene: pb.Scene) -> None:
+        """Add what concerns the request, and so is not repeated in each alternative."""
+        if unknown := self._plan.steering.on(self._graph, self._call).unknown:
+            scene.unknown.extend(unknown)
+        if phrases := self._asked.understood.phrases:
+            scene.phrases.extend(phrases)
+        if rare := wording.rare_cues(self._graph, self._asked.cues):
+            scene.rare_cues.extend(rare)
 
     def _write_step(self, message: pb.Step, step: Step) -> None:
         members, imagined = self._neighbourhood.members, np.ascontiguousarray(step.imagined, np.int32)
@@ -92,30 +119,39 @@ def find_cues(graph: Graph, labels: Sequence[str], call: Call) -> list[int]:
 
 def prepare(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> Imagining:
     """Read all that a scene of these cues needs."""
-    pool = graph.pool(find_cues(graph, labels, call), call)
+    asked = _asked(graph, plan, labels, call)
+    pool = graph.pool(asked.cues, call)
     if plan.sense:
-        pools = [sense_pool for _, _, sense_pool in _senses(graph, pool, call)]
-        pool = pools[limits.within("sense", plan.sense, 1, len(pools)) - 1]
-    return _steered(graph, plan, pool, call)
+        senses = _senses(graph, pool, call)
+        pool = senses[limits.within("sense", plan.sense, 1, len(senses)) - 1][2]
+    return _steered(asked, pool)
 
 
 def list_senses(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> pb.ListSensesResponse:
-    response = pb.ListSensesResponse()
-    senses = _senses(graph, graph.pool(find_cues(graph, labels, call), call), call)
-    for number, (sense, typical, pool) in enumerate(senses, 1):
-        message = response.senses.add(number=number, share=sense.share, labels=_names(graph, typical))
-        _steered(graph, plan, pool, call).write_scene(message.scene)
+    asked, response = _asked(graph, plan, labels, call), pb.ListSensesResponse()
+    for number, (sense, typical, pool) in enumerate(_senses(graph, graph.pool(asked.cues, call), call), 1):
+        scene = _steered(asked, pool).scene()
+        response.senses.add(number=number, share=sense.share, labels=_names(graph, typical), scene=scene)
     return response
 
 
-def _steered(graph: Graph, plan: Plan, pool: Pool, call: Call) -> Imagining:
-    if pool.cues >= plan.size:
-        message = f"size counts the cues, so it must be more than {pool.cues}, not {plan.size}."
-        raise InvalidArgument(message, "size")
-    pool = pool.permitting(plan.permitted(graph, call)).filling(plan.size)
-    return Imagining(
-        graph, plan, pool if isinstance(pool, Neighbourhood) else graph.with_rows(pool, call), call
-    )
+def _asked(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> _Asked:
+    if plan.text is None:
+        return _Asked(graph, plan, find_cues(graph, labels, call), wording.Understood(), call)
+    understood = wording.understand(graph, plan.text, call)
+    cues = list(dict.fromkeys([*(find_cues(graph, labels, call) if labels else ()), *understood.cues]))
+    if not cues:
+        raise wording.nothing_matches(graph, plan.text)
+    limits.counted("the cues of text", cues, 1, limits.MAX_SIZE - 1)
+    return _Asked(graph, plan, cues, understood, call)
+
+
+def _steered(asked: _Asked, pool: Pool) -> Imagining:
+    graph, plan, cues, understood, call = asked
+    if understood.unwanted:
+        pool = pool.keeping(~np.isin(pool.members[pool.cues :], understood.unwanted))
+    pool = pool.permitting(plan.steering.on(graph, call).permitted).filling(plan.size(len(cues)))
+    return Imagining(asked, pool if isinstance(pool, Neighbourhood) else graph.with_rows(pool, call))
 
 
 def _senses(graph: Graph, pool: Pool, call: Call) -> list[tuple[Sense, Indices, Pool]]:

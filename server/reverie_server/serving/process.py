@@ -90,9 +90,9 @@ def _report(catalogue: Catalogue, rpc: RpcServer, was_up: bool, stopped: threadi
     """Mirror the catalogue's state in the health checks, the metrics and the log."""
     metrics.CACHE_BYTES.set_function(lambda: catalogue.cache.edges * EDGE_BYTES)
     metrics.NEO4J_UP.set_function(lambda: catalogue.reads.outage is None)
-    seen = catalogue.loads
+    seen = catalogue.followers
     while not stopped.wait(_REPORT_SECONDS):
-        outage, loads = catalogue.reads.outage, catalogue.loads
+        outage, followers = catalogue.reads.outage, catalogue.followers
         if was_up != (outage is None):
             was_up = outage is None
             rpc.set_healthy(was_up)
@@ -100,9 +100,9 @@ def _report(catalogue: Catalogue, rpc: RpcServer, was_up: bool, stopped: threadi
                 log.warning("neo4j_away", reason=str(outage))
             else:
                 log.info("neo4j_back")
-        for name in seen.keys() - loads.keys():
+        for name in seen.keys() - followers.keys():
             log.info("graph_dropped", graph=name)
-        for name, load in loads.items():
-            if seen.get(name) != load:
-                log.info("graph_loaded", graph=name, version=load.version)
-        seen = loads
+        for name, follower in followers.items():
+            if seen.get(name) is not follower:
+                log.info("graph_loaded", graph=name, version=follower.head.load.version)
+        seen = followers

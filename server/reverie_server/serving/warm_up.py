@@ -1,7 +1,7 @@
 """Running every compiled loop once, so that no caller waits for numba."""
 
 from reverie_graph.corpus import count_label_sets
-from reverie_graph.source import MemorySource
+from reverie_graph.memory import MemorySource
 from reverie_server.engine import Engine
 from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.runtime import metrics
@@ -18,6 +18,9 @@ def compile_everything() -> None:
         engine.imagine(["cue", "a 1"])
         engine.score(["cue", "a 1"])
         engine.imagine_many(["misspelt"])
+        for call in engine.predict, engine.surprise, engine.associations:
+            call(["cue", "a 1"])
+        engine.observe(["cue", "a 1", "new"])
         for solver in engine.solvers():
             try:
                 engine.imagine("cue", solver=solver.name, seed=0)

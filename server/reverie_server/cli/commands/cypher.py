@@ -1,5 +1,6 @@
 import argparse
 import json
+import sys
 
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server.cli.connect import neo4j_settings
@@ -7,7 +8,9 @@ from reverie_server.cli.output import emit, say, table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", metavar="QUERY")
+    parser.add_argument(
+        "query", metavar="QUERY", help="- reads it from standard input, where it needs no quoting"
+    )
     parser.add_argument(
         "--param",
         action="append",
@@ -20,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with GraphStore(neo4j_settings()) as store:
-        columns, rows = store.query(args.query, dict(args.param))
+        columns, rows = store.query(sys.stdin.read() if args.query == "-" else args.query, dict(args.param))
         if args.json:
             for row in rows:
                 emit(dict(zip(columns, row, strict=True)))

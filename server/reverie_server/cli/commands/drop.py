@@ -3,6 +3,7 @@ import argparse
 from reverie import InvalidArgument, NotFound
 from reverie.text import quoted
 from reverie_graph.store.graph_store import GraphStore
+from reverie_server.cli.confirming import add_discard_option, observed_guard
 from reverie_server.cli.connect import neo4j_settings
 from reverie_server.cli.output import emit, say
 
@@ -10,6 +11,7 @@ from reverie_server.cli.output import emit, say
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="the graph to delete")
     parser.add_argument("--graph", metavar="NAME", help="the same, as `load` spells it")
+    add_discard_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -18,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
     name = args.graph if args.name is None else args.name
     settings = neo4j_settings()
     with GraphStore(settings) as store:
-        if not store.drop(name):
+        if not store.drop(name, observed_guard(store.heads().get(name), args)):
             raise NotFound(f"There is no graph {quoted(name)} in {settings.describe()}.")
     if args.json:
         emit({"dropped": name, "database": settings.describe()})

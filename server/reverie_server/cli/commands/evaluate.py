@@ -164,5 +164,6 @@ def _graph(args: argparse.Namespace) -> tuple[LabelGraph, Load]:
 
     refuse_read_options(reading)
     with GraphStore(neo4j_settings()) as store:
-        load = Catalogue(store, default_graph=os.environ.get("REVERIE_GRAPH")).graph(args.graph).load
-        return store.read_graph(load), load
+        head = Catalogue(store, default_graph=os.environ.get("REVERIE_GRAPH")).follower(args.graph).head
+        graph, load = store.read_head(head), head.load
+        return graph, Load.of(graph, id=load.id, name=load.graph, source=load.source, format=load.format)

@@ -1,10 +1,8 @@
 import argparse
-import os
 from collections.abc import Sequence
 
 from reverie import GraphInfo
-from reverie.api import Api
-from reverie_server.cli.connect import add_service_options, given_address, open_api
+from reverie_server.cli.connect import add_service_options, open_service_or_neo4j
 from reverie_server.cli.output import emit, say, table
 
 
@@ -13,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with _open(args) as api:
+    with open_service_or_neo4j(args) as api:
         graphs = api.graphs()
     if args.json:
         for graph in graphs:
@@ -26,19 +24,9 @@ def show_graphs(graphs: Sequence[GraphInfo]) -> None:
     if not graphs:
         say("No graph is loaded. Load one with `reverie load PATH --graph NAME`.")
         return
-    table(
-        ["graph", "images", "labels", "edges", "version", "source"],
-        [
-            (g.name + " (default)" * g.is_default, g.images, g.labels, g.edges, g.version, g.source)
-            for g in graphs
-        ],
-    )
-
-
-def _open(args: argparse.Namespace) -> Api:
-    """With only a Neo4j named, list what `load` and `drop` would find there."""
-    if os.environ.get("NEO4J_URI") and not given_address(args):
-        from reverie_server.engine import Engine
-
-        return Engine.from_neo4j()
-    return open_api(args)
+    learning = any(graph.observed or graph.pending for graph in graphs)
+    columns = ["images", "labels", "edges", *["observed", "pending"] * learning, "version", "source"]
+    rows = [
+        [g.name + " (default)" * g.is_default, *(getattr(g, column) for column in columns)] for g in graphs
+    ]
+    table(["graph", *columns], rows)

@@ -1,35 +1,38 @@
-"""`reverie load`: read a corpus, and publish it in Neo4j as a named graph."""
+"""`reverie load`: read a corpus, and publish it in Neo4j as a named graph, or add it to one."""
 
 import argparse
 import dataclasses
-import sys
-from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
-from reverie import InvalidArgument
+from reverie import FailedPrecondition, InvalidArgument, NotFound
+from reverie_graph.changes import observation_of
 from reverie_graph.corpus import Corpus, ReadOptions, read_corpus
+from reverie_graph.errors import GraphBusy, GraphEdited
+from reverie_graph.graph import LabelGraph
 from reverie_graph.readers import FORMATS
+from reverie_graph.source import Head
+from reverie_graph.store.graph_store import GraphStore
+from reverie_graph.store.schema import check_graph_name
+from reverie_server.cli.confirming import add_discard_option, agrees, observed_guard
+from reverie_server.cli.connect import neo4j_settings
 from reverie_server.cli.corpus_options import add_read_options, read_options
-from reverie_server.cli.output import emit, listed, note, say
+from reverie_server.cli.corpus_report import described, report
+from reverie_server.cli.output import counted, emit, note, say
+from reverie_server.cli.progress import Progress
 
-_PAPERS_PEEKABOOM = {"images": 23_115, "labels": 8_372}
-_SHOWN = 8
+_QUICK_RECOUNT_EDGES = 200_000  # a graph of so few is consolidated within seconds
 
-_PHASES = {
-    "reading": "Reading",
-    "clearing": "Clearing an unfinished load",
-    "labels": "Writing labels",
-    "edges": "Writing edges",
-    "images": "Writing images",
-    "publishing": "Publishing",
-    "deleting": "Deleting the old graph",
-}
+_Outcome = tuple[dict[str, Any], str]  # for --json, and in words
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH|demo", help="files and folders, read as one corpus")
-    parser.add_argument("--graph", metavar="NAME", help="the graph to create or replace")
+    parser.add_argument("--graph", metavar="NAME", help="the graph to load them as")
+    existing = parser.add_mutually_exclusive_group()
+    existing.add_argument("--replace", action="store_true", help="destroy an existing graph of that name")
+    existing.add_argument("--append", action="store_true", help="add the images to an existing graph")
+    add_discard_option(parser)
     parser.add_argument(
         "--dry-run", action="store_true", help="show how the files are understood; write nothing"
     )
@@ -39,45 +42,119 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = read_options(args)
-    written: dict[str, str] = {}
-    with closing(_Progress()) as progress:
+    with closing(Progress()) as progress:
         if args.dry_run:
-            corpus = _read(args, options, progress)
+            corpus, (written, words) = _read(args, options, progress), _DRY_RUN
         else:
-            corpus, written = _load(args, options, progress)
-    for warning in corpus.summary.warnings:
-        note(f"Warning: {warning}")
+            corpus, (written, words) = _write(args, options, progress)
     if args.json:
-        emit({"graph": args.graph, "dry_run": args.dry_run, **written, **_report(corpus)})
-        return
-    for line in _described(corpus, options):
-        say(line)
-    say(f"Loaded as {args.graph!r} in {written['database']}." if written else "Dry run: nothing was written.")
+        emit({"graph": args.graph, "dry_run": args.dry_run, **written, **report(corpus)})
+    else:
+        say("\n".join((*described(corpus, options), words)))
 
 
-def _read(args: argparse.Namespace, options: ReadOptions, progress: "_Progress") -> Corpus:
-    return read_corpus(args.paths, options, lambda done, total: progress("reading", done, total))
+_DRY_RUN: _Outcome = {}, "Dry run: nothing was written."
 
 
-def _load(
-    args: argparse.Namespace, options: ReadOptions, progress: "_Progress"
-) -> tuple[Corpus, dict[str, str]]:
-    from reverie_graph.store.graph_store import GraphStore
-    from reverie_graph.store.schema import check_graph_name
-    from reverie_server.cli.connect import neo4j_settings
+def _read(args: argparse.Namespace, options: ReadOptions, progress: Progress) -> Corpus:
+    corpus = read_corpus(args.paths, options, lambda done, total: progress("reading", done, total))
+    progress.close()
+    return corpus
 
+
+def _write(args: argparse.Namespace, options: ReadOptions, progress: Progress) -> tuple[Corpus, _Outcome]:
     if args.graph is None:
-        raise InvalidArgument("Name the graph to create or replace with --graph NAME, or say --dry-run.")
+        raise InvalidArgument("Name the graph with --graph NAME, or say --dry-run.")
     check_graph_name(args.graph)
     settings = neo4j_settings()
     with GraphStore(settings) as store:
-        store.query("RETURN 1")  # a wrong address or password should not cost a long read
+        # A wrong address, password or name should not cost a long read.
+        if args.graph not in store.heads() and args.append:
+            raise NotFound(f"There is no graph {args.graph!r} to append to. Leave out --append to create it.")
         note(f"Loading {args.graph!r} into {settings.describe()}.")
         corpus = _read(args, options, progress)
-        load = store.publish(
-            args.graph, corpus.graph, source=corpus.source, options=_stored(options), progress=progress
+        written, words = (_append if args.append else _publish)(store, args, corpus, options, progress)
+    return corpus, ({"database": settings.describe(), **written}, f"{words} in {settings.describe()}.")
+
+
+def _publish(
+    store: GraphStore, args: argparse.Namespace, corpus: Corpus, options: ReadOptions, progress: Progress
+) -> _Outcome:
+    name, graph = args.graph, corpus.graph
+    head = store.heads().get(name)
+    if head and _holds_the_same(store, head, graph):
+        if _brings_synonyms(store, head, graph):
+            store.consolidate_here(name, graph.synonyms, progress)
+            return {"load": store.heads()[name].load.id, "changed": True}, f"Added its synonyms to {name!r}"
+        return {
+            "load": head.load.id,
+            "changed": False,
+        }, f"Nothing to change: it is already loaded as {name!r}"
+
+    def clash(old: Head) -> str:
+        pending = f" and {counted(old.pending, 'change')} since" * bool(old.pending)
+        observed = f" ({counted(old.observed, 'image')} observed)" * bool(old.observed)
+        return (
+            f"Graph {name!r} exists, with other content: {counted(old.load.images, 'image')} and "
+            f"{counted(old.load.labels, 'label')}{pending}{observed}, where this corpus has "
+            f"{counted(graph.total_images, 'image')} and {counted(len(graph.labels), 'label')}."
         )
-    return corpus, {"database": settings.describe(), "load": load.id}
+
+    replace = args.replace or bool(head and agrees(f"{clash(head)} Replace it?"))
+
+    def keep_existing(now: Head | None) -> None:
+        if now and not replace:
+            advice = "Say --replace to destroy it, --append to add to it, or choose another --graph."
+            raise FailedPrecondition(f"{clash(now)} Nothing was changed. {advice}")
+
+    def guard(now: Head | None) -> None:
+        keep_existing(now)
+        keep_observed(now)
+
+    keep_existing(head)
+    keep_observed = observed_guard(head, args)
+    load = store.publish(
+        name, graph, source=corpus.source, options=_stored(options), progress=progress, guard=guard
+    )
+    return {"load": load.id, "changed": True}, f"Loaded as {name!r}"
+
+
+def _append(
+    store: GraphStore, args: argparse.Namespace, corpus: Corpus, options: ReadOptions, progress: Progress
+) -> _Outcome:
+    name, graph = args.graph, corpus.graph
+    if graph.images is None:
+        raise InvalidArgument("A matrix of probabilities has no images to append.")
+    images = [observation_of(graph, number) for number in range(graph.total_images)]
+    if corpus.has_row_ids or options.shared_ids == "separate":
+        # Such ids say nothing of the graph's own images. With the corpus's version, a repeat is still known.
+        images = [dataclasses.replace(image, id=f"{graph.version}:{image.id}") for image in images]
+    added = store.append(name, images, progress)
+    head = store.heads()[name]
+    synonyms = graph.synonyms if _brings_synonyms(store, head, graph) else {}
+    if synonyms or head.is_overdue or head.load.edges < _QUICK_RECOUNT_EDGES:
+        with suppress(GraphBusy):
+            store.consolidate_here(name, synonyms, progress)
+        head = store.heads()[name]
+    if head.pending:
+        note("They are served now. Cypher's edges show them after the next consolidation.")
+    known = f" ({len(images) - added:,} were there already)" * (added < len(images))
+    written = {"load": head.load.id, "changed": bool(added), "appended": added}
+    return written, f"Appended {counted(added, 'image')}{known} to {name!r}"
+
+
+def _holds_the_same(store: GraphStore, head: Head, graph: LabelGraph) -> bool:
+    """Read the stored graph back, since loading again is also the cure for one that was edited."""
+    with suppress(GraphEdited):
+        return (head.pending > 0 or head.load.version == graph.version) and store.read_head(
+            head
+        ).version == graph.version
+    return False
+
+
+def _brings_synonyms(store: GraphStore, head: Head, graph: LabelGraph) -> bool:
+    stored = store.read_synonyms(head.load) if graph.synonyms else {}
+    return any(set(names) - set(stored.get(label, ())) for label, names in graph.synonyms.items())
 
 
 def _stored(options: ReadOptions) -> dict[str, Any]:
@@ -85,87 +162,3 @@ def _stored(options: ReadOptions) -> dict[str, Any]:
     plain = dataclasses.asdict(ReadOptions())
     changed = {name: value for name, value in dataclasses.asdict(options).items() if value != plain[name]}
     return {"min_labels": options.min_labels, **changed}
-
-
-def _report(corpus: Corpus) -> dict[str, Any]:
-    graph, summary = corpus.graph, corpus.summary
-    return {
-        "source": corpus.source,
-        "version": graph.version,
-        "images": graph.total_images,
-        "labels": len(graph.labels),
-        "edges": graph.edges,
-        "has_images": graph.images is not None,
-        **vars(summary),
-        **({"papers": _PAPERS_PEEKABOOM} if _is_peekaboom(corpus) else {}),
-    }
-
-
-def _is_peekaboom(corpus: Corpus) -> bool:
-    return FORMATS["pkb"].title in corpus.summary.files
-
-
-def _described(corpus: Corpus, options: ReadOptions) -> Iterator[str]:
-    graph, summary = corpus.graph, corpus.summary
-    for title, files in summary.files.items():
-        yield f"Read {_counted(files, 'file')} as {title}."
-    yield from (f"  {line}" for line in summary.understood[:_SHOWN])
-    if len(summary.understood) > _SHOWN:
-        yield f"  …and {len(summary.understood) - _SHOWN:,} more, which --json lists."
-    yield from (f"  {what}: {number:,}" for what, number in summary.counts.items())
-
-    if graph.images is None:
-        yield f"Images: {graph.total_images:,}, none of them known: calls that need images are refused."
-    else:
-        yield (
-            f"Images: {graph.total_images:,} kept of {summary.images_read:,}; {summary.images_dropped:,} "
-            f"dropped for having fewer than {_counted(options.min_labels, 'label')}."
-        )
-    commonest = [graph.labels[at] for at in (-graph.label_images).argsort(kind="stable")[:_SHOWN]]
-    yield f"Labels: {len(graph.labels):,} kept of {summary.labels_read:,}. Commonest: {listed(commonest)}."
-    yield f"Edges:  {graph.edges:,}, directed."
-    if graph.images is not None:
-        first = [graph.labels[at] for at in graph.images.has_label[[0]].indices]
-        more = ", …" * (len(first) > _SHOWN)
-        yield f"First image: {graph.images.ids[0]!r} has {listed(first[:_SHOWN])}{more}"
-    if _is_peekaboom(corpus):
-        hint = (
-            ""
-            if options.papers_filter
-            else " --papers-filter applies the filter that they seem to have used."
-        )
-        yield "For all of Peekaboom, the papers report {images:,} images and {labels:,} labels.{}".format(
-            hint, **_PAPERS_PEEKABOOM
-        )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-class _Progress:
-    """A bar for each phase on a terminal; elsewhere, a line as each begins."""
-
-    def __init__(self) -> None:
-        self._phase = ""
-        self._bar: Any = None
-
-    def __call__(self, phase: str, done: int, total: int) -> None:
-        if phase != self._phase:
-            self.close()
-            self._phase, title = phase, _PHASES.get(phase, phase)
-            if sys.stderr.isatty():
-                from tqdm import tqdm
-
-                shape = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-                self._bar = tqdm(desc=title, total=total, leave=False, bar_format=shape)
-            else:
-                note(f"{title}…")
-        if self._bar is not None:
-            self._bar.total = max(total, done)
-            self._bar.update(done - self._bar.n)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-            self._bar = None

@@ -2,17 +2,19 @@ import argparse
 
 from reverie_server.cli.connect import open_api
 from reverie_server.cli.output import emit, listed, say
+from reverie_server.cli.remarks import note_cues, note_unknown
 from reverie_server.cli.scene_options import add_scene_options, scene_line, scene_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("cues", nargs="+", metavar="CUE")
     add_scene_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     with open_api(args) as api:
         senses = api.senses(args.cues, **scene_options(args))
+        note_unknown(api, senses[0].scene.unknown, senses[0].scene.graph)
+    note_cues(senses[0].scene)
     for sense in senses:
         if args.json:
             emit(sense)

@@ -16,6 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--host", default="127.0.0.1", help="another needs a token and TLS, or --trusted-network"
     )
     add_server_options(parser, web_port=None)
+    parser.add_argument(
+        "--writable", action="store_true", help="let gRPC callers observe, forget and consolidate"
+    )
     parser.add_argument("--trusted-network", action="store_true", help="everyone who can reach it may call")
     parser.add_argument(
         "--token-file", type=Path, help="holds the token that callers must send (REVERIE_TOKEN)"
@@ -37,13 +40,17 @@ def run(args: argparse.Namespace) -> None:
     settings = neo4j_settings()
     log.info("starting", neo4j=settings.describe())
     compile_everything()
-    with Engine.from_neo4j(settings, cache_bytes=args.cache_mb * 2**20, warm=not args.no_warm) as engine:
+    with Engine.from_neo4j(
+        settings, cache_bytes=args.cache_mb * 2**20, warm=not args.no_warm, writable=args.writable
+    ) as engine:
         outage = engine.service.catalogue.reads.outage
         if outage and not isinstance(outage, StoreUnavailable):
             raise outage  # a wrong password does not mend itself, but an absent Neo4j may come
         tune_process()
         with serving(engine, listening) as (address, url):
-            log.info("serving", address=address, explorer=url, graphs=sorted(engine.service.catalogue.loads))
+            log.info(
+                "serving", address=address, explorer=url, graphs=sorted(engine.service.catalogue.followers)
+            )
             if args.json:
                 emit({"address": address, "explorer_url": url})
                 sys.stdout.flush()

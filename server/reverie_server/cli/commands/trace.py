@@ -4,6 +4,7 @@ import heapq
 from reverie import Step
 from reverie_server.cli.connect import open_api
 from reverie_server.cli.output import emit, listed, say
+from reverie_server.cli.remarks import note_cues, note_unknown
 from reverie_server.cli.scene_options import (
     add_scene_options,
     scene_line,
@@ -14,7 +15,6 @@ from reverie_server.cli.scene_options import (
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("cues", nargs="+", metavar="CUE")
     parser.add_argument("--sense", type=int, metavar="N", help="stay within a sense from `reverie senses`")
     add_scene_options(parser)
 
@@ -22,12 +22,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with open_api(args) as api:
         for step in api.trace(args.cues, **scene_options(args)):
+            if step.scene:
+                note_unknown(api, step.scene.unknown, step.scene.graph)
+                note_cues(step.scene)
             if args.json:
                 emit(step)
                 continue
             say(f"{step.iteration:>4}  {step.coherence:.3f}  {listed(step.imagined)}{_details(step)}")
             if scene := step.scene:
-                say(f"{scene_line(scene)}\n  {scene_remarks(scene)}; {scene_origin(scene)}")
+                say(f"{scene_line(scene)}\n  {scene_remarks(scene, args)}; {scene_origin(scene)}")
 
 
 def _details(step: Step) -> str:

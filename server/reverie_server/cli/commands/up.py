@@ -45,7 +45,9 @@ def run(args: argparse.Namespace) -> None:
             tune_process()
             cache = args.cache_mb * 2**20
             with (
-                Engine.from_neo4j(neo4j.settings, cache_bytes=cache, warm=not args.no_warm) as engine,
+                Engine.from_neo4j(
+                    neo4j.settings, cache_bytes=cache, warm=not args.no_warm, writable=True
+                ) as engine,
                 serving(engine, listening) as (address, url),
             ):
                 up = RunningUp(address, url, neo4j.browser_url, neo4j.settings.uri, str(neo4j.password_file))

@@ -1,13 +1,16 @@
 """The service's calls as gRPC handlers, with their deadlines and status codes."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import grpc
+from google.protobuf.message import DecodeError
 
 from reverie import errors
-from reverie.errors import ReverieError
+from reverie.errors import InvalidArgument, ReverieError
+from reverie.requests import WRITTEN_HEADER
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.runtime.pacing import Call, SlowLane
 from reverie_server.runtime.sharing import Quota
@@ -17,13 +20,13 @@ from reverie_server.serving.accounting import Accounted
 DESCRIPTOR = pb.DESCRIPTOR.services_by_name["Reverie"]
 
 # While its caller reads, each of these holds a neighbourhood's or a graph's worth of memory.
-_LARGE_STREAMS = ("Trace", "Export")
+_LARGE_STREAMS = ("Trace", "Export", "ExportImages")
 _STREAMS_A_CALLER = 16
 
 
-def method_handlers(service: Service, lane: SlowLane, max_calls: int) -> dict[str, Any]:
+def method_handlers(service: Service, lane: SlowLane, calls: Quota) -> dict[str, Any]:
     handlers = {}
-    calls, streams = Quota(max_calls, "calls"), Quota(max_calls, "traces and exports", _STREAMS_A_CALLER)
+    streams = Quota(sys.maxsize, "traces and exports", _STREAMS_A_CALLER)
     for method in DESCRIPTOR.methods:
         served = _Method(
             service, method.name, lane, calls, streams if method.name in _LARGE_STREAMS else None
@@ -66,8 +69,20 @@ class _Method:
             _abort(error, context)
 
     def _accounted(self, context: grpc.ServicerContext) -> Accounted:
-        call = Call(context.time_remaining(), context.is_active, self._lane, context.peer())
+        call = Call(
+            context.time_remaining(), context.is_active, self._lane, context.peer(), _written(context)
+        )
         return Accounted(self._name, call, self._calls)
+
+
+def _written(context: grpc.ServicerContext) -> Mapping[str, int] | None:
+    for key, value in cast(Any, context.invocation_metadata()):
+        if key == WRITTEN_HEADER:
+            try:
+                return pb.Written.FromString(value).sequences
+            except DecodeError:
+                raise InvalidArgument(f"The header {WRITTEN_HEADER} must hold a Written message.") from None
+    return None
 
 
 def _abort(error: ReverieError, context: grpc.ServicerContext) -> NoReturn:

@@ -11,12 +11,14 @@ from grpc_reflection.v1alpha import reflection
 from reverie.errors import FailedPrecondition
 from reverie.requests import MAX_REQUEST_BYTES
 from reverie_server.runtime.pacing import SlowLane
+from reverie_server.runtime.sharing import Quota
 from reverie_server.service import Service
 from reverie_server.serving.rpc.access import Access, TokenCheck
 from reverie_server.serving.rpc.handlers import DESCRIPTOR, method_handlers
 
 DEFAULT_MAX_CALLS = 128
 DRAIN_SECONDS = 30
+_LAST_WORDS_SECONDS = 0.5  # for the replies of finished calls to reach their callers
 _SPARE_THREADS = 32  # for health checks and refusals, while the server is full of calls
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # or a second server would share the port without a word
@@ -40,7 +42,8 @@ class RpcServer:
         # Slow calls may take half of the room, so that quick ones always find some.
         width = min(os.cpu_count() or 1, max_calls // 2)
         self.lane = SlowLane(width, max_calls // 2)
-        handlers = method_handlers(service, self.lane, max_calls)
+        self._calls = Quota(max_calls, "calls")
+        handlers = method_handlers(service, self.lane, self._calls)
         generic = grpc.method_handlers_generic_handler(DESCRIPTOR.full_name, handlers)
         self._server.add_generic_rpc_handlers([generic])
         self._health = health.HealthServicer()
@@ -68,7 +71,11 @@ class RpcServer:
     def stop(self) -> None:
         """Refuse new calls, and let those under way finish."""
         self._health.enter_graceful_shutdown()
-        self._server.stop(DRAIN_SECONDS).wait()
+        stopped = self._server.stop(DRAIN_SECONDS)
+        # A health watch or a reflection stream never ends by itself, so only our own calls are waited for.
+        while not stopped.wait(_LAST_WORDS_SECONDS):
+            if self._calls.is_idle and not stopped.wait(_LAST_WORDS_SECONDS):
+                self._server.stop(None)
 
 
 def require_free(host: str, port: int, flag: str) -> None:

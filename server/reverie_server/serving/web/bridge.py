@@ -19,12 +19,12 @@ from reverie_server.serving.web.replies import as_json, trimmed_trace
 MAX_CALLS = 16
 DEADLINE_SECONDS = 30
 
-# The other streams are for bulk, which is gRPC's job.
-METHODS = {
-    method.name: getattr(pb, method.input_type.name)
-    for method in DESCRIPTOR.methods
-    if not method.server_streaming or method.name == "Trace"
-}
+# Any web page can reach this port, so a call is here only if it changes nothing. Bulk is gRPC's job.
+_READ_ONLY = (
+    *("Imagine", "Trace", "ListSenses", "Score", "Predict", "Surprise", "GetAssociations", "Resolve"),
+    *("GetNeighbourhood", "SearchLabels", "ListGraphs", "ListSolvers", "GetStatus"),
+)
+METHODS = {name: getattr(pb, DESCRIPTOR.methods_by_name[name].input_type.name) for name in _READ_ONLY}
 _HTTP_STATUS = {
     "INVALID_ARGUMENT": 400,
     "FAILED_PRECONDITION": 400,

@@ -1,0 +1,279 @@
+"""Every call of Client, AsyncClient and Engine: which message it sends, and what it makes of the reply."""
+
+import os
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+from reverie import errors, requests
+from reverie.errors import DeadlineExceeded, InvalidArgument, ReverieError, Unavailable
+from reverie.exchange import Blocking, Send, Stream, Talk, listed, single, streamed, taking
+from reverie.expectations import Associations, Predictions, Surprise
+from reverie.files import replacing
+from reverie.images import Image, Images, Receipt, forget_request, observe_request, observe_requests
+from reverie.requests import Labels, add_labels, filled
+from reverie.results import (
+    GraphInfo,
+    Label,
+    Neighbours,
+    Phrase,
+    Phrases,
+    Scene,
+    Score,
+    Sense,
+    SolverInfo,
+    Status,
+    Step,
+)
+from reverie.subgraph import Subgraph
+from reverie_protos.v1 import reverie_pb2 as pb
+
+Request = TypeVar("Request")
+
+_SCENES_A_CALL = 1000
+
+
+class Calls:
+    """Wherever labels are wanted, a string is one label."""
+
+    graph: str | None = None  # for calls that name none
+
+    @single
+    @taking(requests.imagine_request)
+    def imagine(self, request: pb.ImagineRequest) -> Talk[Scene]:
+        """Imagine a scene of `size` labels (5 by default), cues included.
+
+        The cues are exact labels; `text` is words of your own, whose best matches become cues.
+        It never imagines a label in `exclude`, nor one outside `allow` or the numbered `sense`.
+        `alternatives=k` fills `Scene.alternatives`. Other keywords are parameters of the named solver.
+        """
+        yield Scene.from_message((yield Send("Imagine", request)).scene)
+
+    @listed
+    def imagine_many(self, /, cues: Iterable[Labels], **options: Any) -> Talk[Scene | ReverieError]:
+        """Return, in order, a scene or an error for each cue or list of cues. Options are `imagine`'s."""
+        return self._scenes(cues, options)
+
+    @streamed
+    def imagine_each(self, /, cues: Iterable[Labels], **options: Any) -> Talk[Scene | ReverieError]:
+        """Yield the results of `imagine_many` as they arrive. It takes up to 1,000 cues ahead."""
+        return self._scenes(cues, options)
+
+    @streamed
+    @taking(requests.imagine_request)
+    def trace(self, request: pb.ImagineRequest) -> Talk[Step]:
+        """Yield a solver's steps. The last one's `scene` is what `imagine` gives for the same options."""
+        stream = Stream("Trace", pb.TraceRequest(request=request))
+        members: list[str] = []
+        while response := (yield stream):
+            members += response.labels
+            scene = Scene.from_message(response.scene) if response.HasField("scene") else None
+            for number, step in enumerate(response.steps, 1):
+                yield Step.from_message(step, members, scene if number == len(response.steps) else None)
+
+    @listed
+    @taking(requests.imagine_request)
+    def senses(self, request: pb.ImagineRequest) -> Talk[Sense]:
+        """Return the contexts of the cues, largest first, each with a scene. Options are `imagine`'s."""
+        response = yield Send("ListSenses", pb.ListSensesRequest(request=request))
+        for sense in response.senses:
+            yield Sense.from_message(sense)
+
+    @single
+    @taking(requests.score_request)
+    def score(self, request: pb.ScoreRequest) -> Talk[Score]:
+        """Judge labels as one scene. `images=False` skips looking up the images that hold them all."""
+        yield Score.from_message((yield Send("Score", request)))
+
+    @single
+    @taking(requests.predict_request)
+    def predict(self, request: pb.PredictRequest) -> Talk[Predictions]:
+        """Return what else is probably there (10 labels by default), likeliest first."""
+        yield Predictions.from_message((yield Send("Predict", request)))
+
+    @single
+    @taking(requests.surprise_request)
+    def surprise(self, request: pb.SurpriseRequest) -> Talk[Surprise]:
+        """Return each label's surprise in the others' company, and the scene's, in bits."""
+        yield Surprise.from_message((yield Send("Surprise", request)))
+
+    @single
+    @taking(requests.associations_request)
+    def associations(self, request: pb.GetAssociationsRequest) -> Talk[Associations]:
+        """Return the strengths of association among labels, for ACT-R. `.matrix` is a numpy array."""
+        yield Associations.from_message((yield Send("GetAssociations", request)))
+
+    @single
+    @taking(requests.resolve_request)
+    def resolve(self, request: pb.ResolveRequest) -> Talk[Phrases]:
+        """Return the phrases of a text, each with the labels that it may mean, best first."""
+        response = yield Send("Resolve", request)
+        yield Phrases(tuple(map(Phrase.from_message, response.phrases)), response.note)
+
+    @single
+    @taking(requests.neighbours_request)
+    def neighbours(self, request: pb.GetNeighbourhoodRequest) -> Talk[Neighbours]:
+        """Return the labels that co-occur with the cues, likeliest first."""
+        yield Neighbours.from_message((yield Send("GetNeighbourhood", request)))
+
+    @listed
+    @taking(requests.labels_request)
+    def labels(self, request: pb.SearchLabelsRequest) -> Talk[Label]:
+        """Return labels that hold the query (20 by default), best match first. `loose` adds other matches."""
+        for label in (yield Send("SearchLabels", request)).labels:
+            yield Label(label.name, label.images)
+
+    @single
+    @taking(observe_request)
+    def observe(self, request: pb.ObserveRequest) -> Talk[Receipt]:
+        """Remember one image. Repeating its `id` changes nothing. `create=True` starts an absent graph.
+
+        `boxes` gives a label a box, or a list of them: (xmin, ymin, xmax, ymax), from 0 to 1.
+        """
+        return self._observe([request])
+
+    @single
+    def observe_many(
+        self, images: Images, *, graph: str | None = None, create: bool = False
+    ) -> Talk[Receipt]:
+        """Remember many images, up to 10,000 at a time.
+
+        Each is a list of labels, an `Image`, or a dict of `observe`'s labels, id and boxes. A mapping from
+        ids to labels serves too.
+        """
+        return self._observe(observe_requests(images, graph, create))
+
+    @single
+    @taking(forget_request)
+    def forget(self, request: pb.ForgetRequest) -> Talk[Receipt]:
+        """Remove an observed or loaded image, or several. `Receipt.changed` says how many were there."""
+        change = (yield Send("Forget", request)).change
+        self._wrote(change.graph, change.sequence)
+        yield Receipt(tuple(request.ids), change.changed, change.graph, change.version)
+
+    @single
+    def consolidate(self, *, graph: str | None = None) -> Talk[GraphInfo]:
+        """Count what was observed into the stored graph now. No answer changes. It has no deadline."""
+        request = self._on_graph(filled(pb.ConsolidateRequest(), graph=graph))
+        yield GraphInfo.from_message((yield Send("Consolidate", request, patient=True)).graph)
+
+    @single
+    @taking(requests.export_request)
+    def export(self, request: pb.ExportRequest) -> Talk[Subgraph]:
+        """Return the cues' neighbourhood, or without cues the whole graph."""
+        stream, subgraph = Stream("Export", request), Subgraph()
+        while response := (yield stream):
+            subgraph.add(response)
+        yield subgraph
+
+    @streamed
+    def images(self, *, graph: str | None = None) -> Talk[Image]:
+        """Yield every image of the graph, in order of id. It has no deadline."""
+        stream = self._image_stream(graph)
+        while response := (yield stream):
+            for image in response.images:
+                yield Image.from_message(image)
+
+    @single
+    def export_images(self, path: str | os.PathLike[str], *, graph: str | None = None) -> Talk[int]:
+        """Write every image to a corpus that loads to the same graph, and return how many there are."""
+        stream, count = self._image_stream(graph), 0
+        with replacing(path) as file:
+            while response := (yield stream):
+                count += len(response.images)
+                file.writelines(Image.from_message(image).line().encode() for image in response.images)
+        yield count
+
+    @listed
+    def graphs(self) -> Talk[GraphInfo]:
+        """Return the loaded graphs, by name."""
+        for graph in (yield Send("ListGraphs", pb.ListGraphsRequest())).graphs:
+            yield GraphInfo.from_message(graph)
+
+    @listed
+    def solvers(self) -> Talk[SolverInfo]:
+        """Return the solvers, with their parameters."""
+        for solver in (yield Send("ListSolvers", pb.ListSolversRequest())).solvers:
+            yield SolverInfo.from_message(solver)
+
+    @single
+    def status(self) -> Talk[Status]:
+        """Return what the service holds, and what is wrong."""
+        yield Status.from_message((yield Send("GetStatus", pb.GetStatusRequest())))
+
+    def _on_graph(self, request: Request) -> Request:
+        named: Any = request
+        return filled(named, graph=self.graph) if self.graph and not named.graph else request
+
+    def _wrote(self, graph: str, sequence: int) -> None:
+        """Note a change that this caller's later calls must see. In process, they always do."""
+
+    def _observe(self, parts: Iterable[pb.ObserveRequest]) -> Talk[Receipt]:
+        ids: list[str] = []
+        stored = changed = 0
+        try:
+            for request in parts:
+                ids += (image.id for image in request.images)
+                change = (yield Send("Observe", self._on_graph(request))).change
+                self._wrote(change.graph, change.sequence)
+                stored, changed = len(ids), changed + change.changed
+        except ReverieError as error:
+            error.ids = tuple(ids)
+            if stored:
+                error.args = (f"{error} The first {stored:,} images were stored.",)
+            raise
+        yield Receipt(tuple(ids), changed, change.graph, change.version)
+
+    def _image_stream(self, graph: str | None) -> Stream:
+        request = self._on_graph(filled(pb.ExportImagesRequest(), graph=graph))
+        return Stream("ExportImages", request, patient=True)
+
+    def _scenes(self, cues: Iterable[Labels], options: dict[str, Any]) -> Talk[Scene | ReverieError]:
+        shared = self._on_graph(requests.imagine_request((), **options))
+        waiting = iter(requests.several(cues, "cues"))
+        while part := list(islice(waiting, _SCENES_A_CALL)):
+            request = pb.ImagineManyRequest(options=shared)
+            misfits = {}
+            for number, labels in enumerate(part):
+                try:
+                    add_labels(request.cues.add().labels, labels, "cues")
+                except InvalidArgument as error:
+                    misfits[number] = error.for_cues([labels])
+            yield from _scenes_of(request, misfits)
+
+
+def _scenes_of(
+    request: pb.ImagineManyRequest, misfits: dict[int, InvalidArgument]
+) -> Talk[Scene | ReverieError]:
+    done = 0
+    while request.cues:
+        stream, answered = Stream("ImagineMany", request), 0
+        try:
+            while response := (yield stream):
+                for result in response.results:
+                    if result.HasField("scene"):
+                        outcome: Scene | ReverieError = Scene.from_message(result.scene)
+                    else:
+                        outcome = errors.from_message(result.error).for_cues(request.cues[answered].labels)
+                    yield misfits.get(done + answered, outcome)
+                    answered += 1
+            return
+        except (Unavailable, DeadlineExceeded):
+            if not answered:
+                raise
+            # A lost replica, slow scenes or a slow reader need not cost the rest.
+            del request.cues[:answered]
+            done += answered
+
+
+class Api(Calls, Blocking):
+    """The calls, each waiting for its answer. Safe to share among threads."""
+
+    def close(self) -> None:
+        """Release connections."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,128 @@
+"""Whole images, as they are observed and exported."""
+
+import json
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from reverie.errors import InvalidArgument
+from reverie.requests import MAX_REQUEST_BYTES, Labels, add_labels, filled, several
+from reverie.results import Box, Result
+from reverie.text import quoted
+from reverie_protos.v1 import reverie_pb2 as pb
+
+Id = str | int
+Boxes = Mapping[str, Sequence[float] | Sequence[Sequence[float]]]
+
+_IMAGES_A_CALL = 10_000
+
+
+@dataclass(frozen=True, repr=False)
+class Image(Result):
+    """One remembered image. `boxes` and `synonyms` go by label."""
+
+    id: str
+    labels: tuple[str, ...]
+    boxes: dict[str, tuple[Box, ...]] = field(default_factory=dict, hash=False)
+    synonyms: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+
+    @classmethod
+    def from_message(cls, image: pb.Image) -> Self:
+        corners = {label: image.boxes[label].corners[:] for label in sorted(image.boxes)}
+        boxes = {label: tuple(map(Box, *(flat[at::4] for at in range(4)))) for label, flat in corners.items()}
+        synonyms = {label: tuple(image.synonyms[label].labels) for label in sorted(image.synonyms)}
+        return cls(image.id, tuple(image.labels[:]), boxes, synonyms)
+
+    def line(self) -> str:
+        """Return the image as a line of Reverie's own corpus format."""
+        return json.dumps({"reverie": 1} | {key: value for key, value in vars(self).items() if value}) + "\n"
+
+
+@dataclass(frozen=True, repr=False)
+class Receipt(Result):
+    """What a change did. It is durable by now."""
+
+    ids: tuple[str, ...]  # of the images that it named, in order
+    changed: int  # how many of them were added or removed; the others were so already
+    graph: str
+    version: str
+
+    @property
+    def id(self) -> str:
+        """The id of the first image, or the only one."""
+        return self.ids[0]
+
+
+Images = Iterable[Iterable[str] | Image | Mapping[str, Any]] | Mapping[Any, Iterable[str]]
+
+
+def observe_request(
+    labels: Labels,
+    id: Id | None = None,
+    boxes: Boxes | None = None,
+    *,
+    graph: str | None = None,
+    create: bool = False,
+) -> pb.ObserveRequest:
+    return filled(pb.ObserveRequest(images=[_image(labels, id, boxes)]), graph=graph, create=create)
+
+
+def observe_requests(images: Images, graph: str | None, create: bool) -> Iterator[pb.ObserveRequest]:
+    """Yield at least one request, each as full as the limits allow."""
+    if isinstance(images, Mapping):
+        images = ({"id": id, "labels": labels} for id, labels in images.items())
+    part: list[pb.Image] = []
+    size = 0
+    for number, given in enumerate(several(images, "images"), 1):
+        image = _numbered_image(given, number)
+        if part and (len(part) == _IMAGES_A_CALL or size + image.ByteSize() > MAX_REQUEST_BYTES // 2):
+            yield filled(pb.ObserveRequest(images=part), graph=graph, create=create)
+            part, size = [], 0
+        part.append(image)
+        size += image.ByteSize()
+    yield filled(pb.ObserveRequest(images=part), graph=graph, create=create)
+
+
+def forget_request(id: Id | Iterable[Id], *, graph: str | None = None) -> pb.ForgetRequest:
+    request = filled(pb.ForgetRequest(), graph=graph)
+    add_labels(
+        request.ids, map(_text, id if isinstance(id, Iterable) and not isinstance(id, str) else [id]), "id"
+    )
+    return request
+
+
+def _numbered_image(given: Any, number: int) -> pb.Image:
+    try:
+        fields = vars(given) if isinstance(given, Image) else given
+        if isinstance(given, str):
+            raise InvalidArgument("It is one string, where a list of labels should be.", "labels")
+        if not isinstance(fields, Mapping):
+            return _image(given, None, None)
+        if "labels" not in fields or fields.keys() - {"labels", "id", "boxes", "synonyms", "reverie"}:
+            raise InvalidArgument('A dict has the key "labels", and may have "id" and "boxes".', "images")
+        return _image(fields["labels"], fields.get("id"), fields.get("boxes"))
+    except InvalidArgument as error:
+        raise InvalidArgument(f"Image {number:,}: {error}", error.field) from None
+
+
+def _image(labels: Labels, id: Id | None, boxes: Boxes | None) -> pb.Image:
+    # The id is drawn here, not by the server, so that gRPC's own retries cannot count an image twice.
+    image = filled(pb.Image(), id=uuid.uuid4().hex if id is None else _text(id))
+    add_labels(image.labels, labels, "labels")
+    if boxes is not None and not isinstance(boxes, Mapping):
+        raise InvalidArgument("Bad boxes: give a mapping from each label to its box or boxes.", "boxes")
+    for label, given in (boxes or {}).items():
+        try:
+            each: Any = given if len(given) == 0 or isinstance(given[0], Iterable) else [given]
+            for box in each:
+                image.boxes[label].corners.extend(Box(*map(float, box)))
+        except (TypeError, ValueError, KeyError):
+            message = f"Bad boxes for {quoted(str(label))}: a box is (xmin, ymin, xmax, ymax)."
+            raise InvalidArgument(message, "boxes") from None
+    return image
+
+
+def _text(id: Any) -> Any:
+    """Let a whole number stand for its digits, as it does in a corpus."""
+    return str(id) if hasattr(id, "__index__") and not isinstance(id, bool) else id
