@@ -38,4 +38,5 @@ def drain_each(searches):
 def rebuilt(steps):
     for step in steps:
         vectors = {name: vector.copy() for name, vector in step.vectors.items()}
-        yield Step(step.iteration, step.imagined.copy(), numbers=dict(step.numbers), vectors=vectors)
+        named = {"numbers": dict(step.numbers), "vectors": vectors, "places": dict(step.places)}
+        yield Step(step.iteration, step.imagined.copy(), **named)

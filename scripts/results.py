@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from reverie_server import cli
@@ -19,9 +20,10 @@ CORPORA = "ADE20K", "Tate"
 RUNS = {
     "solvers": "--solver top-n --solver random --solver coherencer --solver coherencer:threshold=0.3 "
     "--solver coherencer:threshold=1 --solver thagard --solver thagard:stabilised=true --solver evidence "
-    "--held-out both",
-    "net": "--solver coherence-net --solver evidence --held-out none",
-    "net-held-out": "--solver top-n --solver coherence-net --sample 200 --held-out both",
+    "--held-out both --variety 0",
+    "variety": "--solver random --solver top-n --solver coherencer --solver evidence --variety all",
+    "net": "--solver coherence-net --held-out none",
+    "net-held-out": "--solver top-n --solver coherence-net --sample 200 --held-out both --variety 0",
     "paper1": "--preset paper1 --sample 500",
     "paper2": "--preset paper2 --sample 300",
 }
@@ -29,6 +31,7 @@ SOLVERS = [
     *("random", "top-n", "coherencer", "coherencer:threshold=0.3", "coherencer:threshold=1"),
     *("thagard", "thagard:stabilised=true", "coherence-net", "evidence"),
 ]
+HELD_OUT = "held-out-random"
 Json = Any
 
 
@@ -49,8 +52,8 @@ class Measured:
     def total(self, solver: str, score: str = "coherent") -> Json:
         return next(t for t in self._run_of(solver, score)["totals"] if t["setting"]["name"] == solver)
 
-    def against_top_n(self, solver: str, score: str) -> str:
-        pairs = self._run_of(solver, score)["comparisons"]
+    def against_top_n(self, solver: str, score: str, comparisons: str = "comparisons") -> str:
+        pairs = self._run_of(solver, score)[comparisons]
         return next((gap(pair) for pair in pairs if (pair["first"], pair["second"]) == ("top-n", solver)), "")
 
 
@@ -76,18 +79,24 @@ def table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
-def evidence_row(measured: Measured) -> list[str]:
-    ours = measured.total("evidence")
-    best = max(map(measured.total, SOLVERS[:-1]), key=lambda total: total["coherent"]["share"])
-    failures = (1 - ours["coherent"]["share"]) / (1 - best["coherent"]["share"])
-    return [
-        measured.corpus,
-        f"{percent(best['coherent'])}, `{best['setting']['name']}`",
-        f"**{percent(ours['coherent'])}**",
-        f"{failures:.0%}",
-        f"**{percent(ours['by_cue_images']['10+'])}**",
-        *(measured.against_top_n("evidence", f"held-out-{kind}") for kind in ("random", "blocks")),
-    ]
+def evidence_table(corpora: list[Measured]) -> str:
+    def figures(measured: Measured, solver: str) -> list[str]:
+        papers, held_out = measured.total(solver), measured.total(solver, HELD_OUT)
+        times = held_out["telling"]["share"] / measured.total("top-n", HELD_OUT)["telling"]["share"]
+        shares = (
+            *(held_out["own"], held_out["coherent"], measured.total(solver, "held-out-blocks")["coherent"]),
+            *(papers["coherent"], papers["by_cue_images"]["10+"]),
+        )
+        return [percent(held_out["telling"]), f"{times:.2f}", *map(percent, shares)]
+
+    names = ["telling", "telling, as a multiple of top-n's", "cues with a scene of their own"]
+    names += "confirmed, held out at random", "confirmed, held out by blocks"
+    names += "the papers' score", "the same, for labels on 10+ images"
+    columns = [(measured, solver) for measured in corpora for solver in ("top-n", "evidence")]
+    rows = zip(names, *(figures(*column) for column in columns), strict=True)
+    return table(
+        ["", *(f"{measured.corpus}: `{solver}`" for measured, solver in columns)], [*map(list, rows)]
+    )
 
 
 def coherent_table(measured: Measured) -> str:
@@ -121,6 +130,29 @@ def held_out_table(measured: Measured) -> str:
     return table(header, rows)
 
 
+def telling_table(measured: Measured) -> str:
+    rows = []
+    for solver in SOLVERS:
+        total, sampled = measured.total(solver, HELD_OUT), solver == "coherence-net"
+        lead = measured.against_top_n(solver, HELD_OUT, "telling_comparisons")
+        own = "–" if sampled else percent(total["own"])  # a sample would flatter it
+        shares = with_interval(total["telling"]), lead, percent(total["recognised"]), own
+        rows.append([f"`{solver}`" + "‡" * sampled, *shares])
+    return table([measured.corpus, "telling", "against top-n", "recognised", "own scene"], rows)
+
+
+def variety_table(measured: Measured) -> str:
+    score = measured.score("variety", HELD_OUT)
+    header = [f"{measured.corpus}, {score['varied_cues']:,} cues"]
+    header += ["20 seeds: scenes", "labels", "novel", "20 alternatives: scenes", "labels", "novel"]
+    rows = [
+        [f"`{total['setting']['name']}`"]
+        + [f"{count['mean']:.1f}" for way in total["variety"].values() for count in way.values()]
+        for total in score["totals"]
+    ]
+    return table(header, rows)
+
+
 def paper1_row(measured: Measured) -> list[str]:
     score = measured.score("paper1")
     (coherencer, thagard), test = score["totals"], score["comparisons"][0]["mcnemar"]
@@ -138,13 +170,13 @@ def paper2_row(measured: Measured) -> list[str]:
 
 
 def tables(corpora: list[Measured]) -> dict[str, str]:
-    evidence = ["corpus", "best of the papers' solvers", "all labels", "failures, against that best"]
-    evidence += ["labels on 10+ images", "held out at random, against top-n", "by blocks, against top-n"]
     paper1 = ["corpus", "cues", "Coherencer", "Thagard", "discordant cues", "McNemar's χ²"]
     paper2 = ["corpus", "cues", "Coherencer", "Coherence Net", "difference", "Pearson's χ²"]
     published = "Peekaboom, as published", "8,372"
     return {
-        "evidence": table(evidence, [*map(evidence_row, corpora)]),
+        "evidence": evidence_table(corpora),
+        "telling": "\n\n".join(map(telling_table, corpora)),
+        "variety": "\n\n".join(map(variety_table, corpora)),
         "coherent": "\n\n".join(map(coherent_table, corpora)),
         "held-out": "\n\n".join(map(held_out_table, corpora)),
         "paper1": table(
@@ -155,37 +187,48 @@ def tables(corpora: list[Measured]) -> dict[str, str]:
 
 
 def plot(corpora: list[Measured], path: Path) -> None:
-    figure = Figure((8.4, 6.4), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(1.35, 1)).flat
-    panels = zip(top.subplots(1, 2, sharey=True), bottom.subplots(1, 2), corpora, strict=True)
-    for dots, curves, measured in panels:
-        totals = [measured.total(solver) for solver in SOLVERS]
-        held_out = [measured.total(solver, "held-out-random")["coherent"] for solver in SOLVERS]
-        for label, shares, marker, colour in (
-            ("coherent, all labels", [total["coherent"] for total in totals], "o", "#222222"),
-            ("coherent, labels on 10+ images", [t["by_cue_images"]["10+"] for t in totals], "x", "#009e73"),
-            ("held out at random", held_out, "D", "#cc79a7"),
-        ):
-            dots.plot([100 * share["share"] for share in shares], SOLVERS, marker, color=colour, label=label)
-        dots.set(title=measured.corpus, xlim=(-3, 103), xlabel="percent")
-        for solver, style, colour in ("coherencer", "o-", "#0072b2"), ("coherence-net", "s-", "#d55e00"):
-            curve = [t for t in measured.score("paper2")["totals"] if t["setting"]["solver"] == solver]
-            thresholds = [total["setting"]["swept"] for total in curve]
-            curves.plot(
-                thresholds, [100 * t["coherent"]["share"] for t in curve], style, c=colour, label=solver
-            )
-            ends = ([100 * total["coherent"]["interval"][end] for total in curve] for end in (0, 1))
-            curves.fill_between(thresholds, *ends, color=colour, alpha=0.15, linewidth=0)
-        curves.set(title=f"Paper 2's sweep on {measured.corpus}, sampled", xlabel="threshold")
-        curves.set(ylabel="percent coherent")
-        for axes in dots, curves:
+    figure = Figure((8.4, 10), layout="constrained")
+    rows = figure.subfigures(3, 1, height_ratios=(1.45, 1.35, 1))
+    for row, draw in zip(rows, (plot_telling, plot_scores, plot_sweep), strict=True):
+        for axes, measured in zip(row.subplots(1, 2, sharey=draw is not plot_sweep), corpora, strict=True):
+            draw(axes, measured)
             axes.grid(color="#e3e3e3")
             axes.spines[["top", "right"]].set_visible(False)
-    for part in top, bottom:
-        part.legend(
-            *part.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
-        )
+        handles, names = row.axes[0].get_legend_handles_labels()
+        row.legend(handles, names, loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(path, dpi=100)
+
+
+def plot_telling(axes: Axes, measured: Measured) -> None:
+    for number, (solver, marker) in enumerate(zip(SOLVERS, "xos^v+PD*", strict=True)):
+        total = measured.total(solver, HELD_OUT)
+        point = 100 * total["recognised"]["share"], 100 * total["coherent"]["share"]
+        size = 15 if solver == "evidence" else 6 + 3 * (number % 3)  # so that none hides another
+        axes.plot(*point, marker, fillstyle="none", markersize=size, markeredgewidth=1.4, label=solver)
+    axes.set(title=f"Held out at random, on {measured.corpus}", xlabel="Recognised %", ylabel="Confirmed %")
+    axes.set(xlim=(0, None), ylim=(-3, 100))
+
+
+def plot_scores(axes: Axes, measured: Measured) -> None:
+    totals, held_out = ([measured.total(s, score) for s in SOLVERS] for score in ("coherent", HELD_OUT))
+    for label, shares, marker, colour in (
+        ("coherent, all labels", [total["coherent"] for total in totals], "o", "#222222"),
+        ("coherent, labels on 10+ images", [t["by_cue_images"]["10+"] for t in totals], "x", "#009e73"),
+        ("telling", [total["telling"] for total in held_out], "D", "#cc79a7"),
+    ):
+        percents = [100 * share["share"] for share in shares]
+        axes.plot(percents, SOLVERS, marker, color=colour, fillstyle="none", label=label)
+    axes.set(title=measured.corpus, xlim=(-3, 103), xlabel="%")
+
+
+def plot_sweep(axes: Axes, measured: Measured) -> None:
+    for solver, style, colour in ("coherencer", "o-", "#0072b2"), ("coherence-net", "s-", "#d55e00"):
+        curve = [t for t in measured.score("paper2")["totals"] if t["setting"]["solver"] == solver]
+        thresholds = [total["setting"]["swept"] for total in curve]
+        axes.plot(thresholds, [100 * t["coherent"]["share"] for t in curve], style, c=colour, label=solver)
+        ends = ([100 * total["coherent"]["interval"][end] for total in curve] for end in (0, 1))
+        axes.fill_between(thresholds, *ends, color=colour, alpha=0.15, linewidth=0)
+    axes.set(title=f"Paper 2's sweep on {measured.corpus}, sampled", xlabel="threshold", ylabel="Coherent %")
 
 
 def main() -> None:
@@ -194,11 +237,13 @@ def main() -> None:
         parser.add_argument(corpus, help="the corpus, as `reverie load` takes it")
     parser.add_argument("folder", type=Path, help="for the reports")
     parser.add_argument("--resume", action="store_true", help="keep the runs that the folder already holds")
+    parser.add_argument("--workers", help="as for `reverie evaluate`")
     args = parser.parse_args()
     for run, flags in RUNS.items():
         for corpus in CORPORA:
             output = args.folder / corpus / run
             command = ["evaluate", "--corpus", getattr(args, corpus), *flags.split(), "--output", str(output)]
+            command += ["--workers", args.workers] if args.workers else []
             if not (args.resume and (output / "summary.json").exists()) and (status := cli.main(command)):
                 sys.exit(status)
     corpora = [Measured(args.folder, corpus) for corpus in CORPORA]
