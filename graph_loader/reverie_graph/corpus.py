@@ -3,7 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from reverie_graph.counting.summary import Summary
 from reverie_graph.counting.tally import Tally
 from reverie_graph.errors import CorpusError, CorpusWarning
 from reverie_graph.graph import LabelGraph
+from reverie_graph.readers import FORMATS
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.finding import find_files
 from reverie_graph.readers.findings import Finding, Probabilities, Terms
@@ -57,7 +58,7 @@ def read_corpus(
 
     for file, kind in files:
         summary.files[kind.title] += 1
-        tally.add(file, kind.ids, kind.read(file), tick)
+        tally.add(file, kind, kind.read(file), tick)
         if tally.matrix is not None:
             if len(files) > 1:
                 raise file.error("holds probabilities and no images, so it can only be loaded by itself.")
@@ -69,6 +70,12 @@ def read_corpus(
     if not graph.total_images:
         understood = "".join(f"\n  {line}" for line in summary.understood[:5])
         raise CorpusError(f"Nothing is left of {source}. {_too_few(summary, options)}{understood}")
+    sizes = graph.total_images, len(graph.labels)
+    if min(sizes) > 2 and graph.label_images.min() == graph.total_images and not tally.vocabulary.is_exact:
+        summary.warnings.append(
+            "Every image has every label. If the files also say which labels are absent or unlikely, leave "
+            "those out, or name the column that says so with --presence-column."
+        )
     return _announced(Corpus(graph, source, summary, tally.has_row_ids))
 
 
@@ -80,16 +87,20 @@ def count_label_sets(
     A label set may be a mapping from each label to its box, a list of its boxes, or None. A box is
     (xmin, ymin, xmax, ymax), as fractions of the image from its top left. An empty result is a CorpusError.
     """
-    options, summary = options or ReadOptions(), Summary()
+    options, summary = replace(options or ReadOptions(), labels_as_written=True), Summary()
     tally = Tally(options, summary)
     file = _LabelSets(Path("the label sets"), 0, options)
-    tally.add(file, "unknown", _records(file, label_sets), lambda: None)
+    tally.add(file, FORMATS["jsonl"], _records(file, label_sets), lambda: None)
     graph = _finish(tally, options, summary)
     summary.warnings = [warning.replace("--min-labels", "min_labels") for warning in summary.warnings]
     if not graph.total_images:
         cause = _too_few(summary, options).replace("--min-labels", "min_labels")
         raise CorpusError(f"Nothing is left of the label sets. {cause}")
     return _announced(Corpus(graph, "Python", summary, tally.has_row_ids))
+
+
+def _says_absent(label_set: Mapping[str, object], label: str) -> bool:
+    return bool(label_set) and isinstance(value := label_set[label], int | float) and not value
 
 
 class _LabelSets(InputFile):
@@ -129,7 +140,7 @@ def _records(
             raise file.error("is one string, where a list or set of labels should be.", number)
         try:
             name, boxes = text_of(image), labels if isinstance(labels, Mapping) else {}
-            texts = [text_of(label) for label in labels]
+            texts = [text_of(label) for label in labels if not _says_absent(boxes, label)]
         except TypeError as error:
             raise file.error(f"{error}.", number) from error
         yield number, name, texts, None
@@ -156,7 +167,7 @@ def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:
         summary.warnings.append(_too_few(summary, options))
     if graph.total_images and not graph.edges:
         summary.warnings.append(
-            "No image has two labels, so there is nothing to imagine. See --label-separator."
+            "No image has two labels, so there is nothing to imagine. See --label-separator and --id-column."
         )
     return graph
 

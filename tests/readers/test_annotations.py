@@ -103,7 +103,7 @@ def test_an_unknown_format_names_the_choices(tmp_path):
     assert "coco, lvis" in refusal(write(tmp_path / "photo.jpg", b"\xff\xd8\xff\xe0\0\x10JFIF\0"))
     assert "coco, lvis" in refusal(write(tmp_path / "page.html", "<html></html>"))
     assert "coco, lvis" in refusal(tmp_path)
-    assert "coco, lvis" in refusal(tmp_path, format="yolo")
+    assert "coco, lvis" in refusal(tmp_path, format="jpeg")
 
 
 def test_synonyms_come_from_lvis_and_from_the_labels_to_merge(tmp_path):

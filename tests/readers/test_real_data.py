@@ -34,6 +34,10 @@ def test_the_peekaboom_samples():
         {"mail", "envelope", "wing"},
     ]
     assert "--min-labels" in refusal(folder, min_labels=5)
+    girls, mail = boxes_of(read(folder)).values()
+    assert (list(girls), list(mail)) == (["bike", "girls", "woman", "women"], ["envelope", "mail", "wing"])
+    # The bike's reveals run from (168, 93) to (252, 171), in a picture of 297 by 212.
+    assert girls["bike"] == [pytest.approx([148 / 297, 73 / 212, 272 / 297, 191 / 212], abs=1e-5)]
 
 
 def test_peekabooms_vocabulary_survives_a_table(tmp_path):
@@ -95,7 +99,10 @@ def test_ade20k_as_pkb_files_gives_the_same_graph(tmp_path):
         image, *labels = line.split("\t")
         rounds = [round_line(image, label, "wrong", label) for label in labels]
         (tmp_path / f"{image}.pkb").write_text("".join([*rounds, round_line(image, "unsolved", "wrong")]))
-    assert read_corpus([tmp_path], ReadOptions(min_labels=5)).graph.version == real_graph("ade20k").version
+    assert (
+        read_corpus([tmp_path], ReadOptions(min_labels=5)).graph.labels_version
+        == real_graph("ade20k").version
+    )
 
 
 def test_tate_comes_back_from_a_pickle_of_images(tmp_path):

@@ -282,6 +282,15 @@ def test_json_lists_of_labels_alone(tmp_path):
     )
 
 
+def test_a_first_list_of_one_label_is_no_title(tmp_path):
+    assert images_of(read(write(tmp_path / "t.json", '[["cat"], ["dog", "sea"]]')))["1"] == {"cat"}
+
+
+def test_one_column_of_lists_with_quotes_round_some(tmp_path):
+    path = write(tmp_path / "t.csv", 'tags\n"man, old;sea"\ncat;dog\nsea;sky\n')
+    assert images_of(read(path))["1"] == {"man, old", "sea"}
+
+
 def test_a_bad_json_line_is_named(tmp_path):
     assert "line 6: is not valid JSON" in refusal(write(tmp_path / "t.jsonl", lines(RECORDS) + '{"id": 1,\n'))
     assert "line 6: a list stands" in refusal(

@@ -17,14 +17,17 @@ class UnclearBoxes(Exception):
     """The boxes cannot be placed. The message says why, and which option settles it."""
 
 
-def settled(sample: Numbers, form: BoxForm, said: BoxForm) -> BoxForm:
-    """Return the order and units of a file's boxes, from what the file says, and what the user has `said`."""
-    if form.is_certain:
-        return form
-    units = said.units or form.units or _units(sample[:, :4], sample[:, 4:])
+def units_of(sample: Numbers, form: BoxForm, said: BoxForm) -> str:
+    """Return the units of a file's boxes, from what the file says, and what the user has `said`."""
+    return (not form.is_certain and said.units) or form.units or _units(sample[:, :4], sample[:, 4:])
+
+
+def order_of(sample: Numbers, units: str, form: BoxForm, said: BoxForm) -> str:
+    if form.is_certain and form.order:
+        return form.order
     # Where the file names the four numbers, it has already said which of them are x and which are y.
     order = None if form.order and (said.order or "").startswith("y") else said.order
-    return BoxForm(order or _order(sample, units, form.order), units)
+    return order or _order(sample, units, form.order)
 
 
 def as_fractions(boxes: Numbers, form: BoxForm) -> Numbers:
@@ -56,14 +59,15 @@ def _order(boxes: Numbers, units: str, stated: str | None) -> str:
     if not len(boxes):  # nothing can be placed in any order
         return stated or "xyxy"
     misfits = {order: _misfits(as_fractions(boxes, BoxForm(order, units))) for order in ORDERS}
-    if stated and (len(boxes) < _ENOUGH or misfits[stated] <= min(misfits.values()) + 0.25):
+    best = min(misfits.values())
+    # The fewer the boxes, the better another order must fit them to cast doubt on the stated one.
+    if stated and misfits[stated] <= best + max(0.25, 4 / len(boxes)):
         if len(boxes) >= _ENOUGH and misfits[stated] > 0.75:
             raise UnclearBoxes(
                 "most of them do not fit in their images. Check the images' sizes, or say how the boxes "
                 f"are written, as in --boxes {stated},pixels."
             )
         return stated
-    best = min(misfits.values())
     fitting = [order for order in ORDERS if misfits[order] <= best + _STRAYS]
     if not stated and len(fitting) == 1 and best <= 0.25:
         return fitting[0]

@@ -2,44 +2,49 @@
 
 import math
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reverie_graph.boxes import BoxForm, whole_corners
-from reverie_graph.counting.box_forms import Numbers, UnclearBoxes, as_fractions, settled
+from reverie_graph.counting.box_forms import Numbers, UnclearBoxes, as_fractions, order_of, units_of
 from reverie_graph.counting.summary import Summary
+from reverie_graph.readers.image_sizes import Size
 from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.values import BLANK
+
+_Batch = tuple[NDArray[np.int32], Numbers]  # the numbers of some records, and their boxes
 
 _ROUNDING = 0.0001  # of the image: a box that sticks out no further is not worth counting as clipped
 _LEFT_OUT = {
     "empty": "they are empty, or wholly outside their images.",
     "unreadable": "they are not four numbers.",
-    "unsized": "they are in pixels, and the sizes of their images are not known.",
+    "unsized": "they are in pixels, and the sizes of their images are not known. Say --image-sizes with one "
+    "size for all (such as 640x480), a table of ids, widths and heights, or the folder of the pictures.",
 }
 
 
 class BoxTally:
     """Every box met so far, with the number of its record."""
 
-    def __init__(self, options: ReadOptions, summary: Summary) -> None:
+    def __init__(self, options: ReadOptions, summary: Summary, size_of: Callable[[int], Size]) -> None:
+        """`size_of` looks elsewhere for the size of a record's image, when a box in pixels lacks it."""
         self.values: list[Any] = []  # six for each box that is not converted yet, as its reader gave them
         self.records = array("i")  # one for each of those boxes
-        self._summary = summary
+        self._summary, self._size_of = summary, size_of
         self._said = BoxForm.named(options.boxes) if options.boxes and options.keeps_boxes else BoxForm()
-        self._form, self._source = BoxForm(), ""
-        self._converted: list[tuple[NDArray[np.int32], Numbers]] = []
+        self._form = BoxForm()
+        self._converted: defaultdict[BoxForm, list[_Batch]] = defaultdict(list)
         self._placed: list[tuple[NDArray[np.int32], NDArray[np.int32]]] = []
         self._left_out: Counter[str] = Counter()
 
-    def start(self, form: BoxForm, source: str) -> None:
-        """Expect boxes of this form. Each file's are judged apart, unless their form is certain."""
-        if form != self._form or not form.is_certain:
-            self._place()
-        self._form, self._source = form, source
+    def expect(self, form: BoxForm) -> None:
+        if form is not self._form and form != self._form:
+            self.convert()
+            self._form = form
 
     def convert(self) -> None:
         """Turn the values into numbers, which take far less memory."""
@@ -57,11 +62,10 @@ class BoxTally:
             self._left_out["unreadable"] += int((boxes[~is_readable, :4] != BLANK).any(axis=1).sum())
             records, boxes = records[is_readable], boxes[is_readable]
         if len(records):
-            self._converted.append((records, boxes))
+            self._converted[self._form].append((records, boxes))
 
     def finish(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Return the number of each box's record, and its corners. Report the boxes that were left out."""
-        self._place()
         for kind, number in (+self._left_out).items():
             self._summary.counts[f"{kind} boxes, left out"] = number
             self._summary.warnings.append(f"Boxes left out: {number:,}, because {_LEFT_OUT[kind]}")
@@ -70,20 +74,23 @@ class BoxTally:
         self._placed.clear()
         return records, corners
 
-    def _place(self) -> None:
+    def place(self, source: str) -> None:
+        """Judge how the boxes since the last call are written, and turn them into corners."""
         self.convert()
-        batches, self._converted = self._converted, []
-        if not batches:
-            return
-        sample = np.concatenate([boxes[:: len(batches)] for _, boxes in batches])
-        with np.errstate(all="ignore"):  # a box that overflows is empty
-            try:
-                form = settled(sample, self._form, self._said)
-            except UnclearBoxes as cause:
-                self._summary.warnings.append(f"The boxes of {self._source} were left out, because {cause}")
-                return
-            for records, boxes in batches:
-                self._keep(records, as_fractions(boxes, form))
+        while self._converted:
+            form, batches = self._converted.popitem()
+            with np.errstate(all="ignore"):  # a box that overflows is empty
+                try:
+                    units = units_of(_sample(batches), form, self._said)
+                    for records, boxes in batches if units == "pixels" else ():
+                        for at in np.flatnonzero(np.isnan(boxes[:, 4] + boxes[:, 5])).tolist():
+                            boxes[at, 4:] = [_side(side) for side in self._size_of(records[at])]
+                    form = BoxForm(order_of(_sample(batches), units, form, self._said), units)
+                except UnclearBoxes as cause:
+                    self._summary.warnings.append(f"The boxes of {source} were left out, because {cause}")
+                    continue
+                for records, boxes in batches:
+                    self._keep(records, as_fractions(boxes, form))
 
     def _keep(self, records: NDArray[np.int32], fractions: Numbers) -> None:
         corners, is_empty = whole_corners(fractions)
@@ -94,6 +101,15 @@ class BoxTally:
         if (is_outside := np.abs(fractions - 0.5) > 0.5 + _ROUNDING).any():
             self._summary.counts["boxes clipped to their images"] += int(is_outside.any(axis=1).sum())
         self._placed.append((records, corners))
+
+
+def _sample(batches: list[_Batch]) -> Numbers:
+    step = sum(len(boxes) for _, boxes in batches) // 5000 + 1
+    return np.concatenate([boxes[::step] for _, boxes in batches])
+
+
+def _side(value: Any) -> float:
+    return side if 0 < (side := _number(value)) < math.inf else math.nan
 
 
 def _number(value: Any) -> float:

@@ -4,11 +4,16 @@ import os
 import re
 import unicodedata
 from bisect import bisect_right
-from pathlib import Path
+from collections import Counter
 
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from reverie_graph.counting.same_pictures import Source, same_pictures
 from reverie_graph.counting.summary import Summary
 from reverie_graph.counting.vocabulary import BadValue, check_cell, check_name
-from reverie_graph.readers import IdScope
+from reverie_graph.readers.findings import Counted
 from reverie_graph.readers.options import ReadOptions
 
 _LONGEST_WITH_FILE = 6000  # bytes of an id that has gained its file's path
@@ -25,18 +30,16 @@ class ImageIds(dict[str, int]):
         self._choice, self._summary = options.shared_ids, summary
         self._earlier: dict[str, int] = {}  # by id: its first image in the files before this one
         self._separated: set[int] = set()
-        self._files: list[tuple[Path, IdScope]] = []
-        self._starts: list[int] = []  # for each file, the number of its first new image
+        self.sources: list[Source] = []
 
-    def start_file(self, path: Path, scope: IdScope) -> None:
+    def start_file(self, source: Source) -> None:
         for name, number in self.items():
             self._earlier.setdefault(name, number)
         self.clear()
-        self._files.append((path, scope))
-        self._starts.append(len(self.names))
+        self.sources.append(source)
 
-    def _file_of(self, number: int) -> tuple[Path, IdScope]:
-        return self._files[bisect_right(self._starts, number) - 1]
+    def source_of(self, number: int) -> Source:
+        return self.sources[bisect_right(self.sources, number, key=lambda source: source.start) - 1]
 
     def __missing__(self, spelling: str) -> int:
         name = spelling if self.is_exact else spelling.strip()
@@ -55,7 +58,7 @@ class ImageIds(dict[str, int]):
         return number
 
     def _is_same_image(self, name: str, first: int) -> bool:
-        scopes = {self._files[-1][1], self._file_of(first)[1]}
+        scopes = {self.sources[-1].scope, self.source_of(first).scope}
         choice = "separate" if "rows" in scopes else self._choice
         if choice is None and scopes == {"global"}:
             choice = "merge"
@@ -65,35 +68,52 @@ class ImageIds(dict[str, int]):
             choice = "separate"
         if choice is None:
             raise BadValue(
-                f"the image id {name!r} is also in {self._file_of(first)[0]}. Say --shared-ids merge if "
-                "the files describe the same images, or --shared-ids separate if they do not."
+                f"the image id {name!r} is also in {self.source_of(first).file.path}. Say --shared-ids "
+                "merge if the files describe the same images, or --shared-ids separate if they do not."
             )
         if choice == "merge":
             self._summary.counts["ids met again in another file, and taken as the same image"] += 1
             return True
-        if "rows" not in scopes:
-            self._summary.counts["ids met again in another file, and kept apart (see --shared-ids)"] += 1
         self._separated |= {first, len(self.names)}
         return False
 
-    def finish(self) -> list[str]:
-        """Return the ids by number. Those that several images share gain their file's name."""
+    def forget(self) -> None:
+        """Free the look-up tables, which for millions of images are most of the memory."""
         self.clear()
         self._earlier.clear()
-        names = self.names
-        if self._separated:
-            files = {
-                file: file.resolve() for file in {self._file_of(number)[0] for number in self._separated}
-            }
-            root = os.path.commonpath(list(files.values()))
-            prefixes = {file: os.fsencode(real.relative_to(root).as_posix()) for file, real in files.items()}
-            taken = set(names)
-            for number in sorted(self._separated):
-                name = f"{prefixes[self._file_of(number)[0]].decode(errors='replace')}:{names[number]}"
-                while name in taken:
-                    name += "'"
-                taken.add(name)
-                names[number] = name
+
+    def join_pictures(self, has_label: sparse.csr_array) -> NDArray[np.int32]:
+        """Return for each image the first that shows the same picture, which as a rule is itself."""
+        first = np.arange(len(self.names), dtype=np.int32)
+        if self._choice != "separate":
+            for found in same_pictures(self.sources, self.names, has_label, self._choice == "merge"):
+                if isinstance(found, dict):
+                    first[list(found)] = first[list(found.values())]
+                else:
+                    self._summary.take(found)
+        self._separated = {number for number in self._separated if first[number] == number}
+        joined = int((first != np.arange(len(first))).sum())
+        self._summary.take(Counted("pictures met again in another file, and counted once", joined))
+        return first
+
+    def distinct_names(self) -> list[str]:
+        """Return the ids by number. Those that several images share gain their file's name."""
+        names, uses = self.names, Counter(self.names[number] for number in self._separated)
+        if not (sources := {n: self.source_of(n) for n in sorted(self._separated) if uses[names[n]] > 1}):
+            return names
+        with_ids = [names[number] for number, source in sources.items() if source.scope != "rows"]
+        apart = "ids met again in another file, and kept apart (see --shared-ids)"
+        self._summary.take(Counted(apart, len(with_ids) - len(set(with_ids))))
+        files = {path: path.resolve() for path in {source.file.path for source in sources.values()}}
+        root = os.path.commonpath(list(files.values()))
+        prefixes = {path: os.fsencode(real.relative_to(root).as_posix()) for path, real in files.items()}
+        taken = set(names)
+        for number, source in sources.items():
+            name = f"{prefixes[source.file.path].decode(errors='replace')}:{names[number]}"
+            while name in taken:
+                name += "'"
+            taken.add(name)
+            names[number] = name
         return names
 
 

@@ -15,13 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from reverie_graph.counting.vocabulary import NO_LABEL, BadValue, Vocabulary
 from reverie_graph.graph import LabelGraph
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Counted,
-    Note,
-    Probabilities,
-    Understood,
-    Warned,
-)
+from reverie_graph.readers.findings import Counted, Note, Probabilities, Understood, Warned
 
 MAX_LABEL_IMAGES = 1_000_000  # twelve digits, as Python 2 may print, tell such fractions apart
 _TOLERANCE = 1e-11

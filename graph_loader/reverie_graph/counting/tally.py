@@ -1,6 +1,7 @@
 """Gathering records as integers, and turning them into a graph."""
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -11,20 +12,26 @@ from reverie_graph import limits
 from reverie_graph.counting.box_tally import BoxTally
 from reverie_graph.counting.edges import FEWER_EDGES, check_edges
 from reverie_graph.counting.image_ids import ImageIds
+from reverie_graph.counting.label_check import SAMPLE_LABELS, what_is_wrong
+from reverie_graph.counting.same_pictures import Source
 from reverie_graph.counting.summary import Summary
 from reverie_graph.counting.vocabulary import NO_LABEL, BadValue, Vocabulary
 from reverie_graph.errors import CorpusError
 from reverie_graph.graph import Boxes, Images, LabelGraph
-from reverie_graph.readers import IdScope
+from reverie_graph.readers import Format
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import (
+    Counted,
     Finding,
     Note,
+    Pictures,
     Probabilities,
     Synonyms,
     Terms,
     Understood,
+    Warned,
 )
+from reverie_graph.readers.image_sizes import Size, size_of
 from reverie_graph.readers.options import ReadOptions
 
 Integers = NDArray[np.int32]
@@ -44,10 +51,12 @@ class Tally:
         self._options, self._summary = options, summary
         self._images, self._lengths = array("i"), array("i")  # one of each a record
         self._labels = array("i")
-        self._boxes = BoxTally(options, summary)
+        self._boxes = BoxTally(options, summary, self._size_of)
+        self._measured: tuple[int, Size] = -1, (None, None)  # the last image whose size was looked for
+        self._unchecked: tuple[InputFile, int] | None = None  # where the labels yet to be checked start
 
     def add(
-        self, file: InputFile, scope: IdScope, findings: Iterable[Finding], tick: Callable[[], None]
+        self, file: InputFile, kind: Format, findings: Iterable[Finding], tick: Callable[[], None]
     ) -> None:
         """Take in one file's findings, calling `tick` now and then."""
         ids, number_of, most = self.ids, self.vocabulary.__getitem__, limits.MAX_LABELS_PER_IMAGE
@@ -56,14 +65,12 @@ class Tally:
         keeps_boxes, records = self._options.keeps_boxes, self._images
         terms, line, is_started = Terms(), 0, False
         try:
-            for done, finding in enumerate(findings, 1):
+            for finding in findings:
                 if not isinstance(finding, tuple):
                     terms = self._heed(file, finding) or terms
                     continue
                 if not is_started:
-                    ids.start_file(file.path, scope if terms.has_ids else "rows")
-                    ids.is_exact = self.vocabulary.is_exact = terms.is_exact
-                    self.has_row_ids |= not terms.has_ids
+                    self._start_file(file, kind, terms)
                     is_started = True
                 line, image, labels, box = finding
                 if box is not None and keeps_boxes:
@@ -76,30 +83,69 @@ class Tally:
                 add_image(ids[image])
                 add_length(len(labels))
                 add_labels(map(number_of, labels))
-                if not done % _TICK_RECORDS:
+                if not len(records) % _TICK_RECORDS:
                     self._boxes.convert()
+                    self._check_labels(SAMPLE_LABELS)
                     tick()
         except BadValue as problem:
             raise file.counting(terms.unit).error(str(problem), line) from None
 
-    def _heed(self, file: InputFile, finding: Terms | Synonyms | Note | Probabilities) -> Terms | None:
+    def _start_file(self, file: InputFile, kind: Format, terms: Terms) -> None:
+        # A file of one image says too little about its boxes and labels, so a run of those is judged as one.
+        is_first = not self.ids.sources or self.ids.sources[-1].kind is not kind or len(self.ids) > 1
+        if is_first and self.ids.sources:
+            self._end_files()
+        if is_first and not (terms.is_exact or self._options.labels_as_written):
+            self._unchecked = file, len(self._labels)
+        self.ids.start_file(Source(file, kind, kind.ids if terms.has_ids else "rows", len(self.ids.names)))
+        self.ids.is_exact = self.vocabulary.is_exact = terms.is_exact
+        self.has_row_ids |= not terms.has_ids
+
+    def _end_files(self) -> None:
+        self._check_labels(0)
+        self._boxes.place(self.ids.sources[-1].file.path.name)
+
+    def _check_labels(self, least: int) -> None:
+        """Check a sample of the labels since the last check, if there are so many."""
+        if self._unchecked and len(self._labels) - self._unchecked[1] >= least:
+            (file, start), self._unchecked = self._unchecked, None
+            names = self.vocabulary.labels
+            sample = Counter(
+                names[at] for at in self._labels[start : start + SAMPLE_LABELS] if at != NO_LABEL
+            )
+            if complaint := what_is_wrong(sample):
+                raise file.error(complaint)
+
+    def _size_of(self, record: int) -> Size:
+        if (image := self._images[record]) != self._measured[0]:
+            source, name = self.ids.source_of(image), self.ids.names[image]
+            self._measured = image, size_of(source.file, source.pictures.get(name) or name)
+        return self._measured[1]
+
+    def _heed(
+        self, file: InputFile, finding: Terms | Synonyms | Pictures | Note | Probabilities
+    ) -> Terms | None:
         """Take in a finding that is not a record. Return it if it changes the terms."""
         match finding:
             case Terms():
-                self._boxes.start(finding.boxes, file.path.name)
+                self._boxes.expect(finding.boxes)
                 return finding
             case Synonyms():
                 self.vocabulary.add_synonyms(finding.label, finding.names)
+            case Pictures() if finding.names:
+                self.ids.sources[-1].pictures = finding.names
             case Probabilities():
                 self.matrix = finding
             case Understood():
                 self._summary.take(Understood(f"{file.path.name}: {finding.text}"))
-            case _:
+            case Counted() | Warned():
                 self._summary.take(finding)
         return None
 
     def graph(self) -> LabelGraph:
         """Drop the images with too few labels, and count the pairs of the rest. This empties the tally."""
+        if self.ids.sources:
+            self._end_files()
         labels, images = self._kept()
         check_edges(images.has_label)
         try:
@@ -111,9 +157,16 @@ class Tally:
 
     def _kept(self) -> tuple[list[str], Images]:
         """Return the labels and images that the graph keeps, each in name order."""
-        ids, labels = self.ids.finish(), list(self.vocabulary.numbers)
+        self.ids.forget()
+        labels = self.vocabulary.labels
         box_images, box_labels, corners = self._labelled_boxes()
-        has_label = self._has_label(len(ids), len(labels))
+        has_label = self._has_label(len(self.ids.names), len(labels))
+        first = self.ids.join_pictures(has_label)
+        if joined := int((first != np.arange(len(first))).sum()):
+            links = has_label.tocoo()
+            has_label = sparse.csr_array((links.data, (first[links.row], links.col)), has_label.shape)
+            box_images = first[box_images]
+        ids = self.ids.distinct_names()
         sizes = np.diff(has_label.indptr)
         if len(ids) and sizes.max() > limits.MAX_LABELS_PER_IMAGE:
             raise CorpusError(_too_many(ids[sizes.argmax()], sizes.max()).replace("image", "Image", 1))
@@ -126,7 +179,10 @@ class Tally:
         has_label = has_label[:, columns].astype(np.int32)
         has_label.sort_indices()
 
-        self._summary.images_read, self._summary.images_dropped = len(ids), len(ids) - len(rows)
+        self._summary.images_read, self._summary.images_dropped = (
+            len(ids) - joined,
+            len(ids) - joined - len(rows),
+        )
         self._summary.labels_read = len(labels)
         box_rows, box_columns = _places(rows, len(ids))[box_images], _places(columns, len(labels))[box_labels]
         boxes = _linked(has_label, box_rows, box_columns, corners)

@@ -42,6 +42,7 @@ class Vocabulary(dict[str, int]):
 
     def __init__(self, options: ReadOptions) -> None:
         self.numbers: dict[str, int] = {}  # by label, in order of arrival
+        self.labels: list[str] = []  # by number
         self.is_exact = False  # whether the current file's labels are beyond doubt
         self.dropped: set[str] = set()
         self.merged: set[str] = set()
@@ -63,6 +64,8 @@ class Vocabulary(dict[str, int]):
         if not self.is_exact:
             check_cell("label", label)
         number = self[spelling] = self.numbers.setdefault(label, len(self.numbers)) if label else NO_LABEL
+        if number == len(self.labels):
+            self.labels.append(label)
         return number
 
     def add_synonyms(self, label: str, names: Iterable[str]) -> None:

@@ -1,17 +1,13 @@
-"""The formats. A new one is a module that offers `read(file)`, and a line in FORMATS."""
+"""The formats. A new one is an entry in nested/layouts.py, or a module with `read(file)` and a line here."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Literal
 
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Finding
-
-# Where an id names one image: everywhere, only within its file, or nobody knows. "rows" are not ids at all,
-# but the numbers of rows, so two files never share an image by them.
-IdScope = Literal["global", "file", "unknown", "rows"]
+from reverie_graph.readers.findings import Finding, IdScope
+from reverie_graph.readers.nested.layouts import LAYOUTS
 
 
 @dataclass(frozen=True)
@@ -23,9 +19,11 @@ class Format:
     suffixes: tuple[str, ...]  # of the files to take from a folder when this format is asked for
     ids: IdScope = "unknown"
     is_table: bool = False
+    variant: str | None = None  # which of its formats a module that reads several is to read
 
     def read(self, file: InputFile) -> Iterable[Finding]:
-        findings: Iterable[Finding] = import_module(f"{__name__}.{self.module}").read(file)
+        read = import_module(f"{__name__}.{self.module}").read
+        findings: Iterable[Finding] = read(file, self.variant) if self.variant else read(file)
         return findings
 
 
@@ -43,12 +41,20 @@ FORMATS = {
     "pickle": Format("pickles", "SOILIE's pickle", (".pkl", ".pickle", ".p", ""), ids="global"),
     "coco": Format("coco", "COCO annotations", (".json",)),
     "lvis": Format("coco", "LVIS annotations", (".json",)),
-    "visual-genome": Format("visual_genome", "Visual Genome objects", _JSON),
     "voc": Format("voc", "Pascal VOC or LabelMe XML", (".xml",), ids="file"),
     "labelme": Format("voc", "LabelMe XML", (".xml",), ids="file"),
-    "tate": Format("tate", "Tate records", _JSON, ids="global"),
+    "cvat": Format("cvat", "CVAT's XML", (".xml",)),
+    "yolo": Format("line_formats", "YOLO labels", (".txt",), ids="file", variant="yolo"),
+    "yolo-keras": Format("line_formats", "YOLO labels for Keras", (".txt",), variant="yolo-keras"),
+    "kitti": Format("line_formats", "KITTI labels", (".txt",), ids="file", variant="kitti"),
+    "tags": Format("line_formats", "one image's tags", (".txt",), ids="file", variant="tags"),
+    "lists": Format("line_formats", "ids with lists of labels", (".txt",), is_table=True, variant="lists"),
+    "arff": Format("arff", "ARFF", (".arff",)),
     "ade20k": Format("ade20k", "the ADE20K index", (".mat",), ids="global"),
     "open-images": Format("tables.delimited", "Open Images labels", (".csv",), ids="global"),
+} | {
+    name: Format("nested.reading", first.title, _JSON, ids=first.ids, variant=name)
+    for name, (first, *_) in LAYOUTS.items()
 }
 
 CHOICES = f"--format takes {', '.join(FORMATS)}"

@@ -9,10 +9,7 @@ import numpy as np
 from scipy.io import loadmat
 
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Finding,
-    Synonyms,
-)
+from reverie_graph.readers.findings import Finding, Synonyms
 
 _HEADER_BYTES = 128
 _COMPRESSED = 15

@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+_SHAPE = re.compile(
+    r"(bounding|b|bnd)?box(es|2d)?|rect(angle)?s?|bounds|coord(inate)?s|polygons?|points|(region)?shapeattributes"
+)
 _PREFIX = re.compile(r"^(bounding|b|bnd)?box(2d)?(?=.)")
 _SUFFIX = re.compile(r"(?<=.)(px|pixels?|norm|normali[sz]ed|rel|relative)$")
 
@@ -34,12 +37,17 @@ class BoxNames(NamedTuple):
     """Places among the names."""
 
     order: str | None
-    box: list[int]  # of the four numbers, or none
+    box: list[int]  # of the four numbers, of one whole box, or none
     size: list[int]  # of the image's width and height, or none
 
 
+def is_shape_name(name: str) -> bool:
+    """Whether this names a whole box or outline, or a list of them."""
+    return bool(_SHAPE.fullmatch(_key(name)))
+
+
 def find_box(names: Sequence[str]) -> BoxNames:
-    keys = [_SUFFIX.sub("", re.sub(r"[\W_]", "", name.lower())) for name in names]
+    keys = list(map(_key, names))
     # Beside bbox_width, a plain width is the image's, so the names with a prefix are tried first.
     prefixed = [_PREFIX.sub("", key) if _PREFIX.match(key) else "" for key in keys]
     for spelt in (prefixed, [_PREFIX.sub("box", key) for key in keys]):
@@ -47,7 +55,13 @@ def find_box(names: Sequence[str]) -> BoxNames:
             if box := _places(spelt, parts):
                 others = ["" if at in box else key for at, key in enumerate(keys)]
                 return BoxNames(order, box, _places(others, _IMAGE_SIZE))
-    return BoxNames(None, [], _places(keys, _IMAGE_SIZE))
+    return BoxNames(
+        None, [at for at, key in enumerate(keys) if is_shape_name(key)][:1], _places(keys, _IMAGE_SIZE)
+    )
+
+
+def _key(name: str) -> str:
+    return _SUFFIX.sub("", re.sub(r"[\W_]", "", name.lower()))
 
 
 def _places(keys: list[str], parts: Sequence[str]) -> list[int]:

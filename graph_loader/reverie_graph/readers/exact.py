@@ -9,11 +9,7 @@ from typing import Any
 from reverie_graph.boxes import BoxForm
 from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Finding,
-    Synonyms,
-    Terms,
-)
+from reverie_graph.readers.findings import Finding, Synonyms, Terms
 from reverie_graph.readers.values import BLANK, boxes_in, text_of
 
 _VERSION = 1

@@ -6,18 +6,21 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Self, TypeVar, cast
 
 from reverie_graph import limits
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers.options import ReadOptions
 
 HEAD_BYTES = 2**16
+PICTURE_SUFFIX = re.compile(r"\.(jpe?g|png|gif|tiff?|webp|bmp)\s*$", re.IGNORECASE)
 _GZIP = b"\x1f\x8b"
+
+T = TypeVar("T")
 
 NOT_UNICODE = (
     "is not UTF-8 text. Name the file's encoding with --encoding "
@@ -46,6 +49,7 @@ class InputFile:
     size: int
     options: ReadOptions
     unit: str = "line"  # what the number in an error counts
+    memory: dict[Hashable, Any] = field(default_factory=dict, compare=False)  # shared by a corpus's files
     _stream: _Stream = field(default_factory=_Stream, compare=False)
 
     @property
@@ -59,6 +63,11 @@ class InputFile:
         return dot + suffix if dot else ""
 
     @property
+    def stem(self) -> str:
+        """The name as it is spelt, without its suffixes."""
+        return self.path.name[: len(self.name) - len(self.suffix)]
+
+    @property
     def position(self) -> int:
         """How many of the bytes on disk have been read."""
         stored = self._stream.stored
@@ -67,6 +76,12 @@ class InputFile:
     def counting(self, unit: str) -> Self:
         """Return the same file, with errors that name a row or a record instead of a line."""
         return replace(self, unit=unit)
+
+    def remembered(self, key: Hashable, look_up: Callable[[], T]) -> T:
+        """Look something up once for the whole corpus, such as the list of classes in a folder."""
+        if key not in self.memory:
+            self.memory[key] = look_up()
+        return cast(T, self.memory[key])
 
     def error(self, message: str, number: int = 0) -> CorpusError:
         return CorpusError(f"{self.path}{f', {self.unit} {number}' if number else ''}: {message}")
@@ -129,7 +144,15 @@ class InputFile:
         with self.binary() as stream:
             return stream.read(HEAD_BYTES)
 
+    def start(self) -> str:
+        """Return the text of the head, from its first character that is not white space."""
+        return self.decode(self.head(), errors="replace").lstrip()
+
     def whole(self, limit: int = limits.MAX_DOCUMENT_BYTES) -> bytes:
+        if self.size <= limit:  # a corpus may be many small files, for which buffering costs much
+            with suppress(OSError), io.FileIO(self.path) as stored:
+                if not (content := stored.readall()).startswith(_GZIP):
+                    return content
         with self.binary() as stream:
             if (self._stream.unpacked_size or self.size) > limit:
                 raise self.error(f"is larger than this format's limit of {limit >> 20} MB.")
@@ -171,3 +194,12 @@ def input_file(path: str | os.PathLike[str], options: ReadOptions) -> InputFile:
 def is_text(value: str) -> bool:
     """Whether every byte was decoded."""
     return value.isascii() or value.encode(errors="replace").decode() == value
+
+
+def without_picture_suffix(name: str) -> str:
+    return PICTURE_SUFFIX.sub("", name)
+
+
+def picture_key(name: str) -> str:
+    """Return what the names of one picture have in common, whichever folder and suffix a tool gives it."""
+    return without_picture_suffix(name.replace("\\", "/").rpartition("/")[2]).casefold()

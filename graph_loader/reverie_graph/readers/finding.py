@@ -1,34 +1,29 @@
-"""Which files the paths stand for, and the format of each."""
+"""Which files the paths stand for, and which of a folder's files are its corpus."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import CHOICES, FORMATS, Format, format_named
-from reverie_graph.readers.files import EXPORTED_EDGES, InputFile, input_file
-from reverie_graph.readers.findings import (
-    Counted,
-    Note,
-    Understood,
-    Warned,
-)
-from reverie_graph.readers.open_images import is_class_list
+from reverie_graph.readers import CHOICES, FORMATS, Format, format_named, names, side_files
+from reverie_graph.readers.files import InputFile, input_file
+from reverie_graph.readers.findings import Counted, Note, Understood, Warned
 from reverie_graph.readers.options import ReadOptions
+from reverie_graph.readers.recognising import IMAGE_NAMES, UNPACK, format_of, recognise
+from reverie_graph.readers.tables import header
 
 DEMO = Path(__file__).parents[1] / "demo.tsv"
 
-_SOILIE_NAMES = ("image_names", "pkb_by_lbl", "pkb_matrix")
-_SUFFIXES = {suffix for kind in FORMATS.values() for suffix in kind.suffixes} - {"", ".p", ".txt"}
-
-_SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet", b"MATLAB ": "ade20k"}
-_PICKLE = re.compile(rb"\x80[\x02-\x05]|\(dp\d+\r?\n|\(d[SV]|\}q[\x00\x01]|c(copy_reg|collections)\r?\n")
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-
-
 Entry = tuple[InputFile, Format]
+
+_SOILIE_NAMES = (IMAGE_NAMES, "pkb_by_lbl", "pkb_matrix")
+_SUFFIXES = {suffix for kind in FORMATS.values() for suffix in kind.suffixes} - {"", ".p", ".txt"}
+_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
+_FEW = 3  # files: so many may be a folder's lists of classes, and so many show what its other files are
 
 
 def find_files(
@@ -36,66 +31,145 @@ def find_files(
 ) -> tuple[list[Entry], list[Note]]:
     """Return each file once, with its format, and notes on what was skipped."""
     chosen = format_named(options.format) if options.format else None
+    places = [DEMO if path == "demo" else Path(path) for path in paths]
+    memory: dict[Hashable, Any] = {}
+    named = {path: replace(input_file(path, options), memory=memory) for path in places if not path.is_dir()}
+    # A list of classes holds no images: it names the labels of the other files.
+    if lists := [path for path, file in named.items() if side_files.is_class_list(file) and not chosen]:
+        if len(lists) == len(set(places)):
+            raise named[lists[0]].error(
+                "is a list of class names, with no images. Name the file that uses it."
+            )
+        options = replace(options, class_names=options.class_names or str(lists[0]))
+
     found: dict[tuple[str, ...], Entry] = {}
     notes: list[Note] = []
-    for given in paths:
-        path = DEMO if given == "demo" else Path(given)
-        entries = _from_folder(path, chosen, options) if path.is_dir() else [_named(path, chosen, options)]
+    for path in (path for path in places if path not in lists):
+        if path in named:
+            file = replace(named[path], options=options)
+            entries: Sequence[Entry | Note] = [(file, chosen or recognise(file))]
+        else:
+            entries = list(_from_folder(path, chosen, options, memory))
         real = path.resolve().parts  # once, rather than for each file of a large folder
         for entry in entries:
             if not isinstance(entry, tuple):
                 notes.append(entry)
             elif found.setdefault(real + entry[0].path.parts[len(path.parts) :], entry) is not entry:
                 notes.append(Counted("files named twice, and read once"))
-    return _without_class_lists(list(found.values())), notes
+    return list(found.values()), notes
 
 
-def _named(path: Path, chosen: Format | None, options: ReadOptions) -> Entry:
-    file = input_file(path, options)
-    return file, chosen or recognise(file)
-
-
-def _without_class_lists(entries: list[Entry]) -> list[Entry]:
-    """Open Images' class descriptions hold no images: they name the other files' labels."""
-    lists = [file.path for file, _ in entries if is_class_list(file.path)]
-
-    def told(file: InputFile) -> InputFile:
-        if not lists or file.options.class_names or file.path.parent in {path.parent for path in lists}:
-            return file
-        return replace(file, options=replace(file.options, class_names=str(lists[0])))
-
-    return [(told(file), kind) for file, kind in entries if file.path not in lists]
-
-
-def _from_folder(folder: Path, chosen: Format | None, options: ReadOptions) -> Iterator[Entry | Note]:
+def _from_folder(
+    folder: Path, chosen: Format | None, options: ReadOptions, memory: dict[Hashable, Any]
+) -> Iterator[Entry | Note]:
     files = []
     for path, size in _walk(folder):
         if size is None:
             yield Warned(f"{path} was skipped: it is not a file, or links to a folder.")
         else:
-            files.append(InputFile(path, size, options))
+            files.append(InputFile(path, size, options, memory=memory))
     if chosen:
         entries = [(file, chosen) for file in files if file.suffix in chosen.suffixes]
+        entries = [entry for entry in entries if not side_files.is_side_file(*entry)] or entries
     else:
-        likely = [file for file in files if file.suffix in _SUFFIXES or file.name.startswith(_SOILIE_NAMES)]
-        likely = likely or [file for file in files if file.suffix == ".txt"]
-        entries = [(file, kind) for file in likely if (kind := _format_of(file))]
-        entries = _without_stray_tables(folder, entries)
+        entries = _recognised(folder, files)
+        doubtful = _doubtful_tables(entries)
+        for path, what in doubtful.items():
+            yield Warned(f"{path} was skipped as {what}. If it holds images, name it beside its folder.")
+        entries = [entry for entry in entries if entry[0].path not in doubtful] if doubtful else entries
     if not entries:
+        if archive := next((file for file in files if file.suffix in _ARCHIVES), None):
+            raise archive.error(f"is a {archive.suffix[1:]} archive. {UNPACK}")
         raise CorpusError(f"{folder}: holds no file of {'that' if chosen else 'a known'} format. {CHOICES}.")
     yield from entries
     taken = {id(file) for file, _ in entries}
-    if skipped := [file for file in files if id(file) not in taken and not is_class_list(file.path)]:
+    if skipped := [file for file in files if id(file) not in taken]:
         yield Counted("other files in folders, skipped", len(skipped))
-        skipped.sort(key=lambda file: file.suffix not in _SUFFIXES)
-        names = ", ".join(file.path.name for file in skipped[:5])
-        yield Understood(f"{folder}: skipped {names}{', …' * (len(skipped) > 5)}")
+        skipped.sort(key=lambda file: (file.suffix not in _SUFFIXES, file.suffix != ".txt"))
+        shown = ", ".join(file.path.name for file in skipped[:5])
+        yield Understood(f"{folder}: skipped {shown}{', …' * (len(skipped) > 5)}")
+
+
+def _recognised(folder: Path, files: list[InputFile]) -> list[Entry]:
+    likely = [file for file in files if file.suffix in _SUFFIXES or file.name.startswith(_SOILIE_NAMES)]
+    entries = [
+        (file, kind)
+        for file in likely
+        if (kind := format_of(file)) and not side_files.is_side_file(file, kind)
+    ]
+    by_folder: dict[Path, list[InputFile]] = {}
+    for file in files:
+        if file.suffix == ".txt" and not file.name.startswith(_SOILIE_NAMES):
+            by_folder.setdefault(file.path.parent, []).append(file)
+    texts = [entry for own in by_folder.values() for entry in _text_files(own, only_formats=bool(entries))]
+    if any(
+        not kind.is_table for _, kind in texts
+    ):  # then the other text files are lists of pictures, and notes
+        texts = [(file, kind) for file, kind in texts if not kind.is_table]
+    return _without_stray_tables(folder, entries + texts)
+
+
+def _text_files(files: list[InputFile], only_formats: bool) -> list[Entry]:
+    """Decide for a folder's .txt files together, as one that is empty or a few words says too little."""
+    files = [file for file in files if not side_files.is_side_file(file, FORMATS["csv"])]
+    sample = [file for file in files if file.size][: 10 * _FEW]
+    try:
+        kinds = Counter(map(format_of, sample))
+    except CorpusError:
+        if not only_formats:
+            raise
+        return []
+    if kind := next(
+        (kind for kind, _ in kinds.most_common() if kind and kind.module == "line_formats"), None
+    ):
+        # A damaged file among one image's files must be an error. Lists of pictures are not among them.
+        return [
+            (file, kind)
+            for file in files
+            if format_of(file) is kind or (kind.ids == "file" and re.match(r"[\d\s.]*$|\d+\s", file.start()))
+        ]
+    if only_formats:
+        return []
+    if len(sample) > 1 and set(kinds) == {FORMATS["csv"]} and _hold_tags(sample):
+        return [(file, FORMATS["tags"]) for file in files]
+    return [(file, kind) for file in files if (kind := format_of(file))]
+
+
+def _hold_tags(files: list[InputFile]) -> bool:
+    """Whether each file is one image's tags, with neither ids nor a header: one a line, or a single line."""
+    if files[0].options.id_column or files[0].options.delimiter:
+        return False
+    firsts = set()
+    for file in files:
+        rows = [re.split(r"[\t,;|]", line) for line in file.start().splitlines() if line.strip()] or [[""]]
+        if len(rows) > 1 and (
+            header.kinds_named(rows[0], file.options) or sum(len(row) > 1 for row in rows) > len(rows) / 2
+        ):
+            return False
+        if sum(names.is_picture_name(row[0].split(" ")[0]) for row in rows) > len(rows) / 2:
+            return False
+        if (
+            len(rows[0]) > 1
+            and names.looks_like_id(rows[0][0])
+            and not re.search(r"[:(]\s*0?\.\d", rows[0][0])
+        ):
+            firsts.add(rows[0][0])
+    return len(firsts) < len(files)  # each file has an id of its own, if they are tables
+
+
+def _doubtful_tables(entries: list[Entry]) -> dict[Path, str]:
+    """Return the few tables that seem to hold no images, where others do, with what each seems to be."""
+    tables = [file for file, kind in entries if kind.is_table and kind is not FORMATS["reverie"]]
+    if not 1 < len(tables) <= 10 * _FEW:
+        return {}
+    found = {file.path: what for file in tables if (what := side_files.holds_no_images(file))}
+    return found if len(found) <= _FEW and len(found) < len(tables) else {}
 
 
 def _without_stray_tables(folder: Path, entries: list[Entry]) -> list[Entry]:
     """Small tables beside a data set's own files are its lists, splits and notes."""
     tables = [file for file, kind in entries if kind.is_table]
-    others = [(file, kind) for file, kind in entries if not kind.is_table and not is_class_list(file.path)]
+    others = [(file, kind) for file, kind in entries if not kind.is_table]
     if others and sum(file.size for file in tables) > sum(file.size for file, _ in others):
         raise CorpusError(
             f"{folder}: holds both {others[0][1].title} and tables, such as {tables[0].path.name}. "
@@ -118,69 +192,3 @@ def _walk(folder: Path) -> Iterator[tuple[Path, int | None]]:
                 yield folder / entry.name, entry.stat().st_size if entry.is_file() else None
     except OSError as error:
         raise CorpusError(f"{error.filename}: cannot be read: {error.strerror}.") from error
-
-
-def recognise(file: InputFile) -> Format:
-    if (kind := _format_of(file)) is None:
-        if b"<graphml" in file.head():
-            raise file.error(EXPORTED_EDGES)
-        raise file.error(f"the format is not recognised. {CHOICES}.")
-    return kind
-
-
-def _format_of(file: InputFile) -> Format | None:
-    name = "pkb" if file.suffix == ".pkb" else _name_by_content(file)
-    return FORMATS[name] if name else None
-
-
-def _name_by_content(file: InputFile) -> str | None:
-    head = file.head()
-    for signature, name in _SIGNATURES.items():
-        if head.startswith(signature) and (b"\0" in head or file.suffix in FORMATS[name].suffixes):
-            return name
-    if head.startswith(_OLD_EXCEL):
-        raise file.error("is an old .xls or a password-protected workbook. Save it as plain .xlsx or CSV.")
-    if _PICKLE.match(head) or file.suffix in (".pkl", ".pickle"):
-        return "pickle"
-    if is_class_list(file.path):
-        return "open-images"
-
-    text = file.decode(head, errors="replace").lstrip()
-    if "\0" in text[:1000] and not text[:20].replace("\t", "").partition("\n")[0].isprintable():
-        return None
-    if text.startswith("<") or file.suffix == ".xml":
-        root = re.search(r"<(\w+)", re.sub(r"<!--.*?(-->|$)", "", text, flags=re.DOTALL))
-        return "voc" if root is None or root[1].lower() == "annotation" else None
-    if re.match(r'\{\s*"|\[\s*["{[]', text) or file.suffix in FORMATS["jsonl"].suffixes:
-        return _json_format(file, text)
-    if text.startswith("(n)(("):
-        return "pkb"
-    if re.match(r"ImageID,.*\bLabelName\b", text):
-        return "open-images"
-    if re.match(r"[0-9a-f]{32}:", text) or (
-        file.name.startswith(_SOILIE_NAMES[0]) and re.match(r"[^\s,;:]+:", text)
-    ):
-        return "image-names"
-    return "csv"
-
-
-def _json_format(file: InputFile, text: str) -> str:
-    from reverie_graph.readers.json_stream import first_keys
-    from reverie_graph.readers.tables.names import is_label_name
-
-    keys = first_keys(text)
-    if not keys and file.suffix == ".json" and not re.match(r"\[|\{\s*\}", text):
-        raise file.error("is empty, or does not start as JSON does.")
-    if {"reverie", "id"} <= keys or (
-        {"id", "labels"} <= keys
-        and re.search(r'"labels"\s*:\s*\[\s*["\]]', text)
-        and file.contains(r'"(boxes|synonyms)"\s*:\s*\{')
-    ):
-        return "reverie"
-    if "acno" in keys:
-        return "tate"
-    if text.startswith("{") and keys & {"images", "annotations", "categories", "info", "licenses"}:
-        return "jsonl" if any(map(is_label_name, keys)) or text.count("\n{") else "coco"
-    if "objects" in keys and re.search(r'"(names|object_id|synsets)"\s*:', text):
-        return "visual-genome"
-    return "jsonl"

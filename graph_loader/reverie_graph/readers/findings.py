@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from reverie_graph.boxes import BoxForm
+
+# Where an id names one image: everywhere, only within its file, or nobody knows. "rows" are not ids at all,
+# but the numbers of rows, so two files never share an image by them.
+IdScope = Literal["global", "file", "unknown", "rows"]
 
 # A box's four numbers, then its image's width and height. Each is as the file has it: a number, text or None.
 Box = Sequence[Any]
@@ -33,6 +37,13 @@ class Synonyms:
 
 
 @dataclass(frozen=True)
+class Pictures:
+    """The names of the images' own files, by id, where the ids are something else."""
+
+    names: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Understood:
     """A decision about a file, for the user to check."""
 
@@ -57,4 +68,4 @@ class Probabilities(dict[str, dict[str, tuple[float | None, float]]]):
 
 
 Note = Understood | Counted | Warned
-Finding = Record | Terms | Synonyms | Note | Probabilities
+Finding = Record | Terms | Synonyms | Pictures | Note | Probabilities

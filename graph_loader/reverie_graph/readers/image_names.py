@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Record,
-)
+from reverie_graph.readers.findings import Record
 
 
 def read(file: InputFile) -> Iterator[Record]:

@@ -11,24 +11,29 @@ from typing import IO, Any
 import ijson
 
 from reverie_graph import limits
-from reverie_graph.readers.files import NOT_UNICODE, InputFile
+from reverie_graph.readers.files import HEAD_BYTES, NOT_UNICODE, InputFile, is_text
 
+_FIRST_RECORDS = 10  # the very first may be an image with no labels, which shows little of its format
+_DECODER = json.JSONDecoder()
 _DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[{]}"'))
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
 
 
-def first_keys(start: str) -> set[str]:
-    """Return the keys of the first object, as far as the start of a file shows them."""
-    keys, depth = set(), 0
+def first_records(start: str) -> list[Any]:
+    """Return a file's first few values, or the first items of its array, as far as its start shows them."""
+    text, found = start.removeprefix("["), list[Any]()
+    with suppress(ValueError, RecursionError):
+        while len(found) < _FIRST_RECORDS and (text := text.lstrip(", \t\r\n")):
+            value, end = _DECODER.raw_decode(text)
+            found.append(value)
+            text = text[end:]
+        return found
+    builder = ijson.ObjectBuilder()  # it keeps what it has of a value that is cut short
     with suppress(ijson.JSONError, ValueError):
-        for event, value in ijson.basic_parse(start.encode(), buf_size=1024):
-            depth += (event == "start_map") - (event == "end_map")
-            if depth == 1 and event == "map_key":
-                keys.add(value)
-            if (depth == 0 and event == "end_map") or "acno" in keys:
-                break
-    return keys
+        for event, value in ijson.basic_parse(text.encode(), buf_size=1024, use_float=True):
+            builder.event(event, value)
+    return [*found, builder.value] if hasattr(builder, "value") else found
 
 
 def items(file: InputFile, prefix: str, *, pairs: bool = False) -> Iterator[Any]:
@@ -54,20 +59,23 @@ def records(file: InputFile) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(file.lines(), 1):
             if not line.isspace():
                 yield number, _parse(file, line, number)
-    else:
-        yield from enumerate(items(file, "item" if _start(file).startswith("[") else ""), 1)
+        return
+    with file.text() as text:
+        start = text.read(HEAD_BYTES)
+    is_whole, start = len(start) < HEAD_BYTES, start.lstrip()
+    if is_whole and start.startswith("{") and is_text(start):
+        # A corpus may be many small files, for which streaming costs several times as much.
+        with suppress(ValueError, RecursionError):  # streaming then says what is wrong
+            yield 1, json.loads(start)
+            return
+    yield from enumerate(items(file, "item" if start.startswith("[") else ""), 1)
 
 
 def _is_one_value_a_line(file: InputFile) -> bool:
-    first, _, rest = _start(file).partition("\n")
+    first, _, rest = file.start().replace("\r", "\n").partition("\n")
     if rest.strip() and first.rstrip().endswith(("}", "]")) and rest.lstrip()[0] not in ",]}":
         return True
     return file.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*(\{|\[|$)|\{\s*$", first)
-
-
-def _start(file: InputFile) -> str:
-    with file.text() as text:
-        return text.read(2**16).lstrip()
 
 
 def _parse(file: InputFile, line: str, number: int) -> Any:

@@ -19,22 +19,41 @@ class ReadOptions:
     merge_labels: Mapping[str, str] = field(default_factory=dict)  # from each synonym to the label kept
     shared_ids: Literal["merge", "separate"] | None = None  # whether one id in two files is one image
     boxes: str | None = None  # their order, their units or both, as in "xywh,pixels"; "none" ignores them
+    image_sizes: str | None = None  # for boxes in pixels: "640x480", a file of sizes, or a folder of pictures
+    class_names: str | None = None  # the path of a list that names class numbers or machine ids
+    labels_as_written: bool = False  # take labels as they are, even if they look like numbers or scores
 
     # Tables. A column is given by its name, or by its number from 1.
     header: bool | None = None
     id_column: str | None = None  # "none" for a table without ids
     label_columns: Sequence[str] = ()
+    ignore_columns: Sequence[str] = ()
+    box_columns: Sequence[str] = ()  # one of whole boxes or four of numbers, then perhaps width and height
+    presence_column: str | None = None  # says whether a row's label is in the image; "none" if no column does
     delimiter: str | None = None  # between cells
     label_separator: str | None = None  # between the labels in one cell; "none" keeps cells whole
     sheet: str | None = None
 
-    class_names: str | None = None  # the path of Open Images' class descriptions
+    # Nested records. These are the parts of a readers.nested.layouts.Layout.
+    images_path: str | None = None
+    id_path: str | None = None
+    size_path: str | None = None
+    objects_path: str | None = None
+    label_path: str | None = None
+    box_path: str | None = None
+
     total_images: int | None = None  # behind a matrix of probabilities
     papers_filter: bool = False  # skip Peekaboom rounds that contain an "x"
 
     @property
     def keeps_boxes(self) -> bool:
         return self.boxes is None or self.boxes.lower() != "none"
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """The paths that are given, by their names in a layout."""
+        parts = ("images", "id", "size", "objects", "label", "box")
+        return {part: path for part in parts if (path := getattr(self, f"{part}_path"))}
 
     def __post_init__(self) -> None:
         if not isinstance(self.boxes, str | None):
@@ -47,8 +66,13 @@ class ReadOptions:
             raise CorpusError(f"--total-images must be from 1 to {2**31 - 1:,}, not {self.total_images}.")
         if self.shared_ids not in (None, "merge", "separate"):
             raise CorpusError(f"--shared-ids takes merge or separate, not {self.shared_ids!r}.")
-        if isinstance(self.drop_labels, str) or isinstance(self.label_columns, str):
-            raise CorpusError("drop_labels and label_columns each take a list, not one string.")
+        for name in ("drop_labels", "label_columns", "ignore_columns", "box_columns"):
+            if isinstance(getattr(self, name), str):
+                raise CorpusError(f"{name} takes a list, not one string.")
+        if len(self.box_columns) not in (0, 1, 3, 4, 6):
+            raise CorpusError(
+                "--box-columns takes one column or four, then perhaps the width's and height's."
+            )
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):

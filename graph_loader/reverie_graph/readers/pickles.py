@@ -6,12 +6,7 @@ from typing import Any
 
 from reverie_graph.readers import plain_pickle
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Finding,
-    Probabilities,
-    Record,
-    Understood,
-)
+from reverie_graph.readers.findings import Finding, Probabilities, Record, Understood
 from reverie_graph.readers.values import text_of
 
 

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 from uuid import UUID
@@ -13,6 +14,9 @@ UNCALCULATED = "#FORMULA!"  # stands for a formula that was saved without its re
 BLANK = -np.inf  # stands for a box's number, or a size, that is not given
 UNREADABLE = (np.nan,) * 4  # stands for a box that is not four numbers
 
+_ANSWERS = dict.fromkeys(
+    ("true", "t", "yes", "y", "x", "✓", "✔", "present", "positive"), 1.0
+) | dict.fromkeys(("", "false", "f", "no", "n", "absent", "negative", "unsure"), 0.0)
 _LISTS = (list, tuple, np.ndarray)
 _SHOWN_AS_THEY_ARE = (int, date, time, timedelta, Decimal, UUID)
 
@@ -33,6 +37,17 @@ def text_of(value: object) -> str:
     if isinstance(value, (*_SHOWN_AS_THEY_ARE, Real)):
         return str(value)
     raise TypeError(f"a {type(value).__name__} stands where text or a number should be")
+
+
+@lru_cache(4096)
+def amount(value: object) -> float | None:
+    """Return 1 for a yes, 0 for a no or an empty cell, a number as it is, and None for anything else."""
+    text = "" if value is None else str(value).strip().lower()
+    try:
+        number = _ANSWERS[text] if text in _ANSWERS else float(text.replace(",", ".").replace("_", "?"))
+    except ValueError:
+        return None
+    return number if np.isfinite(number) else None
 
 
 def boxes_in(value: object) -> list[Any]:

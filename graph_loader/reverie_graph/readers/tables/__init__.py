@@ -8,6 +8,7 @@ from typing import Any
 # A line or row number, and the cells without the empty ones at the end. A cell is text, unless it is a
 # list or an object from JSON or Parquet.
 Row = tuple[int, list[Any]]
+Rows = list[list[Any]]
 
 _SAMPLE_ROWS = 3000
 _SAMPLE_CELLS = 300_000
@@ -37,6 +38,20 @@ class Table:
 
     def rows_from(self, start: int) -> Iterator[Row]:
         return chain(self.sample[start:], self.rest)
+
+
+def cell_at(cells: list[Any], at: int) -> Any:
+    return cells[at] if at < len(cells) else ""
+
+
+def column(rows: Rows, at: int) -> list[Any]:
+    return [cell_at(cells, at) for cells in rows]
+
+
+def repeats(rows: Rows, at: int | None, share: float = 0) -> bool:
+    """Whether more than this share of a column's cells repeat an earlier one."""
+    cells = [] if at is None else [text for cell in column(rows, at) if (text := str(cell).strip())]
+    return len(set(cells)) < (1 - share) * len(cells)
 
 
 def is_blank(cell: object) -> bool:

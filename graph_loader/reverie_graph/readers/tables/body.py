@@ -5,13 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile
 
+from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Counted,
-    Note,
-    Warned,
-)
-from reverie_graph.readers.tables import Row, Table, is_blank, names
+from reverie_graph.readers.findings import Counted, Note, Warned
+from reverie_graph.readers.tables import Row, Table, is_blank
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, first_filled, is_comment, kinds_named
 from reverie_graph.readers.values import UNCALCULATED
 

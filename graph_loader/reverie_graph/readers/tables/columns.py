@@ -1,16 +1,13 @@
-"""Which column holds the image ids, and which hold labels."""
+"""Which column holds the image ids, which hold labels, and which a box."""
 
+import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from reverie_graph.readers import names
+from reverie_graph.readers.box_names import BoxNames, find_box
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.tables import is_blank, names
-
-PRESENT = frozenset({"1", "1.0", "1,0", "true", "yes", "y", "x", "✓"})
-ABSENT = frozenset({"", "0", "0.0", "0,0", "-1", "false", "no", "n"})
-_FLAGS = PRESENT | ABSENT
-
-Rows = list[list[Any]]
+from reverie_graph.readers.tables import Rows, column, flags, is_blank, repeats
 
 
 @dataclass(frozen=True)
@@ -19,65 +16,73 @@ class Columns:
 
     id: int | None
     labels: list[int]
+    boxes: BoxNames
     open_ended: bool = False  # every cell after the last label column is a label too
     one_hot: bool = False  # a column's name is the label, and its cell says whether the image has it
-
-
-def cell_at(cells: list[Any], at: int) -> Any:
-    return cells[at] if at < len(cells) else ""
+    counts: bool = False  # or how many of it
 
 
 def named_columns(file: InputFile, header: list[str], rows: Rows) -> Columns:
     """Choose the columns of a table with a header."""
-    image, labels = _chosen_id(file, header, len(header)), _chosen_labels(file, header, len(header))
-    flags = _flag_columns(header, rows)
-    if file.options.id_column is None:
-        candidates = [at for at, name in enumerate(header) if names.is_id_name(name)]
-        candidates = [at for at in candidates if at not in labels or len(labels) == len(header)]
-        # In a one-hot table, "image" may be a label.
-        candidates = [at for at in candidates if at == 0 or (at not in flags and _is_plain(rows, at))]
-        image = min(candidates, key=lambda at: names.id_rank(header[at]) or 0, default=None)
-    others = [at for at in range(len(header)) if at != image]
-
-    if file.options.label_columns:
-        labels = [at for at in labels if at != image]
-        one_hot = len(labels) > 1 and flags.issuperset(labels)
-    elif one_hot := _is_one_hot(header, others, flags):
-        labels = [at for at in others if at in flags or not _is_beside_flags(header, at)]
+    options, largest = file.options, flags.largest_amounts(header, rows)
+    labels = places(file, header, len(header), options.label_columns)
+    if options.id_column is None:
+        image = _id_column(header, rows, labels * (len(labels) < len(header)), largest)
     else:
-        labels = _label_columns(file, header, others, rows)
+        image = next(iter(places(file, header, len(header), [options.id_column])), None)
+    ignored = [image, *places(file, header, len(header), options.ignore_columns)]
+    others = [at for at in range(len(header)) if at not in ignored]
+
+    if options.label_columns:
+        labels = [at for at in labels if at in others]
+        counts = one_hot = (
+            len(labels) > 1
+            and largest.keys() >= set(labels)
+            and (max(largest[at] for at in labels) <= 1 or flags.are_counts(header, rows, labels))
+        )
+    else:
+        labels, counts = flags.one_hot_columns(file, header, rows, others, largest)
+        one_hot, labels = bool(labels), labels or _label_columns(file, header, others, rows)
     if not labels:
         raise file.error("has no column of labels beside its ids.")
-    if image is None and file.options.id_column is None:
-        _check_no_ids(file, header, labels, rows)
-    open_ended = not one_hot and labels[-1] == len(header) - 1
-    return Columns(image, labels, open_ended, one_hot)
+    if image is None and options.id_column is None:
+        _check_no_ids(file, header, [at for at in others if at not in labels], rows)
+    free = [name * (at in others and at not in labels) for at, name in enumerate(header)]
+    boxes = _chosen_box(file, header, len(header)) or find_box(free)
+    return Columns(image, labels, boxes, not one_hot and labels[-1] == len(header) - 1, one_hot, counts)
 
 
 def unnamed_columns(file: InputFile, rows: Rows, has_ids: bool | None) -> Columns:
     """Choose the columns of a table with no header: an id, then labels, unless the cells speak against it."""
-    width = max(map(len, rows))
-    first = next(at for at in range(width) if any(not is_blank(cell_at(cells, at)) for cells in rows))
-    image = _chosen_id(file, [], width)
-    if file.options.id_column is None:
+    options, width = file.options, max(map(len, rows))
+    first = next(at for at in range(width) if not all(map(is_blank, column(rows, at))))
+    # Google's AutoML puts TRAIN or TEST before the picture.
+    first += all(map(names.is_split, column(rows, first))) and all(
+        map(names.looks_like_id, column(rows, first + 1))
+    )
+    if options.id_column is None:
         image = first if _starts_with_ids(file, rows, first, has_ids) else None
-    if file.options.label_columns and list(file.options.label_columns) != ["all"]:
-        return Columns(image, _chosen_labels(file, [], width))
-    labels = [at for at in range(first, max(width, (image or 0) + 2)) if at != image]
-    if not file.options.label_columns:
+    else:
+        image = next(iter(places(file, [], width, [options.id_column])), None)
+    label, found = _box_row(rows, first) if image == first else (None, [])
+    boxes = _chosen_box(file, [], width) or BoxNames("xyxy" if len(rows[0]) > first + 7 else None, found, [])
+    if options.label_columns and list(options.label_columns) != ["all"]:
+        return Columns(image, places(file, [], width, options.label_columns), boxes)
+    if label is not None and not options.label_columns:
+        return Columns(image, [label], boxes)
+    boxes = boxes if options.box_columns else BoxNames(None, [], [])
+    ignored = [image, *boxes.box, *boxes.size, *places(file, [], width, options.ignore_columns)]
+    labels = [at for at in range(first, max(width, (image or 0) + 2)) if at not in ignored] or [width]
+    if not options.label_columns:
         _check_all_are_labels(file, rows, labels)
-    return Columns(image, labels, open_ended=True)
+    return Columns(image, labels, boxes, open_ended=labels[-1] >= width - 1)
 
 
-def _chosen_id(file: InputFile, header: list[str], width: int) -> int | None:
-    chosen = file.options.id_column
-    return None if chosen in (None, "none") else _place(file, header, width, chosen or "")
-
-
-def _chosen_labels(file: InputFile, header: list[str], width: int) -> list[int]:
-    if list(file.options.label_columns) == ["all"]:
-        return list(range(width))
-    return sorted({_place(file, header, width, name) for name in file.options.label_columns})
+def places(file: InputFile, header: list[str], width: int, chosen: Sequence[str]) -> list[int]:
+    """Return the places of the columns that the user gave by name or by number."""
+    if list(chosen) in (["all"], ["none"]):
+        return list(range(width)) if "all" in chosen else []
+    return sorted({_place(file, header, width, name) for name in chosen})
 
 
 def _place(file: InputFile, header: list[str], width: int, name: str) -> int:
@@ -88,117 +93,142 @@ def _place(file: InputFile, header: list[str], width: int, name: str) -> int:
     for at, other in enumerate(header):
         if names.key(other) == names.key(name) != "":
             return at
-    columns = f"Its columns are {_listed(header)}" if header else f"It has no header, and {width} columns"
+    columns = (
+        f"Its columns are {names.listed(header)}" if header else f"It has no header, and {width} columns"
+    )
     raise file.error(f"has no column {name!r}. {columns}.")
 
 
-def _listed(header: list[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in header[:15]) + ", …" * (len(header) > 15)
+def _chosen_box(file: InputFile, header: list[str], width: int) -> BoxNames | None:
+    chosen = [_place(file, header, width, name) for name in file.options.box_columns]
+    box = chosen[: 1 if len(chosen) < 4 else 4]
+    rest = find_box([name * (at not in box) for at, name in enumerate(header)])
+    return BoxNames(None, box, chosen[len(box) :] or rest.size) if chosen else None
 
 
-def _is_plain(rows: Rows, at: int) -> bool:
-    return all(isinstance(cell_at(cells, at), str) for cells in rows)
-
-
-def _flag_columns(header: list[str], rows: Rows) -> set[int]:
-    """Return the named columns that hold nothing but yes and no, provided that there is a yes somewhere."""
-    flags, any_present = set(), False
-    for at, name in enumerate(header):
-        if name and (not rows or str(cell_at(rows[0], at)).strip().lower() in _FLAGS):
-            values = {str(cells[at]).strip().lower() for cells in rows if at < len(cells)}
-            if values <= _FLAGS and (values - {""} or not names.is_detail_name(name) or len(header) > 20):
-                flags.add(at)
-                any_present |= not values.isdisjoint(PRESENT)
-    return flags if any_present else set()
-
-
-def _is_beside_flags(header: list[str], at: int) -> bool:
-    return at == 0 or names.is_detail_name(header[at])
-
-
-def _is_one_hot(header: list[str], others: list[int], flags: set[int]) -> bool:
-    # A few odd columns are read as flags too, so that the error names the odd cell.
-    if sum(at not in flags and not _is_beside_flags(header, at) for at in others) > len(flags) / 5:
-        return False
-    if any(names.is_label_name(header[at]) for at in others if at not in flags):
-        return False
-    # A column of labels 0 and 1 beside a yes-or-no column is not a one-hot table.
-    least = 5 if any(names.is_label_name(header[at]) for at in others) else 2
-    return len(flags.intersection(others)) >= least
+def _id_column(header: list[str], rows: Rows, labels: list[int], largest: dict[int, float]) -> int | None:
+    # In a one-hot table, "image" may be a label. A first column of ids may also be all 1, in a tiny table.
+    flagged = [at for at, top in largest.items() if top <= 1]
+    if not (len(flagged) > max(len(header) / 2, 2) and repeats(rows, 0)):
+        flagged = [at for at in flagged if at]
+    plain = [at for at in range(len(header)) if at not in labels + flagged]
+    plain = [at for at in plain if at == 0 or all(isinstance(cell, str) for cell in column(rows, at))]
+    pictures = [at for at in plain if all(map(names.is_picture_name, column(rows, at)))]
+    named = sorted(
+        (at for at in plain if names.is_id_name(header[at])), key=lambda at: names.id_rank(header[at]) or 0
+    )
+    if not (candidates := named + pictures):
+        return None
+    best, *others = candidates
+    if names.is_row_id_name(header[best]) and not repeats(rows, best):
+        # A plain id that never repeats numbers the rows, if a picture's name does repeat.
+        named_pictures = (at for at in others if at in pictures or names.is_picture_word(header[at]))
+        return next((at for at in named_pictures if repeats(rows, at)), best)
+    return best
 
 
 def _label_columns(file: InputFile, header: list[str], others: list[int], rows: Rows) -> list[int]:
-    def family(likely: bool) -> tuple[list[int], set[str | None]]:
-        places = [at for at in others if names.label_stem(header[at], likely=likely)]
-        return places, {names.label_stem(header[at], likely=likely) for at in places}
+    numeric = [
+        at for at in others if all(names.is_number(cell) or is_blank(cell) for cell in column(rows, at))
+    ]
+    # Where each class number has a name of its own in another column, the names are the labels.
+    for number in (at for at in numeric if names.is_class_number_name(header[at])):
+        for at in (at for at in others if at not in numeric and names.is_name_of_names(header[at])):
+            numbers, words = column(rows, number), list(map(str, column(rows, at)))
+            if len(set(numbers)) == len(set(words)) == len(set(zip(numbers, words, strict=True))):
+                return [at]
 
-    labels, stems = family(likely=False)
+    labels = [at for at in others if names.is_label_name(header[at])]
     if not labels:
-        labels, stems = family(likely=True)
-        unexplained = [at for at in others if at not in labels and not names.is_detail_name(header[at])]
-        if not all(
-            names.is_number(cells[at]) or is_blank(cells[at])
-            for at in unexplained
-            for cells in rows
-            if at < len(cells)
-        ):
-            stems = set()
+        likely = [at for at in others if names.label_stem(header[at], likely=True)]
+        explained = {*likely, *numeric, *find_box(header).box}
+        labels = likely * all(at in explained or names.is_detail_name(header[at]) for at in others)
     # label_1 and label_2 belong together; label and label_name may say one thing twice.
-    if len(stems) == 1 and len({names.family(header[at]) for at in labels}) == 1:
+    if len({names.family(header[at]) for at in labels}) == 1:
         return labels
     no_id = " and the images' with --id-column" * (len(others) == len(header))
     raise file.error(
-        f"it is not certain which of its columns hold labels: {_listed(header)}. Name them with "
+        f"it is not certain which of its columns hold labels: {names.listed(header)}. Name them with "
         f"--label-column (which may repeat, or be all){no_id}."
     )
 
 
-def _check_no_ids(file: InputFile, header: list[str], labels: list[int], rows: Rows) -> None:
+def _check_no_ids(file: InputFile, header: list[str], unused: list[int], rows: Rows) -> None:
     """Take each row as an image only if no column could be tying rows together."""
-    for at, name in enumerate(header):
-        identifies = at == 0 or names.key(name).endswith(("url", "uri", "link", "name", "title"))
-        if at not in labels and (identifies or not names.is_detail_name(name)):
-            values = [text for cells in rows if (text := str(cell_at(cells, at)).strip())]
-            if len(set(values)) < len(values):
-                raise file.error(
-                    f"it is not certain which of its columns names the image: {_listed(header)}. "
-                    "Name it with --id-column, or say --id-column none if each row is an image."
-                )
+    for at in unused:
+        identifies = at == 0 or names.key(header[at]).endswith(("url", "uri", "link", "name", "title"))
+        if (identifies or not names.is_detail_name(header[at])) and repeats(rows, at):
+            raise file.error(
+                f"it is not certain which of its columns names the image: {names.listed(header)}. "
+                "Name it with --id-column, or say --id-column none if each row is an image."
+            )
 
 
 def _starts_with_ids(file: InputFile, rows: Rows, first: int, expected: bool | None) -> bool:
-    starts = [cell_at(cells, first) for cells in rows]
-    if sum(map(names.looks_like_id, starts)) > len(rows) / 2:
-        return True
-    if expected is False:
-        return False
+    rows = rows[:500]
+    starts = [str(cell).strip().lower() for cell in column(rows, first)]
     later = {str(cell).strip().lower() for cells in rows for cell in cells[first + 1 :]}
-    also_labels = sum(str(start).strip().lower() in later for start in starts)
-    if expected and also_labels < len(rows) / 4:
+    look_like_ids = sum(map(names.looks_like_id, starts)) > len(rows) / 2
+    if look_like_ids and sum(map(names.looks_like_id, later)) <= 0.8 * len(later):  # the labels are words
         return True
+    are_also_labels = sum(start in later for start in starts) >= len(rows) / 4
+    numbers, codes = (
+        [int(cell) for cell in own if cell.isdecimal() and len(cell) < 19] for own in (starts, later)
+    )
+    if len(numbers) == len(starts):
+        # Ids count up, or at least rise. The first codes of shopping baskets, say, do neither.
+        rise = max(numbers) - min(numbers) < 1.2 * len(set(numbers)) or (
+            numbers[4:] and numbers == sorted(numbers)
+        )
+        if rise and (len(set(numbers)) == len(rows) or max(map(len, rows)) == first + 2):
+            return True
+        are_also_labels |= len(codes) == len(later) > 0 and min(codes) <= statistics.median(numbers) <= max(
+            codes
+        )
+    if (look_like_ids or expected) and not are_also_labels:
+        return True
+    if not look_like_ids and expected is False:
+        return False
     raise file.error(
-        f"has no header, and its first column ({str(starts[0])[:40]!r}, …) may hold image ids or labels. "
+        f"has no header, and its first column ({starts[0][:40]!r}, …) may hold image ids or labels"
+        f"{', since such values also stand in later columns' * are_also_labels}. "
         f"Say --id-column {first + 1}, or --id-column none if every cell is a label."
     )
 
 
+def _box_row(rows: Rows, first: int) -> tuple[int | None, list[int]]:
+    """Return the places of the label and the box, if each row is a picture, one label and four numbers."""
+    kinds = {
+        "".join(
+            "_" if is_blank(cell) else "N" if names.is_number(cell) else "W" for cell in cells[first + 1 :]
+        )
+        for cells in rows
+    } - {""}
+    if kinds <= {"WNN__NN", "WNNNNNNNN"} and kinds:  # AutoML's two corners of four, or all of them
+        return first + 1, [first + 2, first + 3, first + 6, first + 7]
+    if kinds - {"W"} == {"WNNNN"}:
+        return first + 1, list(range(first + 2, first + 6))
+    return (first + 5, list(range(first + 1, first + 5))) if kinds - {"____W"} == {"NNNNW"} else (None, [])
+
+
 def _check_all_are_labels(file: InputFile, rows: Rows, labels: list[int]) -> None:
     """Refuse columns of scores, sizes, links or flags, which a header would have explained."""
-    if len(rows) < 2:
+    if len(rows := [cells for cells in rows if len(cells) > labels[0]]) < 2:
         return
-    shortest = min(map(len, rows))
-    columns = {at: [str(cells[at]) for cells in rows] for at in labels if at < shortest}
-    numeric = [at for at, column in columns.items() if all(map(names.is_number, column))]
-    suspects = [at for at, column in columns.items() if all("://" in cell for cell in column)]
+    columns = {at: list(map(str, column(rows, at))) for at in labels if at < min(map(len, rows))}
+    numeric = [at for at, cells in columns.items() if all(map(names.is_number, cells))]
+    suspects = [at for at, cells in columns.items() if all("://" in cell for cell in cells)]
+    suspects += [at for at in numeric if all("." in cell for cell in columns[at])]
     if any(not names.is_number(cell) and not is_blank(cell) for cells in rows for cell in cells[labels[0] :]):
-        suspects += numeric if len(rows) > 2 and len({len(cells) for cells in rows}) == 1 else []
-        suspects += [at for at in numeric if all("." in cell for cell in columns[at])]
-    elif len(labels) > 1:  # labels that are all numbers are fine, unless they are flags or fractions
-        suspects += [at for at in numeric if any("." in cell for cell in columns[at])]
-        suspects += numeric if all(set(column) <= _FLAGS for column in columns.values()) else []
+        suspects += numeric if len(rows) > 2 and (len(set(map(len, rows))) == 1 or len(numeric) > 1) else []
+    elif (
+        len(labels) > 1 and not file.options.class_names
+    ):  # whole numbers may be labels, but not 0 and 1 alone
+        suspects += numeric if all(set(cells) <= {"0", "1", "-1"} for cells in columns.values()) else []
+        suspects += numeric if len(numeric) == len(labels) >= 4 and repeats(rows, labels[0] - 1, 0.1) else []
     if suspects:
-        at = min(suspects)
         raise file.error(
-            f"has no header, and column {at + 1} ({columns[at][0][:40]!r}, …) does not look like labels. "
-            "Add a header, or give the numbers of the label columns with --label-column (or all)."
+            f"has no header, and column {min(suspects) + 1} ({columns[min(suspects)][0][:40]!r}, …) does not "
+            "look like labels. Add a header, or give the numbers of the label columns with --label-column, "
+            "or name columns of 0 and 1 with --class-names."
         )

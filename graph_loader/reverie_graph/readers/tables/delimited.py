@@ -7,11 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import dropwhile, islice
 
-from reverie_graph.readers import CHOICES
+from reverie_graph.readers import CHOICES, names
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Finding,
-)
+from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.tables import Row, Table, lists
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, kinds_named
 from reverie_graph.readers.tables.layout import read_table
@@ -71,6 +69,10 @@ def _delimiter(file: InputFile, lines: list[str]) -> str:
                 f"certain. For a table, name its --delimiter (such as space); otherwise, {CHOICES}."
             )
         return ","
+    if names.is_label_name(lines[0]) and any(
+        re.fullmatch(rf"(?=.*[;|]){_IN_QUOTES}\s*", line) for line in lines
+    ):
+        return ","  # one column of lists, with quotes round those that hold a comma
     delimiter, lines_for = votes.most_common(1)[0]
     if votes.total() - lines_for > max(1, votes.total() / 20):  # one title may differ
         raise file.error(f"its cells may be parted by {' or '.join(map(repr, votes))}. Name the --delimiter.")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.options import ReadOptions
-from reverie_graph.readers.tables import Row, Table, is_blank, names
+from reverie_graph.readers.tables import Row, Table, is_blank
 
 SEARCHED_ROWS = 30
 
@@ -18,8 +19,8 @@ def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
     """Return the columns' names or None, and the place in the sample of the first row of data."""
     rows, options = table.sample, file.options
     wanted = options.header if table.has_header is None else table.has_header
-    if table.has_header:
-        return rows[0][1], 1
+    if table.nested:
+        return (rows[0][1], 1) if table.has_header else (None, 0)
     start = next((at for at, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)
     if wanted is False:
         return None, start if options.id_column != "none" else 0

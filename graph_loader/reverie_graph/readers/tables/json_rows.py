@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from reverie_graph.readers import json_stream
+from reverie_graph.readers import json_stream, names
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Finding,
-)
-from reverie_graph.readers.tables import Row, Table, names
+from reverie_graph.readers.findings import Finding
+from reverie_graph.readers.nested.things import holds_images
+from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.layout import read_table
 from reverie_graph.readers.values import text_of
 
@@ -23,8 +22,8 @@ def read(file: InputFile) -> Iterable[Finding]:
     sample = list(islice(records, _SAMPLE_RECORDS))
     if len(sample) == 1 and _holds_columns(sample[0][1]):
         raise file.error(
-            "holds whole columns, or a table within an object. Save one record an image instead, "
-            'as pandas does with to_json(orient="records").'
+            "holds whole columns, or its images within an object. Say where they are with --images-path (a.b "
+            'for a list, a.b.* for an object), or save a record an image, as pandas\' orient="records" does.'
         )
     if sample and isinstance(sample[0][1], list):
         table = Table.of(_lists(file, chain(sample, records)), has_header=False, has_ids=False, nested=True)
@@ -38,16 +37,17 @@ def as_cell(value: object) -> Any:
 
 
 def _holds_columns(record: object) -> bool:
-    if not isinstance(record, dict) or not all(isinstance(value, list | dict) for value in record.values()):
+    if not isinstance(record, dict):
         return False
-    return "data" in record or any(map(names.is_id_name, record))
+    is_nested = all(isinstance(value, list | dict) for value in record.values())
+    return (is_nested and ("data" in record or any(map(names.is_id_name, record)))) or holds_images(record)
 
 
 def _is_map_of_images(file: InputFile) -> bool:
-    start = file.decode(file.head(), errors="replace").lstrip()
+    start = file.start()
     if not start.startswith("{") or file.unit == "line":
         return False
-    keys = json_stream.first_keys(start)
+    keys = next(iter(json_stream.first_records(start)), ())
     return bool(keys) and all(names.looks_like_id(key) and not names.is_label_name(key) for key in keys)
 
 

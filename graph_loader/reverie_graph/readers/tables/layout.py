@@ -2,37 +2,23 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.labels import normalise
-from reverie_graph.readers import open_images
-from reverie_graph.readers.box_names import BoxNames, find_box
+from reverie_graph.readers import names
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
-from reverie_graph.readers.findings import (
-    Box,
-    Counted,
-    Finding,
-    Record,
-    Terms,
-    Understood,
-)
-from reverie_graph.readers.tables import Row, Table, is_blank, lists, names
+from reverie_graph.readers.findings import Counted, Finding, Terms, Understood, Warned
+from reverie_graph.readers.nested import cells as nested_cells
+from reverie_graph.readers.rewriting import in_words
+from reverie_graph.readers.tables import Row, Rows, Table, cell_at, column, flags, is_blank, lists, repeats
 from reverie_graph.readers.tables.body import Body, in_columns
-from reverie_graph.readers.tables.columns import (
-    ABSENT,
-    PRESENT,
-    Columns,
-    Rows,
-    cell_at,
-    named_columns,
-    unnamed_columns,
-)
+from reverie_graph.readers.tables.columns import Columns, named_columns, places, unnamed_columns
 from reverie_graph.readers.tables.header import find_header
-from reverie_graph.readers.values import BLANK, text_of
+from reverie_graph.readers.values import BLANK, amount, text_of
 
 LabelsOf = Callable[[list[Any]], list[str]]
 
@@ -50,36 +36,93 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterator[Finding]:
     header, start = find_header(file, table)
     body = Body(file, table, start, header)
     sample = list(islice(body.rows, len(table.sample)))
-    rows = [cells for _, cells in sample]
-    if not rows:
+    if not (rows := [cells for _, cells in sample]):
         yield Understood("a header, and no rows")
         return
-    if header and _has_row_numbers(file, header, rows):
-        header = ["", *header]
-    columns = (
-        unnamed_columns(file, rows, table.has_ids) if header is None else named_columns(file, header, rows)
-    )
-    labels_of, cells_hold = _label_reader(file, header, columns, rows, table.nested)
-    if header is not None:
-        labels_of = _within_header(header, columns, rows, labels_of, table.splits_labels)
-
-    boxes = find_box(header if header and file.options.keeps_boxes and not columns.one_hot else [])
-
-    yield Terms(file.unit, BoxForm(boxes.order), has_ids=columns.id is not None)
     yield Counted("title rows above tables, skipped", start - (header is not None))
-    heading = "no header" if header is None else f"header on {file.unit} {table.sample[start - 1][0]}"
-    parts = [kind, *([] if table.has_header else [heading]), *_describe(header, columns, cells_hold, boxes)]
-    yield Understood("; ".join(parts))
-
-    negatives = _Negatives(header or [], columns, labels_of)
-    labels_of = labels_of if negatives.at is None else negatives.labels_of
-    records = _records(file, chain(sample, body.rows), columns.id, labels_of, boxes)
-    has_machine_ids = any(
-        open_images.is_machine_id(str(cell_at(cells, columns.labels[0]))) for cells in rows[:50]
-    )
-    yield from open_images.with_names(file, records) if has_machine_ids else records
-    yield Counted("negative labels, skipped", negatives.count)
+    if not table.has_header:
+        kind += "; no header" if header is None else f"; header on {file.unit} {table.sample[start - 1][0]}"
+    header = ["", *header] if header and _has_row_numbers(file, header, rows) else header
+    if header and file.options.paths:
+        yield from nested_cells.by_paths(file, header, chain(sample, body.rows))
+    else:
+        yield from _by_columns(file, table, kind, header, rows, chain(sample, body.rows))
     yield from body.notes()
+
+
+def _by_columns(
+    file: InputFile, table: Table, kind: str, header: list[str] | None, sample: Rows, rows: Iterable[Row]
+) -> Iterator[Finding]:
+    columns = named_columns(file, header, sample) if header else unnamed_columns(file, sample, table.has_ids)
+    label, box = columns.labels[0], columns.boxes.box
+    is_single = len(columns.labels) == 1 and not columns.one_hot
+    terms = Terms(file.unit, BoxForm(columns.boxes.order), has_ids=columns.id is not None)
+    labels_of: LabelsOf
+    if has_objects := is_single and nested_cells.hold_objects(column(sample, label)):
+        labels_of, cells_hold = lambda cells: cell_at(cells, label), "objects in each cell"
+    else:
+        labels_of, cells_hold = _label_reader(file, header, columns, sample, table.nested)
+    if header:
+        labels_of = _within_header(header, columns, sample, labels_of, table.splits_labels)
+
+    presence, is_sure = None, True
+    if chosen := file.options.presence_column:
+        presence = next(iter(places(file, header or [], max(map(len, sample)), [chosen])), None)
+    elif header and is_single:
+        presence, is_sure = flags.presence_column(header, sample, columns.id, label)
+    if header and presence is not None and not is_sure:
+        yield Warned(
+            f"{file.path.name}: column {header[presence]!r} holds yes and no, and was ignored. If it says "
+            "whether a row's label is in the image, name it with --presence-column, or else say none."
+        )
+        presence = None
+    yield Understood("; ".join([kind, *_describe(header, columns, cells_hold, presence)]))
+
+    is_scored = bool(header and presence is not None and names.is_score_name(header[presence]))
+    records = _records(
+        file, rows, columns, labels_of, presence, is_scored, whole_rows=has_objects or len(box) == 1
+    )
+    if has_objects or len(box) == 1:
+        findings = nested_cells.unpacked(file, terms, header or [], columns.labels[0], columns.boxes, records)
+    else:
+        findings = chain([terms], records)
+    yield from findings if columns.one_hot else in_words(file, findings, must_name=has_objects)
+
+
+def _records(
+    file: InputFile,
+    rows: Iterable[Row],
+    columns: Columns,
+    labels_of: LabelsOf,
+    presence: int | None,
+    is_scored: bool,
+    whole_rows: bool,
+) -> Iterator[Any]:
+    """Yield a record for each row. With `whole_rows`, the row's cells stand in place of its box."""
+    id_at, (_, box, size) = columns.id, columns.boxes
+    pick = itemgetter(*box, *size) if len(box) == 4 and file.options.keeps_boxes and not whole_rows else None
+    last, no_size = max(box + size, default=0), () if size else (BLANK, BLANK)
+    number = negatives = 0
+    try:
+        for image, (number, cells) in enumerate(rows, 1):
+            name = str(image) if id_at is None else cells[id_at] if id_at < len(cells) else ""
+            name = name if isinstance(name, str) else text_of(name)
+            if presence is not None and _says_no(str(cell_at(cells, presence)), is_scored):
+                negatives += 1
+                yield number, name, [], None
+            elif pick:
+                box = pick(cells if len(cells) > last else cells + [""] * last) + no_size
+                yield number, name, labels_of(cells), box
+            else:
+                yield number, name, labels_of(cells), cells if whole_rows else None
+    except (TypeError, csv.Error) as error:
+        raise file.error(f"{error}.", number) from error
+    yield Counted("negative labels, skipped", negatives)
+
+
+def _says_no(answer: str, is_scored: bool) -> bool:
+    """An empty cell is a no among yeses, but says nothing among scores."""
+    return (level := amount(answer)) is not None and level <= 0 and not (is_scored and is_blank(answer))
 
 
 def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
@@ -100,31 +143,12 @@ def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
     )
 
 
-def _records(
-    file: InputFile, rows: Iterator[Row], id_at: int | None, labels_of: LabelsOf, boxes: BoxNames
-) -> Iterator[Record]:
-    box_of = _box_reader(boxes) if boxes.box else None
-    number = 0
-    try:
-        for image, (number, cells) in enumerate(rows, 1):
-            name = str(image) if id_at is None else text_of(cell_at(cells, id_at))
-            yield number, name, labels_of(cells), box_of and box_of(cells)
-    except (TypeError, csv.Error) as error:
-        raise file.error(f"{error}.", number) from error
-
-
-def _box_reader(boxes: BoxNames) -> Callable[[list[Any]], Box]:
-    places, no_size = boxes.box + boxes.size, () if boxes.size else (BLANK, BLANK)
-    pick, last = itemgetter(*places), max(places)
-    return lambda cells: pick(cells if len(cells) > last else cells + [""] * last) + no_size
-
-
 def _label_reader(
     file: InputFile, header: list[str] | None, columns: Columns, rows: Rows, nested: bool
 ) -> tuple[LabelsOf, str]:
     places, last = columns.labels, columns.labels[-1]
     if columns.one_hot and header:
-        return _one_hot(header, places), "yes or no for each column's label"
+        return flags.one_hot_reader(header, places, columns.counts), "yes or no for each column's label"
 
     if len(places) > 1:
         _check_padding(file, rows)
@@ -135,13 +159,11 @@ def _label_reader(
             separator = lists.character(separator)
             splitter, cells_hold = lists.split_by(separator), f"several labels a cell, split at {separator!r}"
     elif len(places) == 1 and spills:
-        lists.check_not_lists(file, [cell_at(cells, last) for cells in rows])
+        lists.check_not_lists(file, column(rows, last))
     elif len(places) == 1:
+        plural = header is not None and names.is_plural(header[last])
         splitter, cells_hold = lists.choose_splitter(
-            file,
-            [cell_at(cells, last) for cells in rows],
-            plural=header is not None and names.is_plural(header[last]),
-            ids_repeat=_ids_repeat(columns, rows),
+            file, column(rows, last), plural, repeats(rows, columns.id, 0.1)
         )
 
     def scattered(cells: list[Any]) -> list[Any]:
@@ -153,11 +175,6 @@ def _label_reader(
         return pick, cells_hold
     split = splitter or lists.labels_in
     return lambda cells: [label for cell in pick(cells) for label in split(cell)], cells_hold
-
-
-def _ids_repeat(columns: Columns, rows: Rows) -> bool:
-    at = columns.id
-    return at is not None and len({str(cell_at(cells, at)) for cells in rows}) < 0.9 * len(rows)
 
 
 def _check_padding(file: InputFile, rows: Rows) -> None:
@@ -172,26 +189,6 @@ def _check_padding(file: InputFile, rows: Rows) -> None:
         )
 
 
-def _one_hot(header: list[str], places: list[int]) -> LabelsOf:
-    # pandas puts the name of the column that it spread out before each label.
-    prefix = header[places[0]].partition("_")[0] + "_"
-    if names.is_label_name(prefix) and all(header[at].startswith(prefix) for at in places):
-        header = [name.removeprefix(prefix) for name in header]
-
-    def labels_of(cells: list[Any]) -> list[str]:
-        labels = []
-        for at in places:
-            if at < len(cells) and (flag := str(cells[at]).strip().lower()) not in ABSENT:
-                if flag not in PRESENT:
-                    raise TypeError(
-                        f"column {header[at]!r} holds {flag[:40]!r}, where other rows have yes or no"
-                    )
-                labels.append(header[at])
-        return labels
-
-    return labels_of
-
-
 def _within_header(
     header: list[str], columns: Columns, rows: Rows, labels_of: LabelsOf, splits_labels: bool
 ) -> LabelsOf:
@@ -200,7 +197,7 @@ def _within_header(
     several = len(columns.labels) > 1
     usual = sum(len(cells) > width + splits_labels for cells in rows) > len(rows) / 2
     runs_on = columns.open_ended and (
-        several or usual or (names.is_plural(header[-1]) and not _ids_repeat(columns, rows))
+        several or usual or (names.is_plural(header[-1]) and not repeats(rows, columns.id, 0.1))
     )
     if runs_on and not several:
         return labels_of
@@ -217,44 +214,23 @@ def _within_header(
     return checked
 
 
-class _Negatives:
-    """A confidence of 0 says that the label is not in the image, as in Open Images."""
-
-    _ZERO = re.compile(r"\s*(0([.,]0*)?|-1|false|no)\s*", re.IGNORECASE)
-
-    def __init__(self, header: list[str], columns: Columns, labels_of: LabelsOf) -> None:
-        found = [at for at, name in enumerate(header) if names.key(name) in ("confidence", "present")]
-        self.at = found[0] if found and len(columns.labels) == 1 and found[0] not in columns.labels else None
-        self.count, self._labels_of = 0, labels_of
-
-    def labels_of(self, cells: list[Any]) -> list[str]:
-        confidence = cell_at(cells, self.at or 0)
-        if confidence != "1" and self._ZERO.fullmatch(str(confidence)):
-            self.count += 1
-            return []
-        return self._labels_of(cells)
-
-
-def _describe(header: list[str] | None, columns: Columns, cells_hold: str, boxes: BoxNames) -> Iterator[str]:
+def _describe(
+    header: list[str] | None, columns: Columns, cells_hold: str, presence: int | None
+) -> Iterator[str]:
     def named(places: list[int]) -> str:
-        shown = [
-            repr(header[at][:40]) if header and not is_blank(header[at]) else f"column {at + 1}"
-            for at in places
-        ]
-        return (
-            ", ".join(shown)
-            if len(shown) <= 6
-            else f"{', '.join(shown[:3])} … {shown[-1]} ({len(shown)} columns)"
-        )
+        shown = [repr(header[at][:40]) if header and header[at] else f"column {at + 1}" for at in places]
+        return ", ".join(shown if len(shown) <= 6 else [*shown[:3], f"… {shown[-1]} ({len(shown)} columns)"])
 
     yield "each row is an image" if columns.id is None else f"ids in {named([columns.id])}"
-    if header is None and columns.open_ended:
-        yield f"labels in every {'other ' * (columns.id is not None)}column, {cells_hold}"
-    else:
-        yield f"labels in {named(columns.labels)}, {cells_hold}"
-    used = {columns.id, *columns.labels}
-    if boxes.box:
-        yield f"boxes in {named(boxes.box)}" + f", image sizes in {named(boxes.size)}" * bool(boxes.size)
-        used.update(boxes.box + boxes.size)
+    every = f"every {'other ' * (columns.id is not None)}column"
+    yield f"labels in {every if columns.open_ended and not header else named(columns.labels)}, {cells_hold}"
+    _, box, size = columns.boxes
+    parts = {
+        "boxes": box,
+        "image sizes": size * bool(box),
+        "presence": [] if presence is None else [presence],
+    }
+    yield from (f"{what} in {named(own)}" for what, own in parts.items() if own)
+    used = {columns.id, *columns.labels, *chain(*parts.values())}
     if ignored := [at for at, name in enumerate(header or ()) if name and at not in used]:
         yield f"ignored {named(ignored)}"

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.tables import names
 from reverie_graph.readers.values import text_of
 
 Splitter = Callable[[Any], list[str]]
@@ -20,7 +19,6 @@ _QUOTED = r"""u?'(?:[^'\\]|\\.)*+'|u?"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_QUOTED})\s*+,?\s*+)*+[\])}}]")
 _EMPTY_LIST = ("set()", "character(0)")
 _NUMPY_STRING = re.compile(rf"np\.str_\(({_QUOTED})\)")
-_LABEL_KEY = re.compile(r"name|choices|(rectangle|polygon|ellipse|brush|keypoint)labels")  # Label Studio's
 
 
 def character(option: str) -> str:
@@ -30,16 +28,7 @@ def character(option: str) -> str:
 
 def labels_in(cell: Any) -> list[str]:
     """Return the labels of a cell that is one label, or a true list. Raise TypeError for other things."""
-    return [label for item in (cell if isinstance(cell, list) else [cell]) for label in _labels(item)]
-
-
-def _labels(item: Any) -> list[str]:
-    if isinstance(item, dict):
-        named = [name for name in item if _LABEL_KEY.fullmatch(names.key(name)) or names.is_label_name(name)]
-        if len(named) == 1:
-            inner = item[named[0]]
-            return [text_of(label) for label in (inner if isinstance(inner, list) else [inner])]
-    return [text_of(item)]
+    return [text_of(item) for item in (cell if isinstance(cell, list) else [cell])]
 
 
 def split_by(separator: str) -> Splitter:
@@ -68,7 +57,7 @@ def _split_bracketed(cell: Any) -> list[str]:
         if not _QUOTED_LIST.fullmatch(cell):
             if "..." in cell or re.search(r"[\[{]|^.\s*'", cell[1:-1]) or cell[1:].lstrip().startswith("'"):
                 raise TypeError(f"the list {cell[:60]!r} cannot be read") from None
-            return split_by("," if "," in cell or not re.fullmatch(r"[\d\s]*", cell[1:-1]) else " ")(
+            return split_by("," if "," in cell or not re.fullmatch(r"[\d\s.]*", cell[1:-1]) else " ")(
                 cell[1:-1]
             )
     strings = re.findall(_QUOTED, cell)
@@ -90,7 +79,7 @@ def _is_bracketed(cell: str) -> bool:
 
 
 def choose_splitter(
-    file: InputFile, cells: list[Any], *, plural: bool, ids_repeat: bool
+    file: InputFile, cells: list[Any], plural: bool, ids_repeat: bool
 ) -> tuple[Splitter | None, str]:
     """Decide whether the one column of labels holds lists. Return how to split a cell, and that in words."""
     texts = [cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()]
@@ -124,10 +113,20 @@ def choose_splitter(
     for mark in _SEPARATORS:
         holding = [text for text in divided if mark in text]
         if len(holding) >= 0.75 * len(divided):
+            _check_one_separator(file, holding, mark)
             return split_by(mark), f"several labels a cell, split at {mark!r}"
         if len(holding) > 0.02 * len(divided):
             raise _unclear(file, holding[0])
     raise _unclear(file, divided[0])
+
+
+def _check_one_separator(file: InputFile, cells: list[str], mark: str) -> None:
+    """Refuse cells such as "home|sofa, home|lamp", where what follows a second mark also starts cells."""
+    firsts = {cell.partition(mark)[0].strip() for cell in cells}
+    for other in _SEPARATORS.partition(mark)[2]:
+        after = [part.partition(mark)[0].strip() for cell in cells for part in cell.split(other)[1:]]
+        if len(after) > len(cells) / 2 and sum(part in firsts for part in after) > len(after) / 2:
+            raise file.error(f"its cells hold both {mark!r} and {other!r}. {_UNCLEAR.format(cells[0][:60])}.")
 
 
 def check_not_lists(file: InputFile, cells: list[Any]) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
+from reverie_graph.readers import hugging_face, names
+from reverie_graph.readers.box_names import is_shape_name
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Finding,
-)
-from reverie_graph.readers.tables import Row, Table, names
+from reverie_graph.readers.findings import Finding
+from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.json_rows import as_cell
 from reverie_graph.readers.tables.layout import read_table
 
@@ -29,6 +29,9 @@ def read(file: InputFile) -> Iterator[Finding]:
 
 def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
     header = [field.name for field in stored.schema_arrow if _is_worth_reading(file, field)]
+    classes = hugging_face.class_labels(stored.schema_arrow.metadata)
+    pictures = hugging_face.pictures_to_measure(stored.schema_arrow, header) * file.options.keeps_boxes
+    header += pictures
     # These are whole row groups' sizes, because pyarrow aborts the process when asked about a damaged column.
     sizes = [stored.metadata.row_group(at).total_byte_size for at in range(stored.num_row_groups)]
     # The stated sizes can hide billions of rows, as a run of equal values takes a few bytes.
@@ -42,7 +45,11 @@ def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
     for batch in stored.iter_batches(batch_rows, columns=header):
         unpacked += batch.nbytes
         file.check_unpacked(unpacked)
-        for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+        columns = (
+            hugging_face.plain(batch[name].to_pylist(), classes.get(name), name in pictures)
+            for name in header
+        )
+        for values in zip(*columns, strict=True):
             number += 1
             yield number, [as_cell(value) for value in values]
 
@@ -50,11 +57,13 @@ def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
 def _is_worth_reading(file: InputFile, field: Any) -> bool:
     """Pictures and embeddings can be most of a file, and are never labels."""
     chosen = map(names.key, [*file.options.label_columns, file.options.id_column or ""])
-    if names.key(field.name) in chosen or names.is_label_name(field.name):
+    if (
+        names.key(field.name) in chosen
+        or names.label_stem(field.name, any_kind=True)
+        or is_shape_name(field.name)
+    ):
         return True
     kind = getattr(field.type, "value_type", field.type)
     is_vector = pa.types.is_nested(field.type) and pa.types.is_floating(kind)
-    is_bytes = (pa.types.is_binary(kind) or pa.types.is_large_binary(kind)) and not names.key(
-        field.name
-    ).endswith("id")
-    return not (is_vector or is_bytes or pa.types.is_struct(field.type))
+    is_bytes = kind in (pa.binary(), pa.large_binary()) and not names.key(field.name).endswith("id")
+    return not (is_vector or is_bytes or hugging_face.is_picture(field))

@@ -9,11 +9,10 @@ from typing import Any
 import openpyxl
 
 from reverie_graph.errors import CorpusError
+from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Finding,
-)
-from reverie_graph.readers.tables import Row, Table, names
+from reverie_graph.readers.findings import Finding
+from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_place, kinds_named
 from reverie_graph.readers.tables.layout import read_table
 from reverie_graph.readers.values import UNCALCULATED, text_of

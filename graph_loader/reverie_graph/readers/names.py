@@ -1,8 +1,11 @@
-"""What the names of columns, and the look of cells, say about them."""
+"""What the names of columns and keys, and the look of their values, say about them."""
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
+
+from reverie_graph.readers.files import PICTURE_SUFFIX
 
 _IMAGE = "(image|img|photo|picture|pic|scene|artwork|file)s?"
 
@@ -26,11 +29,10 @@ _LIKELY_LABEL_NAME = re.compile(
     r"(?P<stem>class|categor|object|subject|concept|annotation|word|term)y?(?P<many>s|es|ies|names|name)?\d*"
 )
 _DETAIL_NAME = re.compile(
-    rf"({_IMAGE})?(url|uri|link|width|height|size|split|subset|source|date|time|timestamp|title|name|caption"
+    rf"({_IMAGE})?(url|uri|link|width|height|size|split|subset|k?fold|source|date|time|timestamp|title|name|caption"
     r"|description|notes?|remarks?|comments?|author|licen[cs]e|confidence|score|index|unnamed\d*|indexlevel\d|)"
 )
-_PICTURE_NAME = re.compile(r"\.(jpe?g|png|gif|tiff?|webp|bmp)\s*$", re.IGNORECASE)
-_HAS_ID_LOOK = re.compile(rf"\d|{_PICTURE_NAME.pattern}", re.IGNORECASE)
+_HAS_ID_LOOK = re.compile(rf"\d|{PICTURE_SUFFIX.pattern}", re.IGNORECASE)
 
 
 @lru_cache(4096)
@@ -53,10 +55,10 @@ def is_label_name(name: str) -> bool:
     return label_stem(name) is not None
 
 
-def label_stem(name: str, *, likely: bool = False) -> str | None:
+def label_stem(name: str, *, likely: bool = False, any_kind: bool = False) -> str | None:
     """Return "tag" for tags, Tag 2 and so on. `likely` asks instead about looser words, such as class."""
     found = (_LIKELY_LABEL_NAME if likely else _LABEL_NAME).fullmatch(key(name))
-    return found["stem"] if found else None
+    return found["stem"] if found else label_stem(name, likely=True) if any_kind else None
 
 
 def family(name: str) -> str:
@@ -77,9 +79,39 @@ def looks_like_id(cell: object) -> bool:
     return isinstance(cell, str) and bool(_HAS_ID_LOOK.search(cell))
 
 
-def is_picture_name(cell: str) -> bool:
-    return bool(_PICTURE_NAME.search(cell))
+def is_picture_name(cell: object) -> bool:
+    return isinstance(cell, str) and bool(PICTURE_SUFFIX.search(cell))
 
 
 def is_number(cell: object) -> bool:
-    return isinstance(cell, str) and bool(re.fullmatch(r"\s*[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?%?\s*", cell))
+    return isinstance(cell, str) and bool(
+        re.fullmatch(r"\s*[-+]?(\d+([.,]\d+)?|\.\d+)([eE][-+]?\d+)?%?\s*", cell)
+    )
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:15]) + ", …" * (len(names) > 15)
+
+
+def _named(pattern: str) -> Callable[[object], bool]:
+    return lambda name: bool(re.fullmatch(pattern, key(str(name))))
+
+
+_SCORE = "conf|confidence|score|prob|probability"
+_CLASS = "(class|cls|category|label|object|tag)"
+
+is_row_id_name = _named("ids?|identifier|uuid")
+is_picture_word = _named("(photo|picture|pic|artwork|file)(id|name|path|no|number)?")
+is_class_number_name = _named(f"{_CLASS}(id|idx|index|no|num|number|code)?")
+is_name_of_names = _named(
+    f"({_CLASS}|display|text)?(name|text|title|label)s?|class(es)?|categor(y|ies)|tags?"
+)
+is_score_name = _named(_SCORE)
+is_presence_name = _named(f"{_SCORE}|(is)?(present|positive)|presence|exists|count|\\w*yesno")
+is_verdict_name = _named("confidence|present")
+is_answer_name = _named("value|answer|response|target|flag")
+is_split = _named("train(ing)?|val|valid|validate|validation|test|unassigned")
+is_split_name = _named("is(train(ing)?|test)|(is)?(val|valid|validation|holdout)|split(train|test|val\\w*)")
+is_trait_name = _named(
+    r"(is)?(difficult|truncated|occluded|crowd|groupof|depiction|inside|verified)|\w*(id|valid)"
+)

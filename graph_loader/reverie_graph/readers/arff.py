@@ -1,0 +1,88 @@
+"""Weka's ARFF, dense or sparse, as Mulan and MEKA use it: some attributes are labels, with values 0 and 1."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from reverie_graph.readers import class_names, names
+from reverie_graph.readers.files import InputFile, input_file
+from reverie_graph.readers.findings import Finding, Terms, Understood
+from reverie_graph.readers.values import amount
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_VALUE = re.compile(rf"""\s*+((?:{_QUOTED}|[^,'"])++)""")
+_MULAN_LABEL = re.compile(r"""<label\s+name\s*=\s*(["'])(.*?)\1""")
+
+
+def read(file: InputFile) -> Iterator[Finding]:
+    lines = ((number, line.strip()) for number, line in enumerate(file.lines(), 1))
+    lines = ((number, line) for number, line in lines if line and not line.startswith("%"))
+    relation, attributes, kinds = "", [], []
+    for _, line in lines:
+        if line.lower().startswith("@data"):
+            break
+        if found := _ATTRIBUTE.match(line):
+            attributes.append(_unquoted(found[1]))
+            kinds.append(found[2])
+        else:
+            relation += line
+    # A sparse row leaves out an attribute that has its first value.
+    values = [[_unquoted(value) for value in _VALUE.findall(kind.strip("{} "))] for kind in kinds]
+    labels, how = _label_places(file, relation, attributes, values)
+    implied = {at for at in labels if kinds[at].startswith("{") and (amount(values[at][0]) or 0) > 0}
+    id_at = next(
+        (at for at, name in enumerate(attributes) if names.is_id_name(name) and at not in labels), None
+    )
+    yield Understood(f"{len(labels):,} of {len(attributes):,} attributes are labels, {how}")
+    yield Terms(has_ids=id_at is not None)
+    for count, (number, line) in enumerate(lines, 1):
+        row = _row(file, number, line, len(attributes))
+        image = str(count) if id_at is None else row.get(id_at, "0")
+        present = {at for at, value in row.items() if at in labels and (amount(value) or 0) > 0}
+        yield number, image, [attributes[at] for at in present | (implied - row.keys())], None
+
+
+def _row(file: InputFile, number: int, line: str, width: int) -> dict[int, str]:
+    if line.startswith("{"):
+        cells = [cell.split(None, 1) for cell in _VALUE.findall(line[1:].partition("}")[0])]
+        if all(len(cell) == 2 and cell[0].isdecimal() and int(cell[0][:18]) < width for cell in cells):
+            return {int(at): _unquoted(value) for at, value in cells}
+    elif len(values := _VALUE.findall(re.sub(r",\s*\{[\d.]+\}$", "", line))) == width:  # less a row's weight
+        return dict(enumerate(map(_unquoted, values)))
+    raise file.error(f"is not a row of the {width:,} attributes: {line[:60]!r}", number)
+
+
+def _label_places(
+    file: InputFile, relation: str, attributes: list[str], values: list[list[str]]
+) -> tuple[set[int], str]:
+    places, mulan = (
+        range(len(attributes)),
+        file.path.with_name(re.sub(r"[-_](train|test)\d*$", "", file.stem) + ".xml"),
+    )
+    listed, how = list(file.options.label_columns), "as named"
+    if file.options.class_names and (classes := class_names.find(file)):
+        listed = list(classes.names.values())
+    elif not listed and mulan.is_file():
+        text = file.decode(input_file(mulan, file.options).whole())
+        listed, how = [html.unescape(name) for _, name in _MULAN_LABEL.findall(text)], f"as {mulan.name} says"
+    if listed and listed != ["all"]:
+        if unknown := set(listed) - set(attributes):
+            raise file.error(f"has no attribute {min(unknown)!r}, which is listed as a label.")
+        return set(map(attributes.index, listed)), how
+    if found := re.search(r"-C (-?[1-9]\d{0,8})", relation):  # MEKA's: so many first, or last if negative
+        return set(
+            places[: int(found[1])] if int(found[1]) > 0 else places[int(found[1]) :]
+        ), "as its -C says"
+    flags = {at for at in places if len(values[at]) == 2 and set(map(amount, values[at])) == {0, 1}}
+    if flags and (listed or all(at in flags or names.is_detail_name(attributes[at]) for at in places)):
+        return flags, "having the values 0 and 1"
+    raise file.error(
+        "it is not certain which of its attributes are labels. List them in a file, one a line, for "
+        "--class-names, or say --label-column all if they are those with the values 0 and 1."
+    )
+
+
+def _unquoted(value: str) -> str:
+    value = value.strip()
+    return re.sub(r"\\(.)", r"\1", value[1:-1]) if value[:1] in ("'", '"') else value

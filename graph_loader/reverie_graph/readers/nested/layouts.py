@@ -1,0 +1,167 @@
+"""Where each tool's JSON keeps its images, labels and boxes. A new format of this kind is one more entry.
+
+Paths are JMESPath. Besides its own keys, an image that is a value of an object has `_key`, `_stem` (the key
+without a picture's suffix) and `_value`. The id `_file` is the name of the file that describes the image.
+"""
+
+from dataclasses import dataclass, replace
+
+from reverie_graph.readers.findings import IdScope
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A path that is left empty is found by the usual names of keys."""
+
+    title: str = "JSON"
+    signature: str = ""  # true of one of the first records, or of as much of it as the file's start holds
+    images: str = ""  # from the top: `a.b` for a list, `a.b.*` for an object's values, empty for each record
+    classes: str = ""  # from the top: the list that class numbers point into
+    id: str = ""  # from an image
+    size: str = ""  # from an image: its width and height
+    objects: str = "@"  # from an image
+    label: str = ""  # from an object
+    box: str = ""  # from an object
+    order: str | None = None  # of a box that is a bare list of four numbers
+    units: str | None = None
+    ids: IdScope = "unknown"
+
+
+_VIA = Layout(
+    "VIA regions",
+    signature="values(@)[0].[filename, regions] | [0] && [1] != null",
+    images="*",
+    id="filename",
+    size="file_attributes",
+    # The first version keeps regions in an object, and the second in a list.
+    objects="type(regions) == 'object' && values(regions) || regions",
+    label="region_attributes",
+    box="shape_attributes",
+    units="pixels",
+)
+_VOTT = Layout(
+    "VoTT regions",
+    signature="asset.name && regions != null",
+    id="asset.path || asset.name",
+    size="asset.size",
+    objects="regions",
+    label="tags",
+    box="boundingBox || points",
+    units="pixels",
+)
+
+# A tool may write several layouts. The first signature that fits decides.
+LAYOUTS = {
+    "tate": [
+        Layout(
+            "Tate records",
+            "acno",
+            id="acno",
+            label="subjects.children[].children[].children[].name",
+            ids="global",
+        )
+    ],
+    "labelme-json": [
+        Layout(
+            "labelme's JSON",
+            signature="type(shapes) == 'array'"
+            " && (imagePath || shapes[0].points || version && flags != null)",
+            id="_file",
+            ids="file",
+            size="[imageWidth, imageHeight]",
+            objects="shapes[?label != '__ignore__' && label != '_background_'] || [{label: flags}]",
+            label="label",
+            box="shape_type == 'circle' && {centre: points[0], rim: points[1]} || points",
+            units="pixels",
+        )
+    ],
+    "supervisely": [
+        Layout(
+            "Supervisely annotations",
+            signature="objects[0].classTitle || (size.height && objects == `[]` && tags != null)",
+            id="_file",
+            ids="file",
+            size="size",
+            objects="objects",
+            label="classTitle",
+            box="points.exterior",
+            units="pixels",
+        )
+    ],
+    "label-studio": [
+        Layout(
+            "Label Studio tasks",
+            signature="type(data) == 'object'"
+            " && ((annotations || completions)[0].result != null || annotations == `[]` && project)",
+            id="data.image || id",
+            # A choice that is made for one region, such as "occluded", describes it and is no label.
+            objects="(annotations || completions)[?!was_cancelled].result[]"
+            " | [?value && !(value.choices && (value.x != null || value.points))]"
+            ".merge(value, {original_width: original_width, original_height: original_height})",
+            label="rectanglelabels || polygonlabels || ellipselabels || brushlabels || keypointlabels"
+            " || labels || choices || taxonomy[*][-1]",
+            units="percent",
+        )
+    ],
+    "datumaro": [
+        Layout(
+            "Datumaro items",
+            signature="dm_format_version || type(categories.label.labels) == 'array'",
+            images="items",
+            classes="categories.label.labels",
+            id="id",
+            size="image.size[::-1]",
+            objects="annotations",
+            label="label_id",
+            box="bbox || contains(['polygon', 'polyline', 'ellipse'], type) && {outline: points}",
+            order="xywh",
+            units="pixels",
+        )
+    ],
+    "fiftyone": [
+        Layout(
+            "FiftyOne labels",
+            signature="type(labels) == 'object' && (sort(keys(@)) == ['classes', 'labels']"
+            " || keys(@) == ['labels'] && (labels.*[] | [0].bounding_box))",
+            images="labels.*",
+            classes="classes",
+            id="_key",
+            objects="[_value]",
+            order="xywh",
+            units="fractions",
+        )
+    ],
+    "via": [
+        _VIA,
+        replace(_VIA, signature="_via_settings || _via_img_metadata", images="_via_img_metadata.*"),
+    ],
+    "vott": [
+        replace(_VOTT, signature="videoSettings || (assets.* | [0].asset)", images="assets.*"),
+        _VOTT,
+    ],
+    "visual-genome": [
+        Layout(
+            "Visual Genome objects",
+            signature="objects[?names || name && (object_id != null || synsets != null)]",
+            id="image_id || id",
+            objects="objects",
+            label="names || name",
+            units="pixels",
+        )
+    ],
+    "vrd": [
+        Layout(
+            "VRD relationships",
+            signature="*[] | [0].subject.bbox",
+            images="*",
+            id="_stem",
+            ids="global",
+            objects="_value[].[subject, object][]",
+            label="category",
+            box="bbox",
+            order="yyxx",
+            units="pixels",
+        )
+    ],
+    "json": [Layout()],
+}

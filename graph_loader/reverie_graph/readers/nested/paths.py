@@ -1,0 +1,47 @@
+"""Evaluating paths, and recognising a layout by its signature."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+
+from reverie_graph.errors import CorpusError
+from reverie_graph.readers.nested.layouts import Layout
+
+Getter = Callable[[Any], Any]
+
+_KEY = re.compile(r"[A-Za-z_]\w*")
+
+
+@cache
+def getter(path: str) -> Getter:
+    """Return what follows a JMESPath. Plain keys, which most paths are, take a far quicker way."""
+    keys = path.split(" || ")
+    if not all(map(_KEY.fullmatch, keys)):
+        try:
+            return jmespath.compile(path).search
+        except (JMESPathError, RecursionError) as error:
+            raise CorpusError(
+                f'{path!r:.80} is not a JMESPath, such as objects[].name or "a key".name.'
+            ) from error
+
+    def first_given(value: Any) -> Any:
+        if isinstance(value, dict):
+            for key in keys:
+                if (found := value.get(key)) or found == 0:
+                    return found
+        return None
+
+    return first_given
+
+
+def fits(layout: Layout, first_records: list[Any]) -> bool:
+    for record in first_records if layout.signature else ():
+        with suppress(JMESPathError, TypeError, RecursionError):
+            if isinstance(record, dict) and getter(layout.signature)(record):
+                return True
+    return False

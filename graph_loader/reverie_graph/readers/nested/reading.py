@@ -1,0 +1,129 @@
+"""Following a layout's paths, or the user's own, through a file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from jmespath.exceptions import JMESPathError
+
+from reverie_graph.boxes import BoxForm
+from reverie_graph.readers import class_names, json_stream, names
+from reverie_graph.readers.files import InputFile, without_picture_suffix
+from reverie_graph.readers.findings import Finding, Terms, Understood
+from reverie_graph.readers.nested.layouts import LAYOUTS, Layout
+from reverie_graph.readers.nested.paths import fits, getter
+from reverie_graph.readers.nested.shapes import size_in
+from reverie_graph.readers.nested.things import Image, Thing, UnclearLabel, things_in, with_boxes
+from reverie_graph.readers.rewriting import in_words
+from reverie_graph.readers.values import BLANK, text_of
+
+Records = Iterable[tuple[int, Any]]
+
+_LIST = re.compile(r"\[\*?\]$")
+
+
+def read(file: InputFile, name: str) -> Iterator[Finding]:
+    layouts = LAYOUTS[name]
+    if len(layouts) > 1:
+        first = json_stream.first_records(file.start())
+        layouts = [layout for layout in layouts if fits(layout, first)] or layouts
+    layout = _with_options(file, layouts[0])
+    file = file.counting("record") if layout.images else json_stream.numbered(file)
+    return read_records(file, _images(file, layout.images), layout)
+
+
+def read_records(file: InputFile, records: Records, layout: Layout) -> Iterator[Finding]:
+    """Read images that are already parsed, such as a table's rows."""
+    layout, records = _with_options(file, layout), iter(records)
+    sample = list(islice(records, 50))
+    if not layout.id and sample and isinstance(sample[0][1], dict):
+        layout = replace(layout, id=_id_path(sample))
+    if not layout.signature:
+        paths = {part: getattr(layout, part) for part in ("images", "id", "objects", "label", "box", "size")}
+        yield Understood(", ".join(f"{part} at {path}" for part, path in paths.items() if path))
+    classes = next(json_stream.items(file, layout.classes), None) if layout.classes else None
+    is_known = layout.units and not (file.options.box_path or file.options.objects_path)
+    findings = with_boxes(
+        Terms(file.unit, has_ids=bool(layout.id)),
+        _followed(file, chain(sample, records), layout),
+        BoxForm(layout.order, layout.units, is_certain=True) if is_known else None,
+    )
+    # A tool that writes labels in words never means a number as a class.
+    has_numbers = not layout.signature or layout.order is not None
+    yield from (
+        in_words(file, findings, class_names.in_json(classes), must_name=True) if has_numbers else findings
+    )
+
+
+def _with_options(file: InputFile, layout: Layout) -> Layout:
+    return replace(layout, **paths) if (paths := file.options.paths) else layout  # type: ignore[arg-type]
+
+
+def _images(file: InputFile, path: str) -> Records:
+    if not (path := _LIST.sub("", path)):
+        yield from json_stream.records(file)
+        return
+    prefix, number = path.replace('"', "").replace("[*]", "[]").replace("[]", ".item").removeprefix("."), 0
+    if path.endswith("*"):
+        pairs = json_stream.items(file, prefix.removesuffix("*").removesuffix("."), pairs=True)
+        for number, (key, value) in enumerate(pairs, 1):
+            more = {"_key": key, "_stem": without_picture_suffix(key), "_value": value}
+            yield number, value | more if isinstance(value, dict) else more
+    else:
+        for number, value in enumerate(json_stream.items(file, f"{prefix}.item"), 1):
+            yield number, value
+    if not number and file.options.images_path:
+        raise file.error(f"has no images at {path!r}. For a list say a.b, and for an object's values a.b.*")
+
+
+def _id_path(sample: list[tuple[int, Any]]) -> str:
+    """Return the key that names the images, or "" if they are to be numbered."""
+    plain = {key: value for key, value in sample[0][1].items() if isinstance(value, str | int)}
+    if "_key" in plain:
+        return "_key"
+    keys = sorted(filter(names.is_id_name, plain), key=lambda key: names.id_rank(key) or 0)
+    keys += [key for key, value in plain.items() if names.is_picture_name(value)]
+    return '"' + keys[0].replace("\\", "\\\\").replace('"', '\\"') + '"' if keys else ""
+
+
+def _followed(file: InputFile, records: Records, layout: Layout) -> Iterator[Image]:
+    id_of, size_of, objects_of, label_of, box_of = (
+        getter(path) if path and path != "@" else _itself
+        for path in (layout.id, layout.size, layout.objects, layout.label, layout.box)
+    )
+    has_boxes = file.options.keeps_boxes and (layout.units or not layout.signature or layout.box)
+
+    def things_of(thing: Any) -> Iterable[Thing]:
+        shape = box_of(thing) if has_boxes and (layout.label or layout.box) else None
+        if not layout.label and layout.objects != "@" and isinstance(thing, dict):
+            return things_in([thing], [shape] if shape else None)  # as one of a list, it is never a tally
+        return things_in(label_of(thing), shape)
+
+    number = 0
+    try:
+        for count, (number, image) in enumerate(records, 1):
+            if not isinstance(image, dict):
+                raise TypeError("is not an object, as an image should be")
+            if layout.id == "_file":
+                image["_file"] = file.stem
+            if (name := id_of(image) if layout.id else count) is None:
+                raise TypeError(f"has no image id at {layout.id}. Say where it is with --id-path")
+            objects = objects_of(image)
+            if not isinstance(objects, list):
+                objects = [objects] if objects else []
+            things = [found for thing in objects for found in things_of(thing)]
+            yield number, text_of(name), things, size_in(size_of(image)) if has_boxes else (BLANK, BLANK)
+    except UnclearLabel as error:
+        if layout.objects != "@":
+            advice = f"--label-path {layout.label}{'.' * bool(layout.label)}KEY"
+        else:
+            advice = "--label-path, and the list of objects that it is in with --objects-path"
+        raise file.error(f"{error}. Name it with {advice}.", number) from error
+    except (TypeError, JMESPathError, RecursionError) as error:
+        raise file.error(f"{str(error)[:300]}.", number) from error
+
+
+def _itself(value: Any) -> Any:
+    return value

@@ -1,0 +1,117 @@
+"""The box round a shape, whichever way a tool writes it, and the size of an image."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from reverie_graph.boxes import BoxForm
+from reverie_graph.readers.box_names import BoxNames, find_box, is_shape_name
+from reverie_graph.readers.values import BLANK, UNREADABLE
+
+Placed = tuple[BoxForm, Sequence[Any]]
+
+_FORMS = {order: BoxForm(order) for order in (None, "xyxy", "xywh", "cxcywh")}
+_LABEL_STUDIO = BoxForm("xyxy", "percent", is_certain=True)
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+
+
+def box_round(shape: Any) -> Placed | None:
+    """Return four numbers and what is known of their form, or None for a point or no shape at all."""
+    try:
+        if isinstance(shape, str):
+            shape = _NUMBER.findall(re.sub(r"np\.\w+", "", shape))
+        if isinstance(shape, dict):
+            return _of_object(shape)
+        if not isinstance(shape, list) or not shape:
+            return None
+        if isinstance(shape[0], list | dict):
+            points = [(point["x"], point["y"]) if isinstance(point, dict) else point for point in shape]
+            return _outline([point[0] for point in points], [point[1] for point in points])
+        if len(shape) == 4:
+            return _FORMS[None], shape
+        return (_FORMS[None], UNREADABLE) if len(shape) % 2 else _outline(shape[::2], shape[1::2])
+    except (TypeError, ValueError, LookupError, ArithmeticError):
+        return _FORMS[None], UNREADABLE
+
+
+def size_in(value: Any) -> tuple[Any, Any]:
+    """Return the width and height from a pair, from an object's keys, or from an object within it."""
+    if isinstance(value, list) and len(value) == 2:
+        return value[0], value[1]
+    if isinstance(value, dict):
+        for holder in (value, value.get("size"), value.get("image_size"), value.get("image")):
+            if isinstance(holder, dict) and (size := _names(keys := tuple(holder)).size):
+                return holder[keys[size[0]]], holder[keys[size[1]]]
+    return BLANK, BLANK
+
+
+def corners(xs: Sequence[Any], ys: Sequence[Any]) -> tuple[float, ...]:
+    """Return the box round some points, whose numbers may be text."""
+    try:
+        across, down = list(map(float, xs)), list(map(float, ys))
+        return min(across), min(down), max(across), max(down)
+    except (TypeError, ValueError, OverflowError):
+        return UNREADABLE
+
+
+def turned(x: float, y: float, offsets: Sequence[tuple[float, float]], degrees: float) -> tuple[float, ...]:
+    """Return the box round points that lie at these offsets from (x, y), once turned clockwise about it."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return corners([x + a * cos - b * sin for a, b in offsets], [y + a * sin + b * cos for a, b in offsets])
+
+
+def ellipse(x: float, y: float, across: float, down: float, degrees: float = 0) -> tuple[float, ...]:
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    across, down = math.hypot(across * cos, down * sin), math.hypot(across * sin, down * cos)
+    return x - across, y - down, x + across, y + down
+
+
+@lru_cache(256)
+def _names(keys: tuple[str, ...]) -> BoxNames:
+    return find_box(keys)
+
+
+def _outline(xs: Sequence[Any], ys: Sequence[Any]) -> Placed | None:
+    return (_FORMS["xyxy"], corners(xs, ys)) if len(xs) > 1 else None
+
+
+def _of_object(shape: dict[str, Any]) -> Placed | None:
+    if "original_width" in shape:
+        return _of_label_studio(shape)
+    found = _names(keys := tuple(shape))
+    if len(found.box) == 4:
+        return _FORMS[found.order], [shape[keys[at]] for at in found.box]
+    if "all_points_x" in shape:
+        return _outline(shape["all_points_x"], shape["all_points_y"])
+    if "outline" in shape:
+        return _outline(shape["outline"][::2], shape["outline"][1::2])
+    if "rim" in shape:
+        radius = math.dist(shape["centre"], shape["rim"])
+        return _FORMS["xyxy"], ellipse(shape["centre"][0], shape["centre"][1], radius, radius)
+    if "cx" in shape and (across := shape.get("r") or shape.get("rx")):
+        degrees = math.degrees(shape.get("theta", 0))
+        return _FORMS["xyxy"], ellipse(shape["cx"], shape["cy"], across, shape.get("ry", across), degrees)
+    key = next((key for key in keys if is_shape_name(key) and shape[key]), None)
+    inner = None if key is None else box_round(shape[key])
+    if inner and key == "coordinates" and inner[0].order == "xywh":  # Create ML's x and y are the centre
+        return _FORMS["cxcywh"], inner[1]
+    return inner
+
+
+def _of_label_studio(shape: dict[str, Any]) -> Placed | None:
+    """Label Studio writes percentages, but turns a shape in pixels, about its x and y."""
+    if "points" in shape:
+        return _LABEL_STUDIO, corners(*zip(*shape["points"], strict=True))
+    if "height" not in shape and "radiusX" not in shape:
+        return None
+    degrees = shape.get("rotation") or 0
+    aspect = (shape["original_width"] or 1) / (shape.get("original_height") or 1) if degrees else 1
+    x, y = shape["x"] * aspect, shape["y"]
+    if "radiusX" in shape:
+        box = ellipse(x, y, shape["radiusX"] * aspect, shape["radiusY"], degrees)
+    else:
+        offsets = [(across * aspect, down) for across in (0, shape["width"]) for down in (0, shape["height"])]
+        box = turned(x, y, offsets, degrees)
+    return _LABEL_STUDIO, (box[0] / aspect, box[1], box[2] / aspect, box[3])

@@ -1,0 +1,191 @@
+"""The labelled things in a list or an object of no known layout, found by the names of keys."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from reverie_graph.boxes import BoxForm
+from reverie_graph.readers import names
+from reverie_graph.readers.box_names import is_shape_name
+from reverie_graph.readers.findings import Finding, Terms
+from reverie_graph.readers.nested.shapes import box_round
+from reverie_graph.readers.values import UNREADABLE, amount, text_of
+
+Thing = tuple[list[str], Any]  # labels, and the shape that they fill
+Image = tuple[int, str, Iterable[Thing], Sequence[Any]]  # a line or row number, an id, the things, a size
+
+_DEEPEST_IMAGES = 3  # levels
+_SURE_KEY = re.compile(r"name|choices|(rectangle|polygon|ellipse|brush|keypoint)labels")
+_LIKELY_KEY = re.compile(r"(class|category|label)(id|index|title)|cls|detections|predictions")
+
+
+class UnclearLabel(TypeError):
+    """An object has several keys that may hold its label, or none."""
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        super().__init__(f"it is not certain which key holds the label: {names.listed(list(keys))}")
+
+
+def things_in(value: Any, shapes: Any = None) -> Iterator[Thing]:
+    """Yield what a value holds. `shapes` is one shape for it all, or a list beside a list of labels."""
+    if isinstance(value, dict):
+        yield from _of_tally(value, shapes) if _is_tally(value) else _of_object(value, shapes)
+        return
+    if not isinstance(value, list):
+        yield from (([text_of(value)], shape) for shape in (shapes if _are_boxes(shapes) else [shapes]))
+        return
+    if not (_are_boxes(shapes) or (_are_lists(shapes) and len(shapes) == len(value))):
+        shapes = [shapes] * len(value)
+    elif len(shapes) != len(value):  # there is no telling which label has which box
+        shapes = [list(UNREADABLE)] * len(value)
+    for item, shape in zip(value, shapes, strict=True):
+        if isinstance(item, dict):
+            yield from _of_object(item, shape)
+        elif isinstance(item, list) and list(map(type, item)) in ([str, float], [str, int]):  # with its score
+            yield item[:1] * (item[1] > 0), shape
+        else:
+            yield [text_of(item)], shape
+
+
+def with_boxes(terms: Terms, images: Iterable[Image], known: BoxForm | None = None) -> Iterator[Finding]:
+    """Yield the images' records. `known` is what the format says of its boxes, where a shape does not."""
+    yield terms
+    seen = None
+    for number, image, things, size in images:
+        unplaced: list[str] = []
+        for labels, shape in things:
+            if shape is None or (placed := box_round(shape)) is None:
+                unplaced += labels
+                continue
+            form, numbers = placed
+            if form is not seen:
+                seen = form
+                if known and not form.is_certain:
+                    form = replace(known, order=form.order or known.order or "xyxy")
+                yield replace(terms, boxes=form)
+            yield number, image, labels, (*numbers, *size)
+        yield number, image, unplaced, None
+
+
+def holds_images(record: dict[str, Any]) -> bool:
+    """Whether a file's only record is a whole data set, whose own lists of labels belong to no image."""
+    if any(map(names.is_picture_name, record.values())):
+        return False
+    others = [value for key, value in record.items() if not names.label_stem(key, any_kind=True)]
+    for _ in range(_DEEPEST_IMAGES):
+        groups = [
+            list(own.values()) if isinstance(own, dict) else own
+            for own in others
+            if isinstance(own, list | dict)
+        ]
+        if any(sum(map(_may_be_image, group)) > 1 for group in groups):
+            return True
+        others = [member for group in groups for member in group]
+    return False
+
+
+def _may_be_image(value: Any) -> bool:
+    parts = value.values() if isinstance(value, dict) else ()
+    return any(
+        names.is_picture_name(part) or (isinstance(part, list) and not (part and _are_numbers(part)))
+        for part in parts
+    )
+
+
+class _Roles(NamedTuple):
+    sure: list[str]  # keys that hold labels
+    likely: list[str]  # keys that may, where there is none of those
+    shape: str | None
+    presence: list[str]
+
+
+@lru_cache(256)
+def _roles(keys: tuple[str, ...]) -> _Roles:
+    return _Roles(
+        [key for key in keys if names.is_label_name(key) or _SURE_KEY.fullmatch(names.key(key))],
+        [key for key in keys if names.label_stem(key, likely=True) or _LIKELY_KEY.fullmatch(names.key(key))],
+        next(filter(is_shape_name, keys), None),
+        list(filter(names.is_presence_name, keys)),
+    )
+
+
+def _is_tally(value: dict[str, Any]) -> bool:
+    """Whether the keys are the labels, each with its count, its score, a yes or no, or its boxes."""
+    roles = _roles(tuple(value))
+    if (roles.sure or roles.likely) and (roles.shape or roles.presence or _is_one_list(value)):
+        return False
+    return all(
+        _amount(own) is not None or own == [] or _are_boxes([own]) or _are_boxes(own)
+        for own in value.values()
+    )
+
+
+def _is_one_list(value: dict[str, Any]) -> bool:
+    return len(value) == 1 and isinstance(next(iter(value.values())), list)
+
+
+def _of_tally(tally: dict[str, Any], shape: Any) -> Iterator[Thing]:
+    for label, own in tally.items():
+        if isinstance(own, list | dict):
+            yield from things_in(label, own) if own else ()
+        elif (amount(own) or 0) > 0:
+            yield [label], shape
+
+
+def _of_object(thing: dict[str, Any], shape: Any) -> Iterator[Thing]:
+    roles = _roles(tuple(thing))
+    if any(thing[key] not in (None, "") and _amount(thing[key], otherwise=1) <= 0 for key in roles.presence):
+        return
+    if not (roles.sure or roles.likely):
+        if _is_tally(thing):
+            yield from _of_tally(thing, shape)
+        elif len(thing) == 1:
+            yield from things_in(next(iter(thing.values())), shape)
+        else:
+            raise UnclearLabel(list(thing))
+        return
+    given = [
+        [key for key in keys if thing[key] not in (None, "", [], {})] for keys in (roles.sure, roles.likely)
+    ]
+    # Words come before class numbers, whatever their keys.
+    worded = [[key for key in keys if not _are_numbers(thing[key])] for keys in given]
+    if keys := next(filter(None, worded + given), None):
+        label = thing[keys[0]]
+        if any(thing[key] != label for key in keys):
+            raise UnclearLabel(keys)
+        beside: Any = thing[roles.shape] if roles.shape and isinstance(label, list) else None
+        if _are_lists(beside) and len(beside[0] or ()) != 2:  # a box for each label, not an outline's points
+            shape = shape or beside
+        yield from things_in(label, shape or (None if _are_lists(label) else thing))
+
+
+def _amount(value: Any, otherwise: Any = None) -> Any:
+    found = None if isinstance(value, list | dict) else amount(value)
+    return otherwise if found is None else found
+
+
+def _are_numbers(value: Any) -> bool:
+    return all(isinstance(item, int | float) for item in (value if isinstance(value, list) else [value]))
+
+
+def _are_lists(value: Any) -> bool:
+    """Whether this is a list of lists or objects."""
+    return (
+        bool(value)
+        and isinstance(value, list)
+        and all(isinstance(item, list | dict | None) for item in value)
+    )
+
+
+def _are_boxes(value: Any) -> bool:
+    """Whether this is a list of boxes, which a list of an outline's points is not."""
+    return (
+        _are_lists(value)
+        and all(
+            len(item) >= 4 if isinstance(item, dict) else item and len(item) == 4 and _are_numbers(item)
+            for item in value
+        )
+        and not any(isinstance(item, dict) and any(_roles(tuple(item))[:2]) for item in value)
+    )

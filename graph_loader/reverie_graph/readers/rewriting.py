@@ -1,0 +1,150 @@
+"""Labels that are not written as plain words: class numbers, rows of 0 and 1, and labels with a score."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from reverie_graph.readers import class_names
+from reverie_graph.readers.class_names import ClassList, is_machine_id
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.findings import Counted, Finding, Note, Understood, Warned
+from reverie_graph.readers.values import amount
+
+Rewrite = Callable[[Sequence[str]], list[str]]
+
+AS_WRITTEN = "--labels-as-written"
+SCORED = re.compile(
+    r"\s*(?P<label>.*?[^\W\d].*?)\s*"
+    r"(?:[:=(]\s*(?P<score>\d*\.?\d+%?|true|false)\)?| (?P<bare>[01]?\.\d+|[\d.]+%))\s*",
+    re.IGNORECASE,
+)
+
+_SAMPLE_RECORDS = 300
+_LONGEST_SCORED = 200
+_LARGEST_COUNT = 100
+
+
+def in_words(
+    file: InputFile, findings: Iterable[Finding], classes: ClassList | None = None, *, must_name: bool = False
+) -> Iterable[Finding]:
+    """Return the findings with plain labels, as the first few hundred records show them to be written.
+
+    With `must_name`, whole numbers cannot be the labels themselves, so it is an error to have no names.
+    """
+    findings = iter(findings)
+    start = list(islice(findings, _SAMPLE_RECORDS))
+    findings = chain(start, findings)
+    sample = [finding[2] for finding in start if isinstance(finding, tuple) and finding[2]]
+    labels = {label.strip() for own in sample for label in own} - {""}
+    if classes or file.options.class_names:
+        classes = class_names.find(file) if file.options.class_names else classes
+    elif not labels or file.options.labels_as_written:
+        return findings
+    if _are_vectors(sample, labels):
+        return _rewritten(file, findings, *_by_place(file, classes or class_names.find(file), len(sample[0])))
+    if classes or all(map(str.isdecimal, labels)) or any(map(is_machine_id, labels)):
+        return _named(file, findings, classes, labels, must_name)
+    if _are_scored(labels):
+        return _rewritten(file, findings, _unscored, Understood("a score follows each label; 0 means absent"))
+    return findings
+
+
+def unnamed(file: InputFile) -> Exception:
+    return file.error(
+        "gives its classes as numbers, and no list of their names is near it. Name the list with "
+        f"--class-names (one name a line, from class 0), or keep the numbers with {AS_WRITTEN}."
+    )
+
+
+def name_of(classes: ClassList, label: str) -> str:
+    """Return the name for a class number or machine id. Raise LookupError if it should have one."""
+    if (name := classes.names.get(key := label.strip())) is None and (key.isdecimal() or is_machine_id(key)):
+        raise LookupError(
+            f"{key[:40]!r} is not in the list of {len(classes.names):,} classes"
+            f"{classes.source and ' in '}{classes.source}. "
+            "Name the list that goes with this file with --class-names"
+        )
+    return label if name is None else name
+
+
+def named_by(classes: ClassList) -> Note:
+    return Counted(f"files whose classes are named by {classes.source}", bool(classes.source))
+
+
+def _named(
+    file: InputFile, findings: Iterable[Finding], classes: ClassList | None, labels: set[str], must_name: bool
+) -> Iterable[Finding]:
+    are_numbers = not any(map(is_machine_id, labels))
+    if classes is None and (near := class_names.find(file)):
+        # A table's numbers may count from 1, or have nothing to do with a list that happens to be near.
+        fits = labels <= near.names.keys() and ("0" in labels or "0" not in near.names)
+        classes = near if fits or must_name or not (are_numbers or "0" in near.names) else None
+    if (found := classes) is not None:
+        return _rewritten(
+            file, findings, lambda own: [name_of(found, label) for label in own], named_by(found)
+        )
+    if must_name and are_numbers:
+        raise unnamed(file)
+    kind = "numbers" if are_numbers else "machine ids"
+    advice = "For words, name the list of classes with --class-names."
+    return chain([Warned(f"The labels of {file.path.name} are {kind}. {advice}")], findings)
+
+
+def _are_vectors(sample: list[Sequence[str]], labels: set[str]) -> bool:
+    """Whether each image has a cell for every class, which is mostly 0 or false."""
+    if len(labels) > _LARGEST_COUNT or len(set(map(len, sample))) != 1 or len(sample[0]) < 2:
+        return False
+    if any(amount(label) is None or (amount(label) or 0) % 1 for label in labels):
+        return False
+    zeros = sum(not amount(label) for own in sample for label in own)
+    are_flags = all((amount(label) or 0) <= 1 for label in labels)
+    return (are_flags and zeros > 0 and len(sample) * len(sample[0]) > 3) or zeros > 1.5 * len(sample)
+
+
+def _by_place(file: InputFile, classes: ClassList | None, length: int) -> tuple[Rewrite, Note]:
+    if classes is None or len(classes.names) != length:
+        raise file.error(
+            f"its labels are rows of 0 and 1, or of counts, with no class names for their {length} places. "
+            f"Name a list of those {length} classes, one a line and in order, with --class-names."
+        )
+    names = list(classes.names.values())
+
+    def present(cells: Sequence[str]) -> list[str]:
+        if cells and (len(cells) != length or None in map(amount, cells)):
+            raise LookupError(f"is not a row of {length} numbers, as the first rows are")
+        return [name for name, cell in zip(names, cells, strict=False) if (amount(cell) or 0) > 0]
+
+    return present, named_by(classes)
+
+
+def _are_scored(labels: set[str]) -> bool:
+    if not all(len(label) < _LONGEST_SCORED and SCORED.fullmatch(label) for label in labels):
+        return False
+    found = [match for label in labels if (match := SCORED.fullmatch(label))]
+    # In "synset:1234" the number is the label. Counts are small, and follow many different words.
+    counts = [int(match["score"]) for match in found if (match["score"] or "").isdecimal()]
+    is_plain = len(counts) < len(found)
+    return is_plain or (len({match["label"] for match in found}) > 2 and max(counts) <= _LARGEST_COUNT)
+
+
+def _unscored(labels: Sequence[str]) -> list[str]:
+    found = [(label, len(label) < _LONGEST_SCORED and SCORED.fullmatch(label)) for label in labels]
+    return [
+        match["label"] if match else label
+        for label, match in found
+        if not match or amount((match["score"] or match["bare"]).removesuffix("%"))
+    ]
+
+
+def _rewritten(
+    file: InputFile, findings: Iterable[Finding], rewrite: Rewrite, note: Note
+) -> Iterator[Finding]:
+    yield note
+    for finding in findings:
+        if isinstance(finding, tuple):
+            number, image, labels, box = finding
+            try:
+                finding = number, image, rewrite(labels), box
+            except LookupError as error:
+                raise file.error(f"{error.args[0]}.", number) from None
+        yield finding

@@ -1,0 +1,68 @@
+"""Files that come with a data set and hold no labelled images, however much they look like tables."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+
+from reverie_graph.errors import CorpusError
+from reverie_graph.readers import FORMATS, Format, class_names
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.image_sizes import is_list_of_sizes
+
+_NAMES = re.compile(
+    r"(sample[-_ ]?)?submission.*|(dataset_infos?|dataset_dict|state|key_id_map)\.json"
+    r"|(readme(\.\w+)?|licen[cs]e)\.txt"
+)
+# Open Images' lists of pictures, its relationships and its tree of classes.
+_STARTS = re.compile(r'ImageID\b.*\b(OriginalURL|Rotation|LabelName1)\b|\{\s*"LabelName"[^{}]*"Subcategory"')
+
+
+def is_side_file(file: InputFile, kind: Format) -> bool:
+    if kind is FORMATS["coco"]:  # captions, or the images of a test set
+        return not file.contains('"category_id"')
+    if kind.ids == "file" or kind.module in ("pkb", "nested.reading"):
+        return False
+    if _NAMES.fullmatch(file.name) or _STARTS.match(file.start()):
+        return True
+    if (
+        is_list_of_sizes(file.name)
+        and "width" in file.start()
+        and not re.search("label|tag|class", file.start()[:200], re.I)
+    ):
+        return True
+    return class_names.is_named_like_one(file.path) and holds_class_list(file)
+
+
+def is_class_list(file: InputFile) -> bool:
+    """Whether a file that the user named is certainly a list of classes, by its name and by what it holds."""
+    return bool(
+        re.search(class_names.SURE_NAME, file.name) or file.suffix in (".yaml", ".yml", ".names")
+    ) and holds_class_list(file)
+
+
+def holds_no_images(file: InputFile) -> str | None:
+    """Return what a table among others probably is, if it is not of labelled images."""
+    if holds_class_list(file):
+        return "a list of classes"
+    # A template has made-up labels, the same for every image.
+    rests = Counter(
+        re.sub(r"^[^\t,;]*", "", line) for line in file.start().splitlines()[1:-1] if line.strip()
+    )
+    if file.suffix in FORMATS["csv"].suffixes and len(rests) == 1 and rests.total() >= 3:
+        return (
+            "a template, since its rows all have the same labels"
+            if re.search(r".[\t,;|]", min(rests))
+            else None
+        )
+    return None
+
+
+def holds_class_list(file: InputFile) -> bool:
+    """Whether the file is distinct names, either alone or under numbers that count up from 0 or 1."""
+    with suppress(CorpusError):
+        if found := class_names.parse(file):
+            numbers = [key for key in found.names if key.isdecimal()]
+            is_counted = not numbers or "0" in found.names or "1" in found.names or file.suffix == ".json"
+            lists = sum(bool(re.search(r"[;|,]|\d\.\d|\.\w{3,4}$", name)) for name in found.names.values())
+            return is_counted and len(found.names) > 1 and lists <= len(found.names) / 3
+    return False

@@ -1,0 +1,69 @@
+"""Files in the forms that people bring, each with its right answer in expected.json."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.samples import boxes_of, images_of, read, refusal, write
+
+CASES = Path(__file__).parent / "cases"
+
+# What each refusal must name, where expected.json says it in prose.
+CAUSES = {
+    "baskets-of-codes": ["--id-column", "also stand in later columns"],
+    "coco-orphan-annotations": ['image_id, 5, is not among the "images"'],
+    "coco-repeated-category-id": ["category id 1 has two names, 'bed' and 'vase'"],
+    "coco-repeated-image-id": ["image id 1 has two file names"],
+    "hierarchical-keywords": ["both '|' and ','", "--label-separator"],
+    "multi-hot-vector": ["rows of 0 and 1", "no class names", "--class-names"],
+}
+SIZED = "automl coco-folder-with-captions cvat-xml datumaro fiftyone-labels label-studio-json labelme-json"
+SIZED += " same-images-twice supervisely vott-json yolo"
+UNSIZED = (
+    "boxes-no-header-empty-image class-list-in-folder class-number-beside-name hf-objects keras-yolo-lines"
+)
+UNSIZED += " nested-class-key via"
+
+
+def case(name):
+    expected = json.loads((CASES / name / "expected.json").read_text())
+    return CASES / name / expected["path"], sorted(map(sorted, expected.get("images", ())))
+
+
+def label_sets(corpus):
+    return sorted(map(sorted, images_of(corpus).values()))
+
+
+@pytest.mark.parametrize("name", sorted(folder.name for folder in CASES.iterdir()))
+def test_each_file_gives_its_images_or_names_the_cause(name):
+    path, images = case(name)
+    if images:
+        assert label_sets(read(path)) == images
+    else:
+        message = refusal(path)
+        assert all(cause in message for cause in CAUSES[name]), message
+
+
+@pytest.mark.parametrize("name", [*SIZED.split(), *UNSIZED.split()])
+def test_every_label_keeps_its_box(name):
+    path, _ = case(name)
+    corpus = read(path)
+    if name in UNSIZED.split():
+        assert any("--image-sizes" in warning for warning in corpus.summary.warnings)
+        corpus = read(path, image_sizes="640x480")
+    assert {image: set(own) for image, own in boxes_of(corpus).items()} == images_of(corpus)
+    assert not [what for what in corpus.summary.counts if "boxes" in what]
+
+
+def test_the_advice_of_the_refusals_leads_to_the_images(tmp_path):
+    _, images = case("yolo")
+    classes = write(tmp_path / "names", "\n".join(sorted({label for own in images for label in own})))
+    assert label_sets(read(case("multi-hot-vector")[0], class_names=classes)) == images
+    assert label_sets(read(case("hierarchical-keywords")[0], label_separator=",")) == [
+        [f"home|{label}" for label in own] for own in images
+    ]
+    baskets, _ = case("baskets-of-codes")
+    assert label_sets(read(baskets, id_column="none")) == sorted(
+        sorted(line.split(",")) for line in baskets.read_text().split()
+    )

@@ -1,0 +1,441 @@
+"""Annotation tools' own formats, as their documentation describes them, each giving one known scene."""
+
+import io
+import json
+
+import pyarrow as pa
+import pytest
+from PIL import Image
+from pyarrow import parquet
+
+from tests.support.samples import as_csv, boxes_of, images_of, read, refusal, round_line, write
+
+# In a picture of 200 by 100, the cat is at (20, 20) to (100, 60), and the sofa at (50, 50) to (200, 100).
+SCENE = {"cat": [[0.1, 0.2, 0.5, 0.6]], "sofa": [[0.25, 0.5, 1, 1]]}
+SOFA = [[50, 100], [120, 50], [200, 90]]
+FLAT = [number for point in SOFA for number in point]
+
+
+def picture(width=200, height=100, **options):
+    content = io.BytesIO()
+    Image.new("L", (width, height)).save(content, "JPEG", **options)
+    return content.getvalue()
+
+
+def studio(**value):
+    return {"original_width": 200, "original_height": 100, "value": value}
+
+
+STUDIO = [
+    studio(x=10, y=20, width=40, height=40, rotation=0, rectanglelabels=["cat"]),
+    studio(points=[[x / 2, y] for x, y in SOFA], polygonlabels=["sofa"]),
+]
+FLAT_STUDIO = [{"original_width": 200, "original_height": 100} | result["value"] for result in STUDIO]
+VIA = [
+    {
+        "shape_attributes": {"name": "ellipse", "cx": 60, "cy": 40, "rx": 40, "ry": 20, "theta": 0},
+        "region_attributes": {"kind": {"cat": True, "dog": False}},
+    },
+    {
+        "shape_attributes": {"name": "polygon", "all_points_x": FLAT[::2], "all_points_y": FLAT[1::2]},
+        "region_attributes": {"kind": "sofa"},
+    },
+]
+VOTT = {
+    "asset": {"name": "a.jpg", "size": {"width": 200, "height": 100}},
+    "regions": [
+        {"tags": ["cat"], "boundingBox": {"height": 40, "width": 80, "left": 20, "top": 20}},
+        {"tags": ["sofa"], "points": [{"x": x, "y": y} for x, y in SOFA]},
+        {"tags": [], "boundingBox": {"height": 1, "width": 1, "left": 2, "top": 2}},
+    ],
+}
+COCO = {
+    "images": [{"id": 0, "file_name": "a.jpg", "width": 200, "height": 100}],
+    "categories": [{"id": 0, "name": "cat"}, {"id": 7, "name": "sofa"}],
+    "annotations": [
+        {"image_id": 0, "category_id": 0, "bbox": [20, 20, 80, 40]},
+        {"image_id": 0, "category_id": 7, "bbox": [50, 50, 150, 50]},
+    ],
+}
+VOC = """<annotation><size><width>200</width><height>100</height></size>
+<object><name>cat</name><part><name>ear</name><bndbox><xmin>1</xmin></bndbox></part>
+<bndbox><xmin>20</xmin><ymin>20</ymin><xmax>100</xmax><ymax>60</ymax></bndbox></object>
+<object><name>sofa</name><bndbox><ymin>50.0</ymin><xmin>50</xmin><xmax>200</xmax><ymax>100</ymax></bndbox></object>
+</annotation>"""
+YOLO = "0 0.3 0.4 0.4 0.4\n1 0.25 1 0.6 0.5 1.0 0.9\n"
+CENTRED = [("cat", 60, 40, 80, 40), ("sofa", 125, 75, 150, 50)]
+
+FOLDERS = {
+    "coco, a record a line": {"c.json": json.dumps(COCO).replace("[{", "[\n{").replace(", {", ",\n{")},
+    "coco, with key points and captions": {
+        "instances_val.json": COCO,
+        "person_keypoints_val.json": COCO | {"annotations": COCO["annotations"][:1]},
+        "words.json": COCO | {"annotations": [{"image_id": 0, "caption": "A cat."}]},
+    },
+    "coco, with its panoptic file and a copy as voc": {
+        "instances.json": COCO,
+        "panoptic.json": COCO | {"annotations": [{"image_id": 0, "segments_info": COCO["annotations"]}]},
+        "Annotations/a.xml": VOC,
+    },
+    "voc": {"Annotations/a.xml": VOC, "ImageSets/Main/train.txt": "a\n"},
+    "voc without a size": {"Annotations/a.xml": VOC.replace("200</w", "0</w"), "JPEGImages/a.jpg": picture()},
+    "labelme": {
+        "a.xml": "<annotation><imagesize><nrows>100</nrows><ncols>200</ncols></imagesize>"
+        "<object><name>cat</name>"
+        "<segm><box><xmin>20</xmin><ymin>20</ymin><xmax>100</xmax><ymax>60</ymax></box></segm></object>"
+        f"<object><name>sofa</name><polygon>{''.join(f'<pt><x>{x}</x><y>{y}</y></pt>' for x, y in SOFA)}"
+        "</polygon></object></annotation>"
+    },
+    "cvat for images": {
+        "annotations.xml": "<annotations><meta><labels><label><name>dog</name></label></labels></meta>"
+        '<image id="0" name="a.jpg" width="200" height="100">'
+        '<box label="cat" xtl="40" ytl="0" xbr="80" ybr="80" rotation="90">'
+        '<attribute name="colour">black</attribute></box>'
+        '<polygon label="sofa" points="50,100;120,50;200,90"/>'
+        '<tag label="cat"/></image></annotations>'
+    },
+    "cvat for video": {
+        "annotations.xml": "<annotations><meta><task>"
+        "<original_size><width>200</width><height>100</height>"
+        "</original_size></task></meta>"
+        '<track label="cat"><ellipse frame="3" cx="60" cy="40" rx="40" ry="20"/>'
+        '<ellipse frame="4" outside="1" cx="6" cy="4" rx="4" ry="2"/></track><track label="sofa">'
+        '<mask frame="3" outside="0" left="50" top="50" width="150" height="50"/></track></annotations>'
+    },
+    "yolo, ultralytics": {
+        "set.yaml": "path: .\nnames:\n  0: cat\n  1: sofa\n  2: no\n",
+        "labels/train/a.txt": YOLO,
+        "labels/train/b.txt": "",
+        "train.txt": "images/train/a.jpg\n",
+        "README.roboflow.txt": "Exported today, by a tool\n",
+    },
+    "yolo, darknet": {"obj.names": "cat\nsofa\n", "obj.data": "classes = 2", "obj_train_data/a.txt": YOLO},
+    "yolo, labelImg": {"classes.txt": "cat\r\nsofa\r\n", "a.txt": YOLO, "a.jpg": picture()},
+    "yolo, label studio": {
+        "classes.txt": "cat\nsofa\n",
+        "notes.json": {"categories": [{"id": 0, "name": "cat"}, {"id": 1, "name": "sofa"}], "info": {}},
+        "labels/a.txt": YOLO,
+    },
+    "yolo, poses": {
+        "data.yaml": "kpt_shape: [2, 2]\nnames: [cat, sofa]",
+        "a.txt": "0 0.3 0.4 0.4 0.4 0.1 0.1 0.2 0.2\n1 0.625 0.75 0.75 0.5 0 0 0 0\n",
+    },
+    "yolo for keras": {
+        "train.txt": "b.jpg\nimages/a 1.jpg 20,20,100,60,0 50,50,200,100,1\n",
+        "voc_classes.txt": "cat\nsofa",
+        "images/a 1.jpg": picture(),
+    },
+    "kitti": {
+        "label_2/a.txt": "Cat 0.00 0 -1.5 20 20 100 60 1 1 1 0 0 0 0\n"
+        "Sofa 0 0 0 50 50 200 100 1 1 1 0 0 0 0\n"
+        "DontCare -1 -1 -10 5 5 9 9 -1 -1 -1 -1000 -1000 -1000 -10\n",
+        "image_2/a.png": picture(),
+    },
+    "labelme's json": {
+        "a.json": {
+            "version": "5.2.1",
+            "flags": {"blurred": True},
+            "shapes": [
+                {"label": "cat", "points": [[100, 20], [20, 60]], "shape_type": "rectangle"},
+                {"label": "cat", "points": [[30, 30]], "shape_type": "point"},
+                {"label": "sofa", "points": SOFA, "shape_type": "polygon"},
+                {"label": "__ignore__", "points": SOFA},
+            ],
+            "imagePath": "a.jpg",
+            "imageData": "A" * 100_000,
+            "imageHeight": 100,
+            "imageWidth": 200,
+        }
+    },
+    "label studio": {
+        "project.json": [
+            {"id": 1, "annotations": [], "predictions": [{"result": STUDIO}], "data": {"image": "b.jpg"}},
+            {
+                "id": 2,
+                "annotations": [
+                    {"was_cancelled": True, "result": [studio(choices=["dog"])]},
+                    {"result": [*STUDIO, studio(x=0, y=0, choices=["occluded"]), {"type": "relation"}]},
+                ],
+                "data": {"image": "a.jpg"},
+            },
+        ]
+    },
+    "label studio, turned": {
+        "p.json": [
+            {
+                "data": {"photo": "a.jpg"},
+                "id": 1,
+                "completions": [
+                    {
+                        "result": [
+                            studio(x=50, y=20, width=20, height=80, rotation=90, labels=["cat"]),
+                            STUDIO[1],
+                        ]
+                    }
+                ],
+            }
+        ]
+    },
+    "label studio's short json": {
+        "p.json": [{"image": "a.jpg", "id": 1, "label": FLAT_STUDIO, "annotator": 1}]
+    },
+    "label studio's csv": {
+        "p.csv": as_csv([["id", "image", "label"], [1, "a.jpg", json.dumps(FLAT_STUDIO)]])
+    },
+    "via 1": {"v.json": {"a9": {"filename": "a.jpg", "regions": dict(enumerate(VIA))}}, "a.jpg": picture()},
+    "via 2 project": {
+        "v.json": {"_via_settings": {}, "_via_img_metadata": {"a9": {"filename": "a.jpg", "regions": VIA}}},
+        "a.jpg": picture(
+            100, 200, exif=b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"
+        ),
+    },
+    "vott": {"e.json": {"tags": [{"name": "dog"}], "assets": {"9f": VOTT}}},
+    "vott's own files": {"9f-asset.json": VOTT},
+    "supervisely": {
+        "meta.json": {"classes": [{"title": "cat"}, {"title": "sofa"}, {"title": "dog"}], "tags": []},
+        "ds/ann/a.jpg.json": {
+            "tags": [{"name": "train"}],
+            "size": {"height": 100, "width": 200},
+            "objects": [
+                {"classTitle": "cat", "points": {"exterior": [[20, 20], [100, 60]]}},
+                {"classTitle": "sofa", "points": {"exterior": SOFA, "interior": []}},
+                {"classTitle": "sofa", "bitmap": {"data": "eJw", "origin": [1, 2]}},
+            ],
+        },
+    },
+    "datumaro": {
+        "annotations/train.json": {
+            "dm_format_version": "1.0",
+            "categories": {"label": {"labels": [{"name": "cat", "attributes": []}, {"name": "sofa"}]}},
+            "items": [
+                {
+                    "id": "a",
+                    "annotations": [
+                        {"type": "bbox", "label_id": 0, "bbox": [20, 20, 80, 40]},
+                        {"type": "polygon", "label_id": 1, "points": FLAT},
+                        {"type": "points", "label_id": 1, "points": [1, 2, 3, 4]},
+                        {"type": "caption", "caption": "A cat."},
+                    ],
+                    "image": {"size": [100, 200]},
+                }
+            ],
+        }
+    },
+    "fiftyone": {
+        "labels.json": {
+            "classes": None,
+            "labels": {
+                "b": None,
+                "a": [
+                    {"label": "cat", "bounding_box": [0.1, 0.2, 0.4, 0.4], "confidence": 0.9},
+                    {"label": "sofa", "bounding_box": [0.25, 0.5, 0.75, 0.5], "attributes": {}},
+                ],
+            },
+        }
+    },
+    "visual genome": {
+        "objects.json": [
+            {"image_id": 2, "objects": []},
+            {
+                "image_id": 1,
+                "objects": [
+                    {"names": ["cat"], "object_id": 1, "x": 20, "y": 20, "w": 80, "h": 40},
+                    {"names": ["sofa"], "object_id": 2, "x": 50, "y": 50, "w": 150, "h": 50},
+                ],
+            },
+        ],
+        "image_data.json": [{"image_id": 1, "width": 200, "height": 100, "url": "x" * 900}],
+    },
+    "vrd": {
+        "annotations_train.json": {
+            "b.jpg": [],
+            "a.jpg": [
+                {
+                    "predicate": 0,
+                    "object": {"category": 1, "bbox": [50, 100, 50, 200]},
+                    "subject": {"category": 0, "bbox": [20, 60, 20, 100]},
+                }
+            ],
+        },
+        "objects.json": ["cat", "sofa"],
+        "predicates.json": ["on", "under"],
+        "train_image_metadata.json": {"a.jpg": {"width": 200, "height": 100}},
+    },
+    "open images": {
+        "labels/detections.csv": "ImageID,Source,LabelName,Confidence,XMin,XMax,YMin,YMax,IsOccluded\n"
+        "0a,xclick,/m/01,1,0.1,0.5,0.2,0.6,0\n0a,xclick,/m/02,1,0.25,1,0.5,1,1\n",
+        "labels/classifications.csv": "ImageID,Source,LabelName,Confidence\n0a,v,/m/01,1\n0a,v,/m/03,0\n",
+        "labels/relationships.csv": "ImageID,LabelName1,LabelName2,RelationshipLabel\n0a,/m/01,/m/09,is\n",
+        "metadata/classes.csv": "/m/01,Cat\n/m/02,Sofa\n/m/03,Dog\n",
+        "metadata/image_ids.csv": f"ImageID,Subset,OriginalURL,Title,Rotation\n0a,test,{'x' * 900},Cat,0\n",
+        "metadata/hierarchy.json": {"LabelName": "/m/0", "Subcategory": [{"LabelName": "/m/01"}]},
+    },
+    "create ml": {
+        "a.json": [
+            {
+                "image": "a.jpg",
+                "annotations": [
+                    {
+                        "label": label,
+                        "coordinates": dict(zip(["x", "y", "width", "height"], box, strict=True)),
+                    }
+                    for label, *box in CENTRED
+                ],
+            }
+        ],
+        "a.jpg": picture(),
+    },
+    "lists side by side": {
+        "m.jsonl": {
+            "file_name": "a.jpg",
+            "size": {"width": 200, "height": 100},
+            "labels": ["cat", "sofa"],
+            "boxes": [{"x1": 20, "y1": 20, "x2": 100, "y2": 60}, {"x1": 50, "y1": 50, "x2": 200, "y2": 100}],
+        }
+    },
+    "a box in a cell": {
+        "t.csv": 'image_id,width,height,bbox,label\na,200,100,"[20, 20, 100, 60]",cat\n'
+        "a,200,100,50 50 200 100,sofa"
+    },
+    "automl": {"t.csv": "gs://b/a.jpg,cat,.1,.2,.5,.2,.5,.6,.1,.6\ngs://b/a.jpg,sofa,0.25,0.5,,,1,1,,\n"},
+    "no header": {
+        "t.csv": "a.jpg,20,20,100,60,cat\nb.jpg,,,,,\na.jpg,50,50,200,100,sofa\n",
+        "classes.csv": "cat,0\nsofa,1\n",
+        "sizes.csv": "file;width;height\na.jpg;200;100\n",
+    },
+}
+
+
+def saved(folder, files):
+    for name, content in files.items():
+        write(folder / name, content if isinstance(content, str | bytes) else json.dumps(content))
+    return folder
+
+
+def scenes(corpus):
+    assert [set(own) for own in images_of(corpus).values()] == [set(SCENE)]
+    return list(boxes_of(corpus).values())
+
+
+@pytest.mark.parametrize("tool", FOLDERS)
+def test_each_tools_folder_gives_the_scene(tmp_path, tool):
+    corpus = read(saved(tmp_path, FOLDERS[tool]))
+    assert scenes(corpus) == [SCENE], corpus.summary
+    assert all("for having no labels" in warning for warning in corpus.summary.warnings)
+
+
+def test_hugging_faces_class_names_and_pictures(tmp_path):
+    names = {"names": ["cat", "sofa"], "_type": "ClassLabel"}
+    features = {"image": {"_type": "Image"}, "objects": {"feature": {"category": names}, "_type": "Sequence"}}
+    objects = {"id": [1, 2], "bbox": [[20.0, 20, 100, 60], [50, 50, 200, 100]], "category": [0, 1]}
+    table = pa.table({"image": [{"bytes": picture(), "path": None}], "objects": [objects]})
+    parquet.write_table(table, tmp_path / "bare.parquet")
+    assert "--class-names" in refusal(tmp_path / "bare.parquet")
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    parquet.write_table(table.replace_schema_metadata(metadata), tmp_path / "t.parquet")
+    assert scenes(read(tmp_path / "t.parquet")) == [SCENE]
+
+
+def test_a_solved_round_of_peekaboom_outlines_its_word(tmp_path):
+    pinged = round_line("i1", "cat", "cat").replace("((5090", "((4000 b)((p)(100 150)))((5090")
+    silent = round_line("i1", "cat", "cat").replace("((b)(245 50))", "((q)(5))")
+    corpus = read(write(tmp_path / "i1.pkb", round_line("i1", "cat", "dog") + silent + pinged))
+    ((box,),) = boxes_of(corpus)["i1"].values()
+    assert box == pytest.approx([80 / 297, 30 / 212, 265 / 297, 170 / 212], abs=1e-5)
+
+
+@pytest.mark.parametrize("sizes", ["200x100", "list.json", "elsewhere"])
+def test_sizes_come_from_the_option_that_the_warning_names(tmp_path, sizes):
+    files = {"list.json": {"a.png": [200, 100]}, "elsewhere/2020/a.jpg": picture()}
+    path = saved(tmp_path, files | {"set/t.csv": FOLDERS["no header"]["t.csv"]}) / "set"
+    assert "--image-sizes" in read(path).summary.warnings[0]
+    assert scenes(read(path, image_sizes=sizes if "x1" in sizes else tmp_path / sizes)) == [SCENE]
+
+
+UNKNOWN = {
+    "tags": ["cat", "dog", "sofa"],
+    "result": {
+        "shots": [
+            {
+                "ref": ref,
+                "pixels": [200, 100],
+                "found": [{"what": label, "hue": "red", "at": box} for label, *box in CENTRED * (ref == "a")],
+            }
+            for ref in "ab"
+        ]
+    },
+}
+
+
+def test_a_format_nobody_has_heard_of_is_read_by_following_the_advice(tmp_path):
+    path, options = write(tmp_path / "t.json", json.dumps(UNKNOWN)), {}
+    for advice, more in [
+        ("--images-path", {"images_path": "result.shots"}),
+        ("--objects-path", {"objects_path": "found"}),
+        ("--label-path KEY", {"label_path": "what"}),
+    ]:
+        assert advice in refusal(path, **options)
+        options |= more
+    options |= {"id_path": "ref", "size_path": "pixels", "box_path": "at", "boxes": "cxcywh"}
+    assert boxes_of(read(path, **options)) == {"a": SCENE}
+    assert "not a JMESPath" in refusal(path, **options | {"id_path": "ref["})
+    assert "has no images at" in refusal(path, **options | {"images_path": "shots"})
+
+
+def test_paths_settle_the_objects_in_a_tables_cells(tmp_path):
+    found = json.dumps(UNKNOWN["result"]["shots"][0]["found"])
+    path = write(tmp_path / "t.csv", as_csv([["id", "my labels"], ["a", found]]).replace("my ", ""))
+    assert "--objects-path labels --label-path KEY" in refusal(path)
+    assert images_of(read(path, objects_path="labels", label_path="what")) == {"a": set(SCENE)}
+
+
+def test_a_path_settles_which_of_vias_attributes_is_the_label(tmp_path):
+    regions = [
+        {"shape_attributes": {}, "region_attributes": {"kind": label, "hue": "red"}} for label in SCENE
+    ]
+    path = write(tmp_path / "t.json", json.dumps({"a9": {"filename": "a.jpg", "regions": regions}}))
+    assert "'kind', 'hue'. Name it with --label-path region_attributes.KEY" in refusal(path)
+    assert images_of(read(path, label_path="region_attributes.kind")) == {"a.jpg": set(SCENE)}
+
+
+def test_yolo_without_names_is_refused_and_a_damaged_line_is_named(tmp_path):
+    folder = saved(tmp_path / "a/b/c/set", {"a.txt": YOLO, "b.txt": YOLO})
+    assert "--class-names" in refusal(folder)
+    assert read(folder, labels_as_written=True).graph.labels == ["0", "1"]
+    names = write(tmp_path / "mine", "cat\nsofa\n")
+    assert read(folder, class_names=names).graph.labels == ["cat", "sofa"]
+    write(folder / "c.txt", "0 0.3 0.4\n")
+    assert "c.txt, line 1: is not a class number and a box" in refusal(folder, class_names=names)
+
+
+def coco_of(*labels):
+    return COCO | {
+        "images": [{"id": at, "file_name": f"{at}.jpg"} for at in range(len(labels))],
+        "annotations": [{"image_id": at, "category_id": label} for at, label in enumerate(labels)],
+    }
+
+
+def test_sets_that_each_number_their_pictures_stay_apart(tmp_path):
+    splits = saved(tmp_path / "a", {"train.json": coco_of(0, 7), "val.json": coco_of(0, 7)})
+    assert read(splits).graph.total_images == 4
+    batches = saved(tmp_path / "b", {"monday.json": coco_of(0, 7), "tuesday.json": coco_of(7, 0)})
+    corpus = read(batches)
+    assert (corpus.graph.total_images, "--shared-ids merge" in corpus.summary.warnings[0]) == (4, True)
+    assert read(batches, shared_ids="merge").graph.total_images == 2
+
+
+@pytest.mark.parametrize(
+    "bbox", [None, [], [1, 2], "abc", [[1, 2, 3]], {"x": 1}, [1, 2, 3, None], [1e999] * 4]
+)
+def test_no_box_costs_a_file_its_labels(tmp_path, bbox):
+    files = [
+        COCO | {"annotations": [one | {"bbox": bbox} for one in COCO["annotations"]]},
+        {"id": "a", "labels": list(SCENE), "boxes": bbox, "width": bbox, "height": "tall"},
+        {"id": "a", "labels": list(SCENE), "boxes": {"cat": bbox}},
+        {"id": "a", "labels": [{"name": label, "bbox": bbox} for label in SCENE]},
+        [{"id": 1, "objects": [{"names": [label], "x": bbox, "y": 1, "w": 1, "h": 1} for label in SCENE]}],
+    ]
+    for content in files:
+        assert (
+            scenes(read(write(tmp_path / "t.json", json.dumps(content).replace("Infinity", "1e308")))) == []
+        )
