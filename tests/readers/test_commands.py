@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import shlex
@@ -6,9 +7,10 @@ import subprocess
 
 import pytest
 
+from reverie_graph.downloads.fetch import DATASETS, fetch
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server.cli import main
-from tests.support.samples import PAIRS, as_csv, round_line, write
+from tests.support.samples import PAIRS, as_csv, boxes_of, read, round_line, write
 
 
 @pytest.fixture
@@ -173,3 +175,30 @@ def test_fetch_removes_the_read_only_files_of_an_interrupted_one(reverie, origin
     monkeypatch.setattr(os, "unlink", unlink_as_windows_does)
     where = "--repository", origin[0], "--commit", origin[1], "--to", tmp_path
     assert reverie("fetch", "peekaboom", *where)[0] == 0
+
+
+def test_fetch_takes_vrds_names_from_another_commit(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    origin, commits = tmp_path / "origin", []
+    thing = {"category": 1, "bbox": [0, 50, 0, 100]}
+    files = {
+        "annotations_train.json": {"a.jpg": [{"predicate": 0, "subject": thing, "object": thing}]},
+        "train_image_metadata.json": {"a.jpg": {"width": 200, "height": 100}},
+        "objects.json": ["person", "sky"],
+    }
+    for name, content in files.items():
+        write(origin / "data/VRD" / name, json.dumps(content))
+        for step in (
+            ["init"],
+            ["config", "uploadpack.allowFilter", "true"],
+            ["add", "."],
+            ["commit", "-m", name],
+        ):
+            git(origin, *step)
+        commits.append(git(origin, "rev-parse", "HEAD"))
+    vrd = DATASETS["vrd"]
+    local = dataclasses.replace(
+        vrd, repository=str(origin), commit=commits[1], extra=(commits[2], vrd.extra[1])
+    )
+    for _ in range(2):  # the second time, it is already there
+        assert boxes_of(read(fetch(local, tmp_path / "vrd"))) == {"a": {"sky": [[0, 0, 0.5, 0.5]]}}

@@ -194,6 +194,7 @@ def sound_files(tmp_path):
         "coco.json": json.dumps(coco).encode(),
         "t.xml": b'<?xml version="1.0" encoding="utf-8"?>'
         b"<annotation><object><name>a</name></object></annotation>",
+        "t.arff": b"@relation r\n@attribute 'a b' {0,1}\n@attribute c {0,1}\n@data\n{0 1}\n1,1\n",
         "images.pkl": pickle.dumps(IMAGES, 2),
         "matrix.pkl": pickle.dumps({"a": {"b": (1, 0.5)}, "b": {"a": 0.25}}, 0),
     }

@@ -24,6 +24,7 @@ class Dataset:
     path: str  # the one file or folder to check out
     credit: str
     terms: str
+    extra: tuple[str, str] | None = None  # a commit, and a file to take from it if the checkout lacks it
 
 
 DATASETS = {
@@ -47,6 +48,14 @@ DATASETS = {
         "artworks",
         "Tate's subject index of its collection.",
         "CC0. The artworks' images are not included, and are not CC0.",
+    ),
+    "vrd": Dataset(
+        "https://github.com/StanfordVL/ReferringRelationships.git",
+        "a8411cf3805e9dc713dbf78587e7ba418adfc757",
+        "data/VRD",
+        "The Visual Relationship data set, by Lu, Krishna, Bernstein and Fei-Fei (2016).",
+        "Reverie knows of no licence for it. Cite its authors, and ask them before you pass it on.",
+        extra=("6dec7aa44afbd33b53010435edec5add7c01c015", "data/VRD/objects.json"),  # the classes' names
     ),
 }
 
@@ -106,19 +115,14 @@ def _download(dataset: Dataset, checkout: Path, show_progress: bool) -> None:
         _git(partial, "remote", "add", "--", "origin", address)
         _git(partial, "sparse-checkout", "set", "--no-cone", f"/{dataset.path}")
         # With no blobs fetched here, the checkout asks for only those of the path.
-        _git(
-            partial,
-            "fetch",
-            verbosity,
-            "--depth=1",
-            "--filter=blob:none",
-            "--no-tags",
-            "origin",
-            dataset.commit,
-        )
+        shallow = "fetch", verbosity, "--depth=1", "--filter=blob:none", "--no-tags", "origin"
+        _git(partial, *shallow, dataset.commit)
         _git(partial, "-c", "advice.detachedHead=false", "checkout", verbosity, "--detach", dataset.commit)
         if not (partial / dataset.path).exists():
             raise CorpusError(f"Commit {dataset.commit[:10]} has no {dataset.path}.")
+        if dataset.extra and not (partial / dataset.extra[1]).exists():
+            _git(partial, *shallow, dataset.extra[0])
+            (partial / dataset.extra[1]).write_text(_git(partial, "show", ":".join(dataset.extra)), "utf-8")
         partial.rename(checkout)
     finally:
         _remove(partial)
