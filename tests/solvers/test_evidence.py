@@ -8,11 +8,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from reverie_server.pairs.rows import Rows
 from reverie_server.solvers.evidence import Evidence
-from tests.support.corpora import demo_graph
+from tests.support.corpora import demo_graph, graph_of, with_shuffled_indices
 from tests.support.demo import TWO_SENSES
+from tests.support.generated import generated_graph
 from tests.support.worlds import World, lettered, made_up, real, same_step
+
+TYPICAL = Evidence(distinctiveness=0)
 
 
 @cache
@@ -34,11 +36,11 @@ def expected_trio(holds):
     return np.average([other[7] for other in tables], weights=np.exp(log_ways - log_ways.max()))
 
 
-def test_its_numbers_follow_the_documented_formulae():
+def test_a_typical_scenes_numbers_follow_the_documented_formulae():
     world = made_up(images=60)
     unproven = 0
     for cue in world.some_cues(40, smallest_pool=8):
-        step = world.answer(Evidence(), [cue], size=7)
+        step = world.answer(TYPICAL, [cue], size=7)
         holds = table(world, [cue, *world.names([cue], step.imagined, 7)])
         n = holds.T.astype(int) @ holds
         c, labels = n[0, 0], range(1, 7)
@@ -93,8 +95,8 @@ def test_a_witness_vouches_for_a_scene_that_it_is_not_in():
 
 def test_caution_gives_up_common_labels_for_a_scene_that_occurred():
     world = lettered(*["qa", "qb", "qc"] * 9, "qxyz", *["ab", "bc", "ac"] * 5, "qab", "qbc", "qac")
-    assert sorted(world.imagine(Evidence(caution=0), ["q"], size=4)) == ["a", "b", "c"]
-    assert sorted(world.imagine(Evidence(), ["q"], size=4)) == ["x", "y", "z"]
+    assert sorted(world.imagine(replace(TYPICAL, caution=0), ["q"], size=4)) == ["a", "b", "c"]
+    assert sorted(world.imagine(TYPICAL, ["q"], size=4)) == ["x", "y", "z"]
 
 
 def test_a_cue_on_one_image_gets_its_commonest_labels():
@@ -110,19 +112,59 @@ def test_without_a_clique_it_keeps_the_labels_that_do_meet():
 
 
 @pytest.mark.parametrize("cues", [["t0"], ["t9"], ["t9", "t0"]])
-def test_it_reads_nothing_beyond_a_restricted_pool(cues):
+def test_it_needs_no_rows_but_those_of_its_pool(cues):
     whole = made_up(images=60).around(cues)
     for seed in range(10):
         kept = whole.keeping(np.random.default_rng(seed).random(len(whole.pool)) < 0.7)
-        pairs = kept.sparse_pairs()
-        # The same counts as a graph of their own. Rows must ascend, so labels keep their indices.
         starts, ends = np.full((2, len(kept.graph_label_images)), -1)
-        starts[kept.members], ends[kept.members] = pairs.starts, pairs.ends
-        targets = kept.members[pairs.targets]
-        order = np.lexsort((targets, np.repeat(np.arange(len(kept)), pairs.ends - pairs.starts)))
-        alone = replace(kept, rows=Rows(starts, ends, targets[order], pairs.shared[order]))
+        starts[kept.members], ends[kept.members] = (
+            kept.rows.starts[kept.members],
+            kept.rows.ends[kept.members],
+        )
+        alone = replace(kept, rows=kept.rows._replace(starts=starts, ends=ends))
         answers = [next(Evidence().search(view, 5, np.random.default_rng(seed), 5)) for view in (kept, alone)]
         assert same_step(*answers)
+
+
+def test_it_names_what_sets_the_cue_apart_from_labels_that_it_never_meets():
+    # Every room has w and f. The cue's rooms often have x and y too, which no other rooms have.
+    rooms = [f"{room}wf" for room in "ABCDEFGH" for _ in range(10)]
+    world = lettered(*rooms, *["qwf"] * 10, *["qwfxy"] * 10)
+    assert sorted(world.imagine(TYPICAL, ["q"], size=3)) == ["f", "w"]
+    assert set(world.imagine(Evidence(), ["q"], size=3)) & {"x", "y"}
+    assert world.answer(Evidence(), ["q"], size=3).numbers["rivals"] < 1
+
+
+@pytest.mark.parametrize("size", [2, 5, 9])
+def test_rivals_are_counted_as_documented(size):
+    world = made_up()
+    holds = table(world, world.graph.labels).astype(int)
+    n, total = holds.T @ holds, len(holds)
+    rates = np.log((n + 2 * n.diagonal() / total) / (n.diagonal()[:, None] + 2))
+    for cue in world.some_cues(20, smallest_pool=12):
+        step = world.answer(Evidence(), [cue], size)
+        c, *imagined = world.around([cue], size).members[[0, *step.imagined]]
+        leads = (rates - rates[c])[:, imagined].sum(axis=1)
+        rivals = np.setdiff1d(np.flatnonzero(n.diagonal() >= 4), [c, *imagined])
+        count = np.clip(0.5 + leads[rivals] / 2.5, 0, 1).sum()
+        assert step.numbers["rivals"] == pytest.approx(count, rel=0.05, abs=0.2)
+
+
+def test_a_hubs_scene_comes_from_its_commonest_labels_wherever_they_are_in_the_pool():
+    rare = [["hub", f"a {number}", f"z {number}"] for number in range(1000)]
+    world = World(graph_of(rare + [["hub", "a", "m", "n", "zz"]] * 20))
+    assert sorted(world.imagine(Evidence(), ["hub"])) == ["a", "m", "n", "zz"]
+
+
+@pytest.mark.parametrize("solver", [TYPICAL, Evidence()], ids=repr)
+def test_the_order_of_indices_changes_nothing(solver):
+    world = World(generated_graph())
+    shuffled, rng = World(with_shuffled_indices(world.counts)), np.random.default_rng(0)
+    for image in rng.choice(world.counts.total_images, 150):
+        labels = rng.permutation(world.counts.images.has_label[[image]].indices)
+        cues, size = [world.graph.labels[label] for label in labels[: rng.integers(1, 4)]], rng.integers(4, 9)
+        if len(world.around(cues, size)) > size:
+            assert same_step(*(each.answer(solver, cues, int(size)) for each in (world, shuffled)))
 
 
 @pytest.mark.parametrize("word", TWO_SENSES)
@@ -138,13 +180,25 @@ def test_a_second_cue_chooses_the_sense(word):
         assert demo().occurs([word, marker, *demo().imagine(Evidence(), [word, marker])])
 
 
-@pytest.mark.parametrize("distinctiveness", [0.3, 0.5, 1])
-def test_distinctiveness_trades_wall_and_floor_for_keyboard_and_monitor(distinctiveness):
+def test_a_scene_suits_every_cue():
+    world, rng = real("ade20k"), np.random.default_rng(0)
+    images = [world.counts.images.has_label[[image]].indices for image in range(0, 19_000, 95)]
+    requests = [[world.graph.labels[label] for label in rng.permutation(image)[:2]] for image in images]
+    assert np.mean([world.occurs([*cues, *world.imagine(Evidence(), cues)]) for cues in requests]) > 0.95
+
+
+def test_distinctiveness_trades_wall_and_floor_for_keyboard_and_monitor():
     world = real("ade20k")
-    assert {"wall", "floor"} <= set(world.imagine(Evidence(), ["mouse"]))
-    imagined = set(world.imagine(Evidence(distinctiveness), ["mouse"]))
-    assert {"keyboard", "monitor"} <= imagined
-    assert not {"wall", "floor"} & imagined
+    typical, default, peculiar = (set(world.imagine(Evidence(d), ["mouse"])) for d in (0, 0.5, 1))
+    assert typical == {"wall", "floor", "desk", "chair"}
+    assert {"keyboard", "monitor"} <= default & peculiar
+    assert not {"wall", "floor"} & peculiar
+
+
+def test_three_cues_that_share_a_typical_scene_each_get_their_own():
+    world, cues = real("ade20k"), ["piano", "bench", "pool table"]
+    assert len({frozenset(world.imagine(TYPICAL, [cue])) for cue in cues}) == 1
+    assert len({frozenset(world.imagine(Evidence(), [cue])) for cue in cues}) == 3
 
 
 def test_distinctiveness_does_not_reach_for_labels_on_one_image():

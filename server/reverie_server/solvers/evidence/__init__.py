@@ -1,4 +1,4 @@
-"""The scene that pair counts best show to have occurred, and to be typical.
+"""The scene that pair counts best show to have occurred, to recur, and to give its cue away.
 
 Ours, not the papers'. docs/evidence.md gives the method in the same words, a section for each module.
 Throughout, c is the rarest cue, and a scene is sought among c's images.
@@ -8,29 +8,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows
-from reverie_server.runtime.jit import kernel
+from reverie_server.pairs.ranking import highest
+from reverie_server.pairs.rows import Floats, Indices
 from reverie_server.solvers.base import Step, parameter
-from reverie_server.solvers.evidence.facts import gather, highest
-from reverie_server.solvers.evidence.growing import MERIT, grow
+from reverie_server.solvers.evidence.facts import LARGE_POOL, Facts, worth_reading
+from reverie_server.solvers.evidence.growing import EXPECTED, MERIT, grow
+from reverie_server.solvers.evidence.listener import find_rivals, rival_margins
+from reverie_server.solvers.evidence.merit import Terms, Weights
 from reverie_server.solvers.evidence.witnesses import best_witnessed
+
+TIE_BREAK = 1e-9  # enough to break ties, and no more
+AMPLE_IMAGES = 5  # a scene that is expected on this many needs no witness
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """The most typical scene among those that pair counts show some image to hold."""
+    """A scene that is particular to the cue, among those that pair counts show some image to hold."""
 
     distinctiveness: float = parameter(
-        0.0, "How far to prefer labels peculiar to the cue over common ones", minimum=0, maximum=1
+        0.5, "How far to prefer a scene that gives its cue away to a typical one", minimum=0, maximum=1
     )
     caution: float = parameter(
-        8.0,
-        "How much the chance that some image holds the scene outweighs typicality",
-        minimum=0,
-        maximum=100,
+        8.0, "How much the chance that some image holds the scene counts", minimum=0, maximum=100
     )
     shortlist: int = parameter(
         32, "How many labels to build scenes from, and how many witnesses to hear", minimum=1, maximum=128
@@ -40,49 +41,44 @@ class Evidence:
         self, neighbourhood: Neighbourhood, size: int, rng: np.random.Generator, stride: int
     ) -> Iterator[Step]:
         """Yield the chosen scene as it grew, an imagined label at a time."""
-        imagined, history = _choose(
-            *neighbourhood.rows,  # numba takes four arrays much faster than a named tuple of them
-            neighbourhood.graph_label_images,
-            neighbourhood.total_images,
-            neighbourhood.members,
-            neighbourhood.cues,
-            size,
-            rng.random(len(neighbourhood)),
-            float(self.distinctiveness),
-            float(self.caution),
-            max(self.shortlist, 2 * size),
-        )
+        if len(neighbourhood) > LARGE_POOL:
+            cues, kept = neighbourhood.cues, worth_reading(neighbourhood)
+            imagined, history = self._choose(neighbourhood.keeping(kept), size, rng)
+            imagined = (np.flatnonzero(kept)[imagined - cues] + cues).astype(np.int32)
+        else:
+            imagined, history = self._choose(neighbourhood, size, rng)
         for added in (*range(stride, len(imagined), stride), len(imagined)):
-            merit, chance, expected, certain = history[added - 1].tolist()
-            numbers = {"chance": chance, "expected_images": expected, "certain_images": certain}
+            merit, chance, expected, certain, rivals = history[added - 1].tolist()
+            numbers = {"chance": chance, "expected_images": max(expected, certain), "certain_images": certain}
+            if self.distinctiveness:
+                numbers["rivals"] = rivals
             yield Step(added, imagined[:added], merit=merit, numbers=numbers)
 
+    def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
+        """Return the better of the grown scene and the witnessed one, with its history."""
+        cues, priorities = around.cues, rng.random(len(around))
+        facts = Facts.of(around, float(self.distinctiveness), TIE_BREAK * priorities)
+        weights = Weights.of(float(self.distinctiveness), float(self.caution))
+        length = min(max(self.shortlist, 2 * size), len(around) - cues)
+        shortlist = highest(facts.appeal, priorities[cues:], cues, length)
+        rivals = find_rivals(around, facts, shortlist) if weights.rivals else shortlist[:0]
+        other_cues = np.array([cue for cue in range(cues) if cue != facts.rarest], np.int32)
 
-@kernel
-def _choose(
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    targets: Indices,
-    shared: Counts,
-    label_images: Counts,
-    total_images: int,
-    members: Indices,
-    cues: int,
-    size: int,
-    priorities: Floats,
-    distinctiveness: float,
-    caution: float,
-    shortlist: int,
-) -> tuple[Indices, Floats]:
-    """Return the better of the grown scene and the witnessed one, with its history."""
-    rows = Rows(starts, ends, targets, shared)
-    facts = gather(rows, label_images, total_images, members, cues, priorities, distinctiveness)
-    wanted = size - cues
-    unwitnessed = int(np.int64(0))  # a bare 0 would have numba compile `grow` twice
-    grown, history = grow(facts, highest(facts.appeal, cues, shortlist), wanted, unwitnessed, caution)
-    witnessed, certain = best_witnessed(facts, wanted, shortlist, priorities)
-    if certain > 0:
-        witnessed, its_history = grow(facts, witnessed, wanted, certain, caution)
-        if its_history[-1, MERIT] > history[-1, MERIT]:
-            return witnessed, its_history
-    return grown, history
+        def grown_from(labels: Indices, witnessed: int) -> tuple[Indices, Floats]:
+            places = np.concatenate((other_cues, labels))
+            terms = Terms.of(around, facts, places, weights)
+            margins = rival_margins(around, facts, places, rivals)
+            margins[: cues - 1] = 0  # the other cues are given, so they tell nothing
+            scene, history = grow(terms, margins, weights, cues, size, witnessed)
+            return places[scene[cues - 1 :]], history[cues - 1 :]
+
+        scene, history = grown_from(shortlist, 0)
+        # All scenes of a cue on one image are certain already.
+        ample = weights.recurrence and history[-1, EXPECTED] >= AMPLE_IMAGES
+        if facts.cue_images > 1 and not ample:
+            offer, certain = best_witnessed(around, facts, size - cues, length, priorities[cues:])
+            if certain:
+                offer, its_history = grown_from(offer, certain)
+                if its_history[-1, MERIT] > history[-1, MERIT]:
+                    return offer, its_history
+        return scene, history

@@ -1,0 +1,96 @@
+"""A scene's merit. Products are kept as sums of logarithms."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.runtime.jit import kernel
+from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
+from reverie_server.solvers.evidence.trios import trio
+
+NEVER = -1000.0  # stands for log 0, so that fewer impossible pairs still beat more
+LIFT_TRUST = 0.7  # lifts are estimates, and the search picks the flattering ones
+NEW_LIFT_TRUST = 0.8
+
+# A scene has three sums, each with a term for every label and a term for every pair.
+TYPICALITY, REMEMBERED, NEW = range(3)
+
+
+class Weights(NamedTuple):
+    """How much each part of the merit counts, beside typicality's 1."""
+
+    chance: float
+    recurrence: float
+    rivals: float
+    discord: float
+    new_images: float  # how many to hope for the scene in, for each image that the cue has
+
+    @classmethod
+    def of(cls, distinctiveness: float, caution: float) -> Self:
+        listening = 48 * distinctiveness
+        return cls(
+            chance=caution * (1 + 0.36 * listening),
+            recurrence=listening,
+            rivals=0.42 * distinctiveness * listening,
+            discord=0.15 * listening,
+            new_images=1.08 * distinctiveness,
+        )
+
+
+class Terms(NamedTuple):
+    """What each label of a shortlist, and each pair, brings to a scene."""
+
+    cue_images: int
+    alone: Floats  # [sum], for a scene of c alone
+    labels: Floats  # [label, sum]
+    pairs: Floats  # [label, label, sum]
+    missing: Counts  # [b]: c's images that lack b
+    missing_beside: Counts  # [a, b]: the most of c's images that can hold a and lack b
+
+    @classmethod
+    def of(cls, around: Neighbourhood, facts: Facts, places: Indices, weights: Weights) -> Self:
+        counts = around.pair_images(places)
+        return cls(*_terms(facts, places, counts, around.total_images, weights))
+
+
+@kernel
+def _terms(
+    facts: Facts, places: Indices, counts: Counts, total: int, weights: Weights
+) -> tuple[int, Floats, Floats, Floats, Counts, Counts]:
+    _, c, images, with_cue, rates, appeals = facts
+    count = len(places)
+    alone, labels, pairs = np.empty(3), np.empty((count, 3)), np.empty((count, count, 3))
+    missing, missing_beside = np.empty(count, np.int32), np.empty((count, count), np.int32)
+    alone[TYPICALITY], alone[REMEMBERED] = 0.0, math.log(c)
+    alone[NEW] = math.log(weights.new_images * (c + PRIOR_IMAGES)) if weights.recurrence else 0.0
+    for i in range(count):
+        place = places[i]
+        labels[i, TYPICALITY], labels[i, NEW] = appeals[place], rates[place]
+        labels[i, REMEMBERED] = math.log(with_cue[place] / c) if with_cue[place] else NEVER
+        missing[i], missing_beside[i, i], pairs[i, i] = c - with_cue[place], 0, 0.0
+        for j in range(i):
+            a, b = (i, j) if images[place] < images[places[j]] else (j, i)  # a is the rarer
+            na, nb, ca, cb = images[places[a]], images[places[b]], with_cue[places[a]], with_cue[places[b]]
+            ab = counts[a, b]
+            least, expected = trio(c, na, nb, ca, cb, ab, total)
+            if expected > 0:
+                lift = math.log(expected * c / ca / cb)
+                # P(b | c, a), smoothed with one image of a from anywhere, over the smoothed P(b | c).
+                new_lift = math.log((expected + ab / (na + 1)) / (ca + 1)) - labels[b, NEW]
+            else:  # with several cues, one may never meet c: then c's images say nothing of the pair
+                lift = new_lift = 0.0 if ab > 0 and (ca == 0 or cb == 0) else NEVER
+            typicality = (LIFT_TRUST + weights.discord if lift < 0 else LIFT_TRUST) * lift
+            pairs[a, b, TYPICALITY] = pairs[b, a, TYPICALITY] = typicality
+            pairs[a, b, REMEMBERED] = pairs[b, a, REMEMBERED] = lift
+            pairs[a, b, NEW] = pairs[b, a, NEW] = NEW_LIFT_TRUST * new_lift
+            missing_beside[a, b], missing_beside[b, a] = ca - least, cb - least
+    return c, alone, labels, pairs, missing, missing_beside
+
+
+@kernel
+def log_chance(log_expected: float) -> float:
+    """Return log(1 - exp(-expected)), the log of the chance that a Poisson count is not zero."""
+    return log_expected if log_expected < -30 else math.log(-math.expm1(-math.exp(log_expected)))
