@@ -54,12 +54,22 @@ ATTRIBUTES = lines(*(f"@attribute '{label}' {{0, 1}}" for label in LABELS))
 READ_AT_ONCE = {
     "counts": one_hot(hot(yes=["2", "1", "12"])),
     "counts with gaps": one_hot(hot("", ["2.0", "1.0", "3.0"])),
+    "counts before the id": each_image(
+        lambda image, own: f"{hot(yes='21')(own)},{image}", f"{','.join(LABELS)},file"
+    ),
     "numpy's noughts": one_hot(hot("0.000000000000000000e+00", ["1e+00"])),
     "a split flag": one_hot(hot(), ",is_train", lambda image: f",{int(image < 'p2')}"),
     "a fold": one_hot(hot(), ",fold", lambda image: f",{image[1]}"),
     "present": grid("Present", "", "x"),
     "answers": grid("answer", "No", "Yes"),
     "a flag of any name": grid("seen", "FALSE", "TRUE"),
+    "absent": grid("absent", "1", "0"),
+    "a status": each_pair(lambda image, label, n: f"{image},{label},present", "image,label,status")
+    + "p0.png,dog,absent\n",
+    "via's csv": each_pair(
+        lambda image, label, n: f'{image},{n},"{{""kind"":""{label}""}}"',
+        "filename,region_id,region_attributes",
+    ),
     "a trait": each_pair(lambda image, label, n: f"{image},{label},{n % 2}", "image,label,difficult"),
     "row ids": each_pair(lambda image, label, n: f"{n},{image},{label}", "ID,source,Label"),
     "row ids and photos": each_pair(lambda image, label, n: f"{n},{image[:2]},{label}", "id,picture,tag"),
@@ -120,6 +130,16 @@ NAMES = {"class_names": "names"}
             "rows of 0 and 1",
             NAMES,
         ),
+        (
+            each_image(lambda image, own: f"{image},{hot(mark='')(own)}", "id,labels"),
+            "rows of 0 and 1",
+            NAMES,
+        ),
+        (
+            each_pair(lambda i, label, n: f"{n},{i[:2]},{label}", "id,asset,tag"),
+            "--id-column",
+            {"id_column": "2"},
+        ),
         (each_image(lambda image, own: f"{image},{hot()(own)}"), "--class-names", NAMES),
         (records(lambda own: [{"category_id": LABELS.index(one)} for one in own]), "--class-names", NAMES),
         (
@@ -176,6 +196,32 @@ def test_a_flag_that_may_mean_absent_is_a_warning(tmp_path):
     assert "--presence-column" in read(path).summary.warnings[0]
     assert label_sets(read(path, presence_column="seen")) == IMAGES
     assert read(path, presence_column="none").summary.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (grid("value", "0", "1").replace("rope,1", "rope,1?"), "holds '1?', where others say if"),
+        (READ_AT_ONCE["a Python dict"].replace("'rope':", "'rope'"), "line 4: .* is neither JSON nor Python"),
+        ("id,tags\n1,Places;Paris|People;Ann\n2,People;Bo|Places;Rome\n", "both '|' and ';'"),
+        ('id,tags\n1,"a|b, c|d"\n2,"e|f, g|h"\n3,"i|j, k|l|m"\n', "both '|' and ','"),
+        ("a1,cat,yes\na1,dog,no\nb1,dog,yes\n", "column 3 ('yes', …) does not look like labels"),
+        ("1,5,9\n2,5,7,8\n1,2,7\n3,4\n", "--id-column none"),
+        ("[310, 254]\n[127, 402, 977]\n[508, 66]\n", "--id-column none"),
+    ],
+)
+def test_what_would_be_misread_is_refused(tmp_path, text, cause):
+    assert all(part in refusal(write(tmp_path / "t.txt", text)) for part in cause.split(" .* "))
+
+
+def test_a_melted_table_may_start_with_thousands_of_rows_of_one_label(tmp_path):
+    rows = (
+        f"p{at},{label},{at % every // (every - 1)}"
+        for label, every in [("a", 2), ("b", 4)]
+        for at in range(4000)
+    )
+    graph = read(write(tmp_path / "t.csv", lines("image,label,value", *rows))).graph
+    assert graph.label_images.tolist() == [2000, 1000]
 
 
 def test_numbered_label_columns_of_noughts_and_ones_are_one_hot(tmp_path):

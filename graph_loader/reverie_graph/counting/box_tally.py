@@ -1,6 +1,7 @@
 """Gathering the records' boxes. They are converted many at a time, which is far quicker than one by one."""
 
 import math
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -18,7 +19,9 @@ from reverie_graph.readers.values import BLANK
 
 _Batch = tuple[NDArray[np.int32], Numbers]  # the numbers of some records, and their boxes
 
+_THOUSANDS = re.compile(r"^([1-9]\d?)[,\s](?=\d{3}$)")  # any other comma is a decimal one
 _ROUNDING = 0.0001  # of the image: a box that sticks out no further is not worth counting as clipped
+_SMALLEST_SIDE = 2  # pixels: tools write 0 or 1 where they do not know an image's size
 _LEFT_OUT = {
     "empty": "they are empty, or wholly outside their images.",
     "unreadable": "they are not four numbers.",
@@ -56,7 +59,7 @@ class BoxTally:
             boxes = np.fromiter(map(_number, self.values), float, len(self.values)).reshape(-1, 6)
         records, sizes = np.array(self.records), boxes[:, 4:]
         del self.values[:], self.records[:]
-        sizes[(sizes <= 0) | (sizes == math.inf)] = math.nan
+        sizes[(sizes < _SMALLEST_SIDE) | (sizes == math.inf)] = math.nan
         if not (is_finite := np.isfinite(boxes[:, :4])).all():
             is_readable = is_finite.all(axis=1)
             self._left_out["unreadable"] += int((boxes[~is_readable, :4] != BLANK).any(axis=1).sum())
@@ -109,13 +112,13 @@ def _sample(batches: list[_Batch]) -> Numbers:
 
 
 def _side(value: Any) -> float:
-    return side if 0 < (side := _number(value)) < math.inf else math.nan
+    return side if _SMALLEST_SIDE <= (side := _number(value)) < math.inf else math.nan
 
 
 def _number(value: Any) -> float:
     if value is None or (isinstance(value, str) and value.strip() in ("", "NA")):
         return BLANK
     try:
-        return float(value.replace(",", ".") if isinstance(value, str) else value)
+        return float(_THOUSANDS.sub(r"\1", value).replace(",", ".") if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         return math.nan

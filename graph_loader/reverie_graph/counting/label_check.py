@@ -22,7 +22,10 @@ class _Kind(NamedTuple):
 _NUMBER = r"-?\d++(?:\.\d++)?(?:e[-+]?\d++)?"
 _KINDS = [
     _Kind("coordinates or scores", re.compile(r"-?\d*\.\d+(e[-+]?\d+)?%?|0,\d+|\de-\d+").fullmatch),
-    _Kind("rows of numbers", re.compile(rf"(?<![\w.]){_NUMBER}(?:(?:, ?|[ ;]){_NUMBER}){{3}}").search),
+    _Kind(
+        "rows of numbers",
+        re.compile(rf"(?<![\w.]){_NUMBER}(?:(?:, ?|[ ;]){_NUMBER}){{3}}|^[\d.:]+( -?[\d.:]+)+$").search,
+    ),
     _Kind(
         "pieces of JSON or code",
         re.compile(r"""^[{@]\S|}$|["'] ?: |^\[["'\d]|["']\]$|^</?\w+>.""").search,

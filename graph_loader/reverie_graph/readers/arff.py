@@ -30,7 +30,7 @@ def read(file: InputFile) -> Iterator[Finding]:
     # A sparse row leaves out an attribute that has its first value.
     values = [[_unquoted(value) for value in _VALUE.findall(kind.strip("{} "))] for kind in kinds]
     labels, how = _label_places(file, relation, attributes, values)
-    implied = {at for at in labels if kinds[at].startswith("{") and (amount(values[at][0]) or 0) > 0}
+    implied = {at for at in labels if kinds[at].startswith("{") and any(map(amount, values[at][:1]))}
     id_at = next(
         (at for at, name in enumerate(attributes) if names.is_id_name(name) and at not in labels), None
     )

@@ -78,9 +78,7 @@ def in_json(content: Any, source: str = "") -> ClassList | None:
         pairs = [(value, key) if isinstance(value, int) else (key, value) for key, value in content.items()]
     elif isinstance(content, list):
         for at, item in enumerate(content):
-            is_named = isinstance(item, dict) and not any(
-                column_names.label_stem(key, any_kind=True) for key in item
-            )
+            is_named = isinstance(item, dict) and not any(column_names.may_name_labels(key) for key in item)
             pairs.append(
                 (item.get("id", at), item.get("name", item.get("title"))) if is_named else (at, item)
             )

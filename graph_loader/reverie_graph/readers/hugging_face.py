@@ -50,8 +50,9 @@ def pictures_to_measure(schema: Any, columns: list[str]) -> list[str]:
     )
 
 
-def plain(values: list[Any], names: Names | None, are_pictures: bool) -> list[Any]:
+def plain(column: Any, names: Names | None, are_pictures: bool) -> list[Any]:
     """Return a column with names in place of class numbers, or with its pictures' sizes in place of them."""
+    values = column.to_pylist()
     if not are_pictures:
         return list(_with_names(values, names))
     sizes = (measure(io.BytesIO((picture or {}).get("bytes") or b"")) for picture in values)

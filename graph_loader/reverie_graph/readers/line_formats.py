@@ -17,7 +17,7 @@ _FRACTION = r"-?(?:[01](?:\.\d*+)?|\.\d++|\d\.?\d*+[eE]-\d++)"
 
 LINES = {
     "yolo": re.compile(rf"\d++(?:\.0*+)?(?:\s++{_FRACTION}){{4}}(?:\s++{_NUMBER})*+"),
-    "yolo-keras": re.compile(rf"(.*?\S)((?: ++(?:{_NUMBER},){{4}}\d++)++)"),
+    "yolo-keras": re.compile(rf"(.*?\S)((?: ++(?:{_NUMBER},){{4}}[^\s,]++)++)"),
     "kitti": re.compile(rf"[^\W\d]\S*+(?: ++{_NUMBER}){{14,15}}"),
 }
 
@@ -54,7 +54,7 @@ def _yolo(file: InputFile) -> Iterator[Finding]:
 
 def _yolo_keras(file: InputFile) -> Iterator[Finding]:
     """A line is a picture, then xmin,ymin,xmax,ymax,class for each of its objects."""
-    classes = _classes(file)
+    classes = _classes(file) if re.search(r",\d+\s", file.start() + "\n") else None
     yield _IN_PIXELS
     for number, line in enumerate(map(str.strip, file.lines()), 1):
         if found := LINES["yolo-keras"].fullmatch(line):

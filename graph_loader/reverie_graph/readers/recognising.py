@@ -53,7 +53,7 @@ def _by_content(file: InputFile) -> str | None:
     if text.startswith("<") or file.suffix == ".xml":
         root = re.search(r"<(\w+)", re.sub(r"<!--.*?(-->|$)", "", text, flags=re.DOTALL))
         return _XML_ROOTS.get(root[1].lower()) if root else "voc"
-    if re.match(r'\{\s*"|\[\s*["{[]', text) or file.suffix in FORMATS["jsonl"].suffixes:
+    if re.match(r'\{\s*"|\[\s*["{[]|\[[-\d,. ]+\]\s*\n', text) or file.suffix in FORMATS["jsonl"].suffixes:
         return _json_format(file, text)
     return _text_format(file, text)
 

@@ -19,6 +19,7 @@ SCORED = re.compile(
     re.IGNORECASE,
 )
 
+_BITS = re.compile("[01]{4,}")
 _SAMPLE_RECORDS = 300
 _LONGEST_SCORED = 200
 _LARGEST_COUNT = 100
@@ -36,6 +37,13 @@ def in_words(
     findings = chain(start, findings)
     sample = [finding[2] for finding in start if isinstance(finding, tuple) and finding[2]]
     labels = {label.strip() for own in sample for label in own} - {""}
+    if len(sample) > 1 and len(set(map(len, labels))) == 1 and all(map(_BITS.fullmatch, labels)):
+        if file.options.labels_as_written:
+            return findings
+        spread = _rewritten(
+            file, findings, lambda own: list("".join(own).strip()), Understood("a digit a class")
+        )
+        return in_words(file, spread, classes)
     if classes or file.options.class_names:
         classes = class_names.find(file) if file.options.class_names else classes
     elif not labels or file.options.labels_as_written:

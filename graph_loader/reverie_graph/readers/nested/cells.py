@@ -68,7 +68,9 @@ def unpacked(
             shapes = [parsed(row.get(at)) for at in boxes.box]
             size = [row.get(at) for at in boxes.size] or size_in(dict(zip(header, cells or (), strict=False)))
             try:
-                things = list(things_in(parsed(value), shapes[0] if len(shapes) == 1 else shapes or None))
+                if isinstance(value := parsed(value), str) and _OBJECTS.match(value):
+                    raise TypeError(f"{value[:60]!r} is neither JSON nor Python, as the cells above are")
+                things = list(things_in(value, shapes[0] if len(shapes) == 1 else shapes or None))
             except UnclearLabel as error:
                 where = f"--objects-path {_path(header[label])} --label-path KEY" if header else "a header"
                 raise file.error(f"{error}. Name it with {where}.", number) from error

@@ -83,7 +83,7 @@ def _id_path(sample: list[tuple[int, Any]]) -> str:
     plain = {key: value for key, value in sample[0][1].items() if isinstance(value, str | int)}
     if "_key" in plain:
         return "_key"
-    keys = sorted(filter(names.is_id_name, plain), key=lambda key: names.id_rank(key) or 0)
+    keys = sorted(filter(names.is_id_name, plain), key=names.id_rank)
     keys += [key for key, value in plain.items() if names.is_picture_name(value)]
     return '"' + keys[0].replace("\\", "\\\\").replace('"', '\\"') + '"' if keys else ""
 

@@ -106,12 +106,12 @@ def _of_label_studio(shape: dict[str, Any]) -> Placed | None:
         return _LABEL_STUDIO, corners(*zip(*shape["points"], strict=True))
     if "height" not in shape and "radiusX" not in shape:
         return None
-    degrees = shape.get("rotation") or 0
-    aspect = (shape["original_width"] or 1) / (shape.get("original_height") or 1) if degrees else 1
-    x, y = shape["x"] * aspect, shape["y"]
+    degrees = float(shape.get("rotation") or 0)
+    aspect = float(shape["original_width"]) / float(shape["original_height"]) if degrees else 1
+    x, y = float(shape["x"]) * aspect, float(shape["y"])
     if "radiusX" in shape:
-        box = ellipse(x, y, shape["radiusX"] * aspect, shape["radiusY"], degrees)
+        box = ellipse(x, y, float(shape["radiusX"]) * aspect, float(shape["radiusY"]), degrees)
     else:
-        offsets = [(across * aspect, down) for across in (0, shape["width"]) for down in (0, shape["height"])]
-        box = turned(x, y, offsets, degrees)
+        width, height = float(shape["width"]) * aspect, float(shape["height"])
+        box = turned(x, y, [(0, 0), (width, 0), (0, height), (width, height)], degrees)
     return _LABEL_STUDIO, (box[0] / aspect, box[1], box[2] / aspect, box[3])

@@ -73,7 +73,7 @@ def holds_images(record: dict[str, Any]) -> bool:
     """Whether a file's only record is a whole data set, whose own lists of labels belong to no image."""
     if any(map(names.is_picture_name, record.values())):
         return False
-    others = [value for key, value in record.items() if not names.label_stem(key, any_kind=True)]
+    others = [value for key, value in record.items() if not names.may_name_labels(key)]
     for _ in range(_DEEPEST_IMAGES):
         groups = [
             list(own.values()) if isinstance(own, dict) else own
@@ -105,7 +105,7 @@ class _Roles(NamedTuple):
 def _roles(keys: tuple[str, ...]) -> _Roles:
     return _Roles(
         [key for key in keys if names.is_label_name(key) or _SURE_KEY.fullmatch(names.key(key))],
-        [key for key in keys if names.label_stem(key, likely=True) or _LIKELY_KEY.fullmatch(names.key(key))],
+        [key for key in keys if names.is_likely_label_name(key) or _LIKELY_KEY.fullmatch(names.key(key))],
         next(filter(is_shape_name, keys), None),
         list(filter(names.is_presence_name, keys)),
     )

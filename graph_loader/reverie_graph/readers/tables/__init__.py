@@ -1,9 +1,14 @@
 """People's own tables. Each kind of file gives rows; `layout` decides what they mean, once for all kinds."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any
+
+from reverie_graph.readers import names
+from reverie_graph.readers.values import amount
 
 # A line or row number, and the cells without the empty ones at the end. A cell is text, unless it is a
 # list or an object from JSON or Parquet.
@@ -40,18 +45,48 @@ class Table:
         return chain(self.sample[start:], self.rest)
 
 
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column of the sample, and what its cells show."""
+
+    at: int
+    name: str  # empty without a header
+    cells: list[Any]
+
+    def __str__(self) -> str:
+        return repr(self.name[:40]) if self.name else f"column {self.at + 1}"
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [text for cell in self.cells if (text := str(cell).strip())]
+
+    @cached_property
+    def largest(self) -> float:
+        """The largest amount, if the column holds only yes, no and whole numbers; otherwise infinity."""
+        amounts = (amount(text) for text in set(self.texts))
+        return max((math.inf if own is None or own % 1 or own < -1 else own for own in amounts), default=0)
+
+    @property
+    def is_flag(self) -> bool:
+        return self.largest <= 1
+
+    @cached_property
+    def zeros(self) -> int:
+        return len(self.cells) - sum(amount(text) not in (0, -1) for text in self.texts)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return all(map(names.is_number, self.texts))
+
+    def mostly(self, test: Callable[[str], object], share: float = 0.8) -> bool:
+        return sum(map(bool, map(test, self.texts))) > share * len(self.texts)
+
+    def repeats(self, share: float = 0) -> bool:
+        return len(set(self.texts)) < (1 - share) * len(self.texts)
+
+
 def cell_at(cells: list[Any], at: int) -> Any:
     return cells[at] if at < len(cells) else ""
-
-
-def column(rows: Rows, at: int) -> list[Any]:
-    return [cell_at(cells, at) for cells in rows]
-
-
-def repeats(rows: Rows, at: int | None, share: float = 0) -> bool:
-    """Whether more than this share of a column's cells repeat an earlier one."""
-    cells = [] if at is None else [text for cell in column(rows, at) if (text := str(cell).strip())]
-    return len(set(cells)) < (1 - share) * len(cells)
 
 
 def is_blank(cell: object) -> bool:

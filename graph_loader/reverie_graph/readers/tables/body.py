@@ -51,9 +51,7 @@ class Body:
         self.rows = self._without_asides(self.rows, header or [""])
         firsts = (first_filled(cells) for _, cells in reversed(table.sample[start:]))
         ids = list(dropwhile(_may_close, firsts))
-        has_plain_ids = bool(ids) and all(
-            names.looks_like_id(first) and not _is_prose(first) for first in ids
-        )
+        has_plain_ids = bool(ids) and all(names.looks_like_id(own) and not _is_prose(own) for own in ids)
         if has_plain_ids or (header and names.is_id_name(header[0])):
             self.rows = self._without_closing(self.rows, notes_stand_out=has_plain_ids)
 
@@ -71,9 +69,8 @@ class Body:
             cells = row[1]
             end = cells[-1].strip().lower()  # a glance at the last cell spares most rows the full test
             may_repeat = end == last or "---" in end or "===" in end
-            if (may_repeat and _is_header_or_rule(cells, keys)) or (
-                cells[0][:1] in "#`" and is_comment(cells)
-            ):
+            is_aside = may_repeat and _is_header_or_rule(cells, keys)
+            if is_aside or (cells[0][:1] in "#`" and is_comment(cells)):
                 self._asides += 1
             else:
                 yield row
@@ -98,9 +95,7 @@ class Body:
 
 
 def _is_header_or_rule(cells: list[str], keys: list[str]) -> bool:
-    return list(map(names.key, cells)) == keys or all(
-        is_blank(cell) or _RULE.fullmatch(cell) for cell in cells
-    )
+    return list(map(names.key, cells)) == keys or all(is_blank(own) or _RULE.fullmatch(own) for own in cells)
 
 
 def _is_prose(cell: str) -> bool:
@@ -112,6 +107,4 @@ def _may_close(cell: str) -> bool:
 
 
 def _are_sums(cells: list[str], title: str) -> bool:
-    return all(
-        cell in (title, UNCALCULATED) or is_blank(cell) or cell.lstrip()[0].isdigit() for cell in cells
-    )
+    return all(own in (title, UNCALCULATED) or is_blank(own) or own.lstrip()[0].isdigit() for own in cells)

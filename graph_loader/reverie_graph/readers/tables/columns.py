@@ -1,234 +1,198 @@
 """Which column holds the image ids, which hold labels, and which a box."""
 
-import statistics
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reverie_graph.readers import names
 from reverie_graph.readers.box_names import BoxNames, find_box
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.tables import Rows, column, flags, is_blank, repeats
+from reverie_graph.readers.tables import Column, Rows, flags, is_blank
+
+# Rows of boxes under no header, by whether each cell after the id is a Word, a Number or empty: the places
+# of the label and the box from there, and the box's order. The first two are Google AutoML's.
+_BOX_ROWS = dict.fromkeys(("WNN__NN", "WNNNNNNNN"), (1, (2, 3, 6, 7), "xyxy")) | {
+    "WNNNN": (1, (2, 3, 4, 5), None),
+    "NNNNW": (5, (1, 2, 3, 4), None),
+}
 
 
 @dataclass(frozen=True)
-class Columns:
-    """Places from 0."""
-
-    id: int | None
-    labels: list[int]
+class Roles:
+    id: Column | None
+    labels: list[Column]
     boxes: BoxNames
     open_ended: bool = False  # every cell after the last label column is a label too
-    one_hot: bool = False  # a column's name is the label, and its cell says whether the image has it
-    counts: bool = False  # or how many of it
+    most: float = 0  # if the columns' names are the labels: the most of one that a cell may say an image has
 
 
-def named_columns(file: InputFile, header: list[str], rows: Rows) -> Columns:
+def named_roles(file: InputFile, columns: list[Column]) -> Roles:
     """Choose the columns of a table with a header."""
-    options, largest = file.options, flags.largest_amounts(header, rows)
-    labels = places(file, header, len(header), options.label_columns)
+    options, labels = file.options, chosen(file, columns, file.options.label_columns)
+    image = next(iter(chosen(file, columns, [options.id_column])), None)
     if options.id_column is None:
-        image = _id_column(header, rows, labels * (len(labels) < len(header)), largest)
-    else:
-        image = next(iter(places(file, header, len(header), [options.id_column])), None)
-    ignored = [image, *places(file, header, len(header), options.ignore_columns)]
-    others = [at for at in range(len(header)) if at not in ignored]
-
+        image = _id_column([own for own in columns if own not in labels or labels == columns], columns)
+    ignored = [image, *chosen(file, columns, options.ignore_columns)]
+    others = [own for own in columns if own not in ignored]
     if options.label_columns:
-        labels = [at for at in labels if at in others]
-        counts = one_hot = (
-            len(labels) > 1
-            and largest.keys() >= set(labels)
-            and (max(largest[at] for at in labels) <= 1 or flags.are_counts(header, rows, labels))
-        )
+        labels = [own for own in labels if own not in ignored]
+        most = flags.most_in_chosen(labels)
     else:
-        labels, counts = flags.one_hot_columns(file, header, rows, others, largest)
-        one_hot, labels = bool(labels), labels or _label_columns(file, header, others, rows)
+        labels, most = flags.one_hot_columns(file, others)
+        labels = labels or _label_columns(file, columns, others)
     if not labels:
         raise file.error("has no column of labels beside its ids.")
-    if image is None and options.id_column is None:
-        _check_no_ids(file, header, [at for at in others if at not in labels], rows)
-    free = [name * (at in others and at not in labels) for at, name in enumerate(header)]
-    boxes = _chosen_box(file, header, len(header)) or find_box(free)
-    return Columns(image, labels, boxes, not one_hot and labels[-1] == len(header) - 1, one_hot, counts)
+    unused = [own for own in others if own not in labels]
+    if options.id_column is None and _may_lack_ids(image, labels) and any(map(_may_tie_rows, unused)):
+        raise file.error(
+            f"it is not certain which of its columns names the image: {_listed(columns)}. "
+            "Name it with --id-column, or say --id-column none if each row is an image."
+        )
+    return Roles(image, labels, _box(file, columns, unused), not most and labels[-1] is columns[-1], most)
 
 
-def unnamed_columns(file: InputFile, rows: Rows, has_ids: bool | None) -> Columns:
+def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: bool | None) -> Roles:
     """Choose the columns of a table with no header: an id, then labels, unless the cells speak against it."""
-    options, width = file.options, max(map(len, rows))
-    first = next(at for at in range(width) if not all(map(is_blank, column(rows, at))))
-    # Google's AutoML puts TRAIN or TEST before the picture.
-    first += all(map(names.is_split, column(rows, first))) and all(
-        map(names.looks_like_id, column(rows, first + 1))
-    )
-    if options.id_column is None:
-        image = first if _starts_with_ids(file, rows, first, has_ids) else None
-    else:
-        image = next(iter(places(file, [], width, [options.id_column])), None)
-    label, found = _box_row(rows, first) if image == first else (None, [])
-    boxes = _chosen_box(file, [], width) or BoxNames("xyxy" if len(rows[0]) > first + 7 else None, found, [])
-    if options.label_columns and list(options.label_columns) != ["all"]:
-        return Columns(image, places(file, [], width, options.label_columns), boxes)
-    if label is not None and not options.label_columns:
-        return Columns(image, [label], boxes)
-    boxes = boxes if options.box_columns else BoxNames(None, [], [])
-    ignored = [image, *boxes.box, *boxes.size, *places(file, [], width, options.ignore_columns)]
-    labels = [at for at in range(first, max(width, (image or 0) + 2)) if at not in ignored] or [width]
+    options, at = file.options, next(own.at for own in columns if own.texts)
+    if columns[at].mostly(names.is_split) and columns[at + 1].mostly(names.looks_like_id):
+        at += 1  # AutoML puts TRAIN or TEST before the picture
+    image = next(iter(chosen(file, columns, [options.id_column])), None)
+    if options.id_column is None and _starts_with_ids(file, columns[at], rows[:500], has_ids):
+        image = columns[at]
+    boxes, labels = _box(file, columns, []), chosen(file, columns, options.label_columns)
+    kinds = Counter("".join(map(_kind, cells[at + 1 :])) for cells in rows)
+    box_rows = [kind for kind in _BOX_ROWS if kinds[kind]]
+    if image is columns[at] and sum(kinds[kind] for kind in box_rows) > 0.8 * (len(rows) - kinds[""]):
+        label, box, order = _BOX_ROWS[box_rows[0]]
+        labels = labels or [columns[at + label]]
+        boxes = boxes if boxes.box else BoxNames(order, [at + place for place in box], [])
+    if labels and labels != columns:
+        return Roles(image, labels, boxes)
+    ignored = [image, *chosen(file, columns, [*options.ignore_columns, *options.box_columns])]
+    labels = [own for own in columns[at:] if own not in ignored] or columns[-1:]
     if not options.label_columns:
-        _check_all_are_labels(file, rows, labels)
-    return Columns(image, labels, boxes, open_ended=labels[-1] >= width - 1)
+        _check_all_are_labels(file, labels, [cells for cells in rows if len(cells) > labels[0].at], image)
+    return Roles(image, labels, boxes, open_ended=labels[-1] is columns[-1])
 
 
-def places(file: InputFile, header: list[str], width: int, chosen: Sequence[str]) -> list[int]:
-    """Return the places of the columns that the user gave by name or by number."""
-    if list(chosen) in (["all"], ["none"]):
-        return list(range(width)) if "all" in chosen else []
-    return sorted({_place(file, header, width, name) for name in chosen})
+def chosen(file: InputFile, columns: list[Column], given: Sequence[str | None]) -> list[Column]:
+    """Return the columns that the user gave by name or by number, in the table's order."""
+    if list(given) in (["all"], ["none"], [None]):
+        return columns if "all" in given else []
+    return sorted({_find(file, columns, str(name)) for name in given}, key=lambda own: own.at)
 
 
-def _place(file: InputFile, header: list[str], width: int, name: str) -> int:
-    if name in header:
-        return header.index(name)
-    if name.isdecimal() and 1 <= int(name) <= width:
-        return int(name) - 1
-    for at, other in enumerate(header):
-        if names.key(other) == names.key(name) != "":
-            return at
-    columns = (
-        f"Its columns are {names.listed(header)}" if header else f"It has no header, and {width} columns"
-    )
-    raise file.error(f"has no column {name!r}. {columns}.")
+def _find(file: InputFile, columns: list[Column], name: str) -> Column:
+    found = [own for own in columns if own.name == name] + [own for own in columns if str(own.at + 1) == name]
+    if found := found + [own for own in columns if names.key(own.name) == names.key(name) != ""]:
+        return found[0]
+    raise file.error(f"has no column {name!r}. Its columns are {_listed(columns)}.")
 
 
-def _chosen_box(file: InputFile, header: list[str], width: int) -> BoxNames | None:
-    chosen = [_place(file, header, width, name) for name in file.options.box_columns]
-    box = chosen[: 1 if len(chosen) < 4 else 4]
-    rest = find_box([name * (at not in box) for at, name in enumerate(header)])
-    return BoxNames(None, box, chosen[len(box) :] or rest.size) if chosen else None
+def _listed(columns: list[Column]) -> str:
+    return ", ".join(map(str, columns[:15])) + ", …" * (len(columns) > 15)
 
 
-def _id_column(header: list[str], rows: Rows, labels: list[int], largest: dict[int, float]) -> int | None:
-    # In a one-hot table, "image" may be a label. A first column of ids may also be all 1, in a tiny table.
-    flagged = [at for at, top in largest.items() if top <= 1]
-    if not (len(flagged) > max(len(header) / 2, 2) and repeats(rows, 0)):
-        flagged = [at for at in flagged if at]
-    plain = [at for at in range(len(header)) if at not in labels + flagged]
-    plain = [at for at in plain if at == 0 or all(isinstance(cell, str) for cell in column(rows, at))]
-    pictures = [at for at in plain if all(map(names.is_picture_name, column(rows, at)))]
-    named = sorted(
-        (at for at in plain if names.is_id_name(header[at])), key=lambda at: names.id_rank(header[at]) or 0
-    )
-    if not (candidates := named + pictures):
-        return None
-    best, *others = candidates
-    if names.is_row_id_name(header[best]) and not repeats(rows, best):
-        # A plain id that never repeats numbers the rows, if a picture's name does repeat.
-        named_pictures = (at for at in others if at in pictures or names.is_picture_word(header[at]))
-        return next((at for at in named_pictures if repeats(rows, at)), best)
+def _box(file: InputFile, columns: list[Column], unused: list[Column]) -> BoxNames:
+    given = [_find(file, columns, name).at for name in file.options.box_columns]
+    found = find_box([own.name * (own in unused and own.at not in given) for own in columns])
+    numbers = 1 if len(given) < 4 else 4
+    return BoxNames(None, given[:numbers], given[numbers:] or found.size) if given else found
+
+
+def _id_column(free: list[Column], columns: list[Column]) -> Column | None:
+    # In a one-hot table, "image" may be a label. But in a tiny table, the first column's ids may be 0 and 1.
+    is_one_hot = sum(own.is_flag for own in columns) > max(len(columns) / 2, 2) and columns[0].repeats()
+    free = [own for own in free if not own.is_flag or not (own.at or is_one_hot)]
+    free = [own for own in free if all(isinstance(cell, str) for cell in own.cells)]
+    named = [own for own in free if names.is_id_name(own.name)]
+    named.sort(key=lambda own: names.id_rank(own.name))
+    pictures = [own for own in free if all(map(names.is_picture_name, own.cells))]
+    best = next(iter(named + pictures), None)
+    if best and names.is_row_id_name(best.name) and not best.repeats():
+        # A plain id that never repeats only numbers the rows, if a picture's name does repeat.
+        others = [own for own in named if names.is_picture_word(own.name)] + pictures
+        return next((own for own in others if own.repeats()), best)
     return best
 
 
-def _label_columns(file: InputFile, header: list[str], others: list[int], rows: Rows) -> list[int]:
-    numeric = [
-        at for at in others if all(names.is_number(cell) or is_blank(cell) for cell in column(rows, at))
-    ]
+def _label_columns(file: InputFile, columns: list[Column], others: list[Column]) -> list[Column]:
     # Where each class number has a name of its own in another column, the names are the labels.
-    for number in (at for at in numeric if names.is_class_number_name(header[at])):
-        for at in (at for at in others if at not in numeric and names.is_name_of_names(header[at])):
-            numbers, words = column(rows, number), list(map(str, column(rows, at)))
-            if len(set(numbers)) == len(set(words)) == len(set(zip(numbers, words, strict=True))):
-                return [at]
-
-    labels = [at for at in others if names.is_label_name(header[at])]
-    if not labels:
-        likely = [at for at in others if names.label_stem(header[at], likely=True)]
-        explained = {*likely, *numeric, *find_box(header).box}
-        labels = likely * all(at in explained or names.is_detail_name(header[at]) for at in others)
+    for numbers in (own for own in others if own.is_numeric and names.is_class_number_name(own.name)):
+        for words in (own for own in others if not own.is_numeric and names.is_name_of_names(own.name)):
+            pairs = set(zip(map(str, numbers.cells), map(str, words.cells), strict=True))
+            if len(pairs) <= 1.25 * min(len(set(numbers.texts)), len(set(words.texts))):
+                return [words]
+    labels = [own for own in others if names.is_label_name(own.name)]
+    likely = [own for own in others if names.is_likely_label_name(own.name)]
+    box = find_box([own.name for own in columns]).box
+    rest = [own for own in others if own not in likely and own.at not in box]
+    labels = labels or likely * all(own.is_numeric or names.is_detail_name(own.name) for own in rest)
     # label_1 and label_2 belong together; label and label_name may say one thing twice.
-    if len({names.family(header[at]) for at in labels}) == 1:
+    if len({names.family(own.name) for own in labels}) == 1:
         return labels
-    no_id = " and the images' with --id-column" * (len(others) == len(header))
+    no_id = " and the images' with --id-column" * (len(others) == len(columns))
     raise file.error(
-        f"it is not certain which of its columns hold labels: {names.listed(header)}. Name them with "
+        f"it is not certain which of its columns hold labels: {_listed(columns)}. Name them with "
         f"--label-column (which may repeat, or be all){no_id}."
     )
 
 
-def _check_no_ids(file: InputFile, header: list[str], unused: list[int], rows: Rows) -> None:
-    """Take each row as an image only if no column could be tying rows together."""
-    for at in unused:
-        identifies = at == 0 or names.key(header[at]).endswith(("url", "uri", "link", "name", "title"))
-        if (identifies or not names.is_detail_name(header[at])) and repeats(rows, at):
-            raise file.error(
-                f"it is not certain which of its columns names the image: {names.listed(header)}. "
-                "Name it with --id-column, or say --id-column none if each row is an image."
-            )
+def _may_lack_ids(image: Column | None, labels: list[Column]) -> bool:
+    """Whether there are no ids, or only a plain id by which every image would have one label."""
+    is_single = len(labels) == 1 and not names.is_plural(labels[0].name) and labels[0].repeats()
+    is_single = is_single and not any(mark in text for text in labels[0].texts for mark in "\n\t|;[{")
+    return image is None or (is_single and names.is_row_id_name(image.name) and not image.repeats())
 
 
-def _starts_with_ids(file: InputFile, rows: Rows, first: int, expected: bool | None) -> bool:
-    rows = rows[:500]
-    starts = [str(cell).strip().lower() for cell in column(rows, first)]
-    later = {str(cell).strip().lower() for cells in rows for cell in cells[first + 1 :]}
-    look_like_ids = sum(map(names.looks_like_id, starts)) > len(rows) / 2
+def _may_tie_rows(column: Column) -> bool:
+    identifies = not column.at or names.key(column.name).endswith(("url", "uri", "link", "name", "title"))
+    return (identifies or not names.is_detail_name(column.name)) and column.repeats()
+
+
+def _kind(cell: object) -> str:
+    return "_" if is_blank(cell) else "N" if names.is_number(cell) else "W"
+
+
+def _starts_with_ids(file: InputFile, first: Column, rows: Rows, expected: bool | None) -> bool:
+    starts = [text.lower() for text in first.texts[: len(rows)]]
+    later = {str(cell).strip().lower() for cells in rows for cell in cells[first.at + 1 :]}
+    look_like_ids = first.mostly(names.looks_like_id, 0.5)
     if look_like_ids and sum(map(names.looks_like_id, later)) <= 0.8 * len(later):  # the labels are words
         return True
-    are_also_labels = sum(start in later for start in starts) >= len(rows) / 4
-    numbers, codes = (
-        [int(cell) for cell in own if cell.isdecimal() and len(cell) < 19] for own in (starts, later)
-    )
-    if len(numbers) == len(starts):
-        # Ids count up, or at least rise. The first codes of shopping baskets, say, do neither.
-        rise = max(numbers) - min(numbers) < 1.2 * len(set(numbers)) or (
-            numbers[4:] and numbers == sorted(numbers)
-        )
-        if rise and (len(set(numbers)) == len(rows) or max(map(len, rows)) == first + 2):
+    recur = sum(start in later for start in starts) >= len(rows) / 4
+    if all(text.isdecimal() and len(text) < 19 for text in [*starts, *later]):
+        # Ids count up, or at least rise. The first codes of shopping baskets are like any of the others.
+        ids, codes = list(map(int, starts)), list(map(int, later))
+        rise = max(ids) - min(ids) < 1.2 * len(set(ids)) or (len(ids) > 4 and ids == sorted(ids))
+        if rise and (not first.repeats() or max(map(len, rows)) == first.at + 2):
             return True
-        are_also_labels |= len(codes) == len(later) > 0 and min(codes) <= statistics.median(numbers) <= max(
-            codes
-        )
-    if (look_like_ids or expected) and not are_also_labels:
-        return True
-    if not look_like_ids and expected is False:
-        return False
+        recur |= bool(codes) and min(codes) <= sorted(ids)[len(ids) // 2] <= max(codes)
+    if ((look_like_ids or expected) and not recur) or (expected is False and not look_like_ids):
+        return bool(look_like_ids or expected)
     raise file.error(
         f"has no header, and its first column ({starts[0][:40]!r}, …) may hold image ids or labels"
-        f"{', since such values also stand in later columns' * are_also_labels}. "
-        f"Say --id-column {first + 1}, or --id-column none if every cell is a label."
+        f"{', since such values also stand in later columns' * recur}. "
+        f"Say --id-column {first.at + 1}, or --id-column none if every cell is a label."
     )
 
 
-def _box_row(rows: Rows, first: int) -> tuple[int | None, list[int]]:
-    """Return the places of the label and the box, if each row is a picture, one label and four numbers."""
-    kinds = {
-        "".join(
-            "_" if is_blank(cell) else "N" if names.is_number(cell) else "W" for cell in cells[first + 1 :]
-        )
-        for cells in rows
-    } - {""}
-    if kinds <= {"WNN__NN", "WNNNNNNNN"} and kinds:  # AutoML's two corners of four, or all of them
-        return first + 1, [first + 2, first + 3, first + 6, first + 7]
-    if kinds - {"W"} == {"WNNNN"}:
-        return first + 1, list(range(first + 2, first + 6))
-    return (first + 5, list(range(first + 1, first + 5))) if kinds - {"____W"} == {"NNNNW"} else (None, [])
-
-
-def _check_all_are_labels(file: InputFile, rows: Rows, labels: list[int]) -> None:
+def _check_all_are_labels(file: InputFile, labels: list[Column], rows: Rows, image: Column | None) -> None:
     """Refuse columns of scores, sizes, links or flags, which a header would have explained."""
-    if len(rows := [cells for cells in rows if len(cells) > labels[0]]) < 2:
-        return
-    columns = {at: list(map(str, column(rows, at))) for at in labels if at < min(map(len, rows))}
-    numeric = [at for at, cells in columns.items() if all(map(names.is_number, cells))]
-    suspects = [at for at, cells in columns.items() if all("://" in cell for cell in cells)]
-    suspects += [at for at in numeric if all("." in cell for cell in columns[at])]
-    if any(not names.is_number(cell) and not is_blank(cell) for cells in rows for cell in cells[labels[0] :]):
-        suspects += numeric if len(rows) > 2 and (len(set(map(len, rows))) == 1 or len(numeric) > 1) else []
-    elif (
-        len(labels) > 1 and not file.options.class_names
-    ):  # whole numbers may be labels, but not 0 and 1 alone
-        suspects += numeric if all(set(cells) <= {"0", "1", "-1"} for cells in columns.values()) else []
-        suspects += numeric if len(numeric) == len(labels) >= 4 and repeats(rows, labels[0] - 1, 0.1) else []
-    if suspects:
+    full = [own for own in labels if len(own.texts) >= len(rows) > 1]
+    numeric = [own for own in full if own.is_numeric]
+    suspects = [own for own in full if all(("." if own in numeric else "://") in text for text in own.texts)]
+    if len(rows) > 2 and not all(
+        own.mostly(names.looks_like_id) for own in labels if own.texts
+    ):  # some are words
+        suspects += numeric * (len(set(map(len, rows))) == 1 or len(numeric) > 1)
+    elif len(labels) > 1 and not file.options.class_names:  # labels may be numbers, but not flags or boxes
+        are_boxes = len(numeric) >= 4 and image is not None and image.repeats(0.1)
+        suspects += numeric * (are_boxes or all(own.is_flag for own in full))
+    if len(rows) > 2 and not file.options.class_names:
+        suspects += [own for own in full[1:] if own.mostly(names.is_flag)]
+    if first := min(suspects, key=lambda own: own.at, default=None):
         raise file.error(
-            f"has no header, and column {min(suspects) + 1} ({columns[min(suspects)][0][:40]!r}, …) does not "
-            "look like labels. Add a header, or give the numbers of the label columns with --label-column, "
-            "or name columns of 0 and 1 with --class-names."
+            f"has no header, and {first} ({first.texts[0][:40]!r}, …) does not look like labels. Add a "
+            "header, give the labels' columns with --label-column, or name 0s and 1s with --class-names."
         )

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import dropwhile, islice
 
 from reverie_graph.readers import CHOICES, names
@@ -17,8 +18,10 @@ from reverie_graph.readers.tables.layout import read_table
 _DELIMITERS = "\t,;|"
 _IN_QUOTES = r'"(?:[^"]|"")*+"'
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"(?:[^"]|"")*+"|[^\t,;|]*+) *([\t,;|])')
+_QUOTED_LIST = re.compile(rf"(?=.*[;|]){_IN_QUOTES}\s*")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SOILIE_LINE = re.compile(r"[^\s,;:]+:(?![/\\])[^\t;|]*")
+_reader = partial(csv.reader, skipinitialspace=True, strict=True)
 
 # Quotes that only a CSV writer would have put into a tab-separated line.
 _WRITERS_QUOTES = re.compile(r'^"|\t"[^"\t,;\n]*+(?:[,;\n]|"")|^\d+(?:\t"[^"\t]*+")++$')
@@ -69,9 +72,7 @@ def _delimiter(file: InputFile, lines: list[str]) -> str:
                 f"certain. For a table, name its --delimiter (such as space); otherwise, {CHOICES}."
             )
         return ","
-    if names.is_label_name(lines[0]) and any(
-        re.fullmatch(rf"(?=.*[;|]){_IN_QUOTES}\s*", line) for line in lines
-    ):
+    if names.is_label_name(lines[0]) and any(map(_QUOTED_LIST.fullmatch, lines)):
         return ","  # one column of lists, with quotes round those that hold a comma
     delimiter, lines_for = votes.most_common(1)[0]
     if votes.total() - lines_for > max(1, votes.total() / 20):  # one title may differ
@@ -85,9 +86,7 @@ def _is_header(file: InputFile, line: str, delimiter: str) -> bool:
 
 def _parses(line: str, delimiter: str) -> bool:
     with suppress(csv.Error):
-        return bool(
-            list(csv.reader([line.rstrip()], delimiter=delimiter, skipinitialspace=True, strict=True))
-        )
+        return bool(list(_reader([line.rstrip()], delimiter=delimiter)))
     return False
 
 
@@ -119,19 +118,13 @@ def _parsed(file: InputFile, delimiter: str, top: list[str]) -> Iterator[Row]:
     if ill_quoted := {title for title in titles if not _parses(title, delimiter)}:
         lines = (line.replace('"', "") if line in ill_quoted else line for line in lines)
     if _is_from_r(top):
-        missing = re.compile(
-            rf"({_IN_QUOTES})|(?<![^{re.escape(delimiter)}])NA(?=[{re.escape(delimiter)}\n])"
-        )
-        lines = (
-            missing.sub(lambda found: found[1] or '""', line) if "NA" in line else line for line in lines
-        )
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        missing = re.compile(r"({0})|(?<![^{1}])NA(?=[{1}\n])".format(_IN_QUOTES, re.escape(delimiter)))
+        lines = (missing.sub(lambda na: na[1] or '""', line) if "NA" in line else line for line in lines)
+    rows = _reader(lines, delimiter=delimiter)
     number = 1
     try:
         for cells in rows:
             yield number, cells
             number = rows.line_num + 1
     except csv.Error as error:
-        raise file.error(
-            f"a quote is not closed or doubled, or a cell is too long ({error}).", number
-        ) from error
+        raise file.error(f"a quote is not closed or doubled, or a cell too long ({error}).", number) from None

@@ -18,23 +18,18 @@ _COMMENT = re.compile(r"# (?!\d+\s*$)|```")
 def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
     """Return the columns' names or None, and the place in the sample of the first row of data."""
     rows, options = table.sample, file.options
-    wanted = options.header if table.has_header is None else table.has_header
     if table.nested:
         return (rows[0][1], 1) if table.has_header else (None, 0)
     start = next((at for at, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)
-    if wanted is False:
-        return None, start if options.id_column != "none" else 0
-    at = header_place(rows, options)
-    if at is None and wanted:
-        at = start
-    if at is not None:
+    at = None if options.header is False else header_place(rows, options)
+    if (at := start if at is None and options.header else at) is not None:
         header = [cell.strip() if isinstance(cell, str) else "" for cell in rows[at][1]]
         while len(header) > 1 and _MADE_UP_NAME.fullmatch(header[-1]):
             header.pop()
         return header, at + 1
-    if options.id_column == "none":
-        start = 0
-    _check_not_a_header(file, rows[start:])
+    start *= options.id_column != "none"  # without ids, a row of one cell is an image, not a title
+    if options.header is None and len(rows) > start + 1:
+        _check_not_a_header(file, rows[start:])
     return None, start
 
 
@@ -68,23 +63,16 @@ def kinds_named(cells: list[Any], options: ReadOptions) -> int:
     texts = [cell for cell in cells if isinstance(cell, str) and cell.strip() and len(cell) < 200]
     if not texts:
         return 0
-    chosen_id = options.id_column and not options.id_column.isdigit() and options.id_column != "none"
-    has_id = any(
-        _is_chosen(text, [options.id_column or ""]) if chosen_id else names.is_id_name(text) for text in texts
-    )
-    has_labels = any(_names_labels(text, options) for text in texts)
-    first = texts[0]
-    first_is_name = (
-        names.is_detail_name(first)
-        or _names_labels(first, options)
-        or _is_chosen(first, [options.id_column or ""])
-    )
+    chosen_id = [name for name in [options.id_column or "none"] if name != "none" and not name.isdigit()]
+    has_id = any(_is_chosen(text, chosen_id) if chosen_id else names.is_id_name(text) for text in texts)
+    are_labels = [names.may_name_labels(text) or _is_chosen(text, options.label_columns) for text in texts]
+    first_is_name = names.is_detail_name(texts[0]) or are_labels[0] or _is_chosen(texts[0], chosen_id)
     # "image", "id", "label" and "tag" are also labels, but an image's row starts with its id.
-    if names.looks_like_id(first) and not first_is_name:
+    if names.looks_like_id(texts[0]) and not first_is_name:
         return 0
-    if has_id and has_labels:
+    if has_id and any(are_labels):
         return 2
-    return int(first_is_name or (has_labels and any(map(names.is_label_name, texts))))
+    return int(first_is_name or any(map(names.is_label_name, texts)))
 
 
 def is_comment(cells: list[Any]) -> bool:
@@ -106,11 +94,6 @@ def _heads_ids(cells: list[Any], below: list[list[Any]]) -> bool:
 
 def _is_chosen(text: str, chosen: Sequence[str]) -> bool:
     return any(names.key(text) == names.key(name) != "" for name in chosen if not name.isdigit())
-
-
-def _names_labels(text: str, options: ReadOptions) -> bool:
-    likely = names.label_stem(text, likely=True) is not None
-    return names.is_label_name(text) or likely or _is_chosen(text, options.label_columns)
 
 
 def _labels_alone(cells: list[Any], options: ReadOptions) -> bool:
@@ -136,10 +119,8 @@ def _are_titles(above: list[list[Any]], table: list[list[Any]]) -> bool:
         return True
     has_ids = any(names.looks_like_id(cell) for cells in table[1:] for cell in cells)
     all_known = all(names.is_detail_name(str(name)) or names.is_label_name(str(name)) for name in table[0])
-    return (has_ids or all_known) and (
-        {_shape(cell) for cell in wordy}.isdisjoint(map(_shape, below))
-        or not any(map(names.looks_like_id, below))
-    )
+    are_unlike = set(map(_shape, wordy)).isdisjoint(map(_shape, below))
+    return (has_ids or all_known) and (are_unlike or not any(map(names.looks_like_id, below)))
 
 
 def _shape(cell: object) -> str:
@@ -149,8 +130,6 @@ def _shape(cell: object) -> str:
 
 def _check_not_a_header(file: InputFile, rows: list[Row]) -> None:
     """Refuse to take as an image a row that may be a header with names that are not known."""
-    if len(rows) < 2:
-        return
     (number, first), others = rows[0], [cells for _, cells in rows[1:]]
     for later, cells in rows[1:SEARCHED_ROWS]:
         if kinds_named(cells, file.options) == 2 and names.is_id_name(str(first_filled(cells))):
@@ -159,10 +138,10 @@ def _check_not_a_header(file: InputFile, rows: list[Row]) -> None:
                 later,
             )
     ids_below = sum(names.looks_like_id(first_filled(cells)) for cells in others) >= 0.9 * len(others)
-    unlike_ids = ids_below and (
-        not names.looks_like_id(first_filled(first)) or (is_blank(first[0]) and not is_blank(others[0][0]))
+    no_id = not names.looks_like_id(first_filled(first)) or (
+        is_blank(first[0]) and not is_blank(others[0][0])
     )
-    if unlike_ids or (_is_numbered(first) and not _is_numbered(others[0])):
+    if (ids_below and no_id) or (_is_numbered(first) and not _is_numbered(others[0])):
         shown = ", ".join(str(cell)[:30] for cell in first[:8])
         raise file.error(
             f"may be a header or an image: {shown}. Say --header and name its columns with --id-column and "

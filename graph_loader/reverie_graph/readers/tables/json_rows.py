@@ -63,16 +63,10 @@ def _lists(file: InputFile, records: Iterable[tuple[int, Any]]) -> Iterator[Row]
         yield number, [as_cell(value) for value in record]
 
 
-def _objects(
-    file: InputFile, sample: list[tuple[int, Any]], rest: Iterator[tuple[int, Any]]
-) -> Iterator[Row]:
+def _objects(file: InputFile, sample: list[tuple[int, Any]], rest: Iterable[Any]) -> Iterator[Row]:
     # Records may spell one key in several ways.
-    spellings = {
-        names.key(name) or name: name
-        for _, record in reversed(sample)
-        if isinstance(record, dict)
-        for name in record
-    }
+    keys = (name for _, record in reversed(sample) if isinstance(record, dict) for name in record)
+    spellings = {names.key(name) or name: name for name in keys}
     if len(spellings) > _MAX_KEYS:
         raise file.error(f"its records have more than {_MAX_KEYS:,} different keys.")
     order = sorted(spellings, key=lambda key: not names.is_id_name(key))
@@ -86,7 +80,5 @@ def _objects(
             if (at := places.get(names.key(name) or name)) is not None:
                 cells[at] = as_cell(value)
             elif names.is_label_name(name) or value is True:
-                raise file.error(
-                    f"has a key, {name[:40]!r}, that may hold labels, unlike the first records.", number
-                )
+                raise file.error(f"has a key, {name[:40]!r}, that may hold labels, and is new.", number)
         yield number, cells

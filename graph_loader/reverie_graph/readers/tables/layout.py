@@ -12,13 +12,13 @@ from reverie_graph.labels import normalise
 from reverie_graph.readers import names
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
 from reverie_graph.readers.findings import Counted, Finding, Terms, Understood, Warned
-from reverie_graph.readers.nested import cells as nested_cells
+from reverie_graph.readers.nested.cells import by_paths, hold_objects, unpacked
 from reverie_graph.readers.rewriting import in_words
-from reverie_graph.readers.tables import Row, Rows, Table, cell_at, column, flags, is_blank, lists, repeats
+from reverie_graph.readers.tables import Column, Row, Rows, Table, cell_at, flags, is_blank, lists
 from reverie_graph.readers.tables.body import Body, in_columns
-from reverie_graph.readers.tables.columns import Columns, named_columns, places, unnamed_columns
+from reverie_graph.readers.tables.columns import Roles, chosen, named_roles, unnamed_roles
 from reverie_graph.readers.tables.header import find_header
-from reverie_graph.readers.values import BLANK, amount, text_of
+from reverie_graph.readers.values import BLANK, text_of
 
 LabelsOf = Callable[[list[Any]], list[str]]
 
@@ -36,93 +36,132 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterator[Finding]:
     header, start = find_header(file, table)
     body = Body(file, table, start, header)
     sample = list(islice(body.rows, len(table.sample)))
-    if not (rows := [cells for _, cells in sample]):
-        yield Understood("a header, and no rows")
-        return
-    yield Counted("title rows above tables, skipped", start - (header is not None))
+    yield Counted("title rows above tables, skipped", start - bool(header))
     if not table.has_header:
-        kind += "; no header" if header is None else f"; header on {file.unit} {table.sample[start - 1][0]}"
+        kind += f"; header on {file.unit} {table.sample[start - 1][0]}" if header else "; no header"
+    rows, all_rows = [cells for _, cells in sample], chain(sample, body.rows)
     header = ["", *header] if header and _has_row_numbers(file, header, rows) else header
-    if header and file.options.paths:
-        yield from nested_cells.by_paths(file, header, chain(sample, body.rows))
+    if not rows:
+        yield Understood("a header, and no rows")
+    elif header and file.options.paths:
+        yield from by_paths(file, header, all_rows)
     else:
-        yield from _by_columns(file, table, kind, header, rows, chain(sample, body.rows))
+        yield from _by_columns(file, table, kind, header or [], rows, all_rows)
     yield from body.notes()
 
 
 def _by_columns(
-    file: InputFile, table: Table, kind: str, header: list[str] | None, sample: Rows, rows: Iterable[Row]
+    file: InputFile, table: Table, kind: str, header: list[str], sample: Rows, rows: Iterable[Row]
 ) -> Iterator[Finding]:
-    columns = named_columns(file, header, sample) if header else unnamed_columns(file, sample, table.has_ids)
-    label, box = columns.labels[0], columns.boxes.box
-    is_single = len(columns.labels) == 1 and not columns.one_hot
-    terms = Terms(file.unit, BoxForm(columns.boxes.order), has_ids=columns.id is not None)
-    labels_of: LabelsOf
-    if has_objects := is_single and nested_cells.hold_objects(column(sample, label)):
-        labels_of, cells_hold = lambda cells: cell_at(cells, label), "objects in each cell"
-    else:
-        labels_of, cells_hold = _label_reader(file, header, columns, sample, table.nested)
+    width = len(header) or max(2, *map(len, sample))
+    columns = [
+        Column(at, cell_at(header, at), [cell_at(cells, at) for cells in sample]) for at in range(width)
+    ]
+    roles = named_roles(file, columns) if header else unnamed_roles(file, columns, sample, table.has_ids)
+    label, is_single = roles.labels[0], len(roles.labels) == 1
+    has_objects = is_single and hold_objects(label.cells)
+    labels_of, cells_hold = _label_reader(file, roles, sample, table.nested, has_objects)
     if header:
-        labels_of = _within_header(header, columns, sample, labels_of, table.splits_labels)
+        labels_of = _within_header(header, roles, sample, labels_of, table.splits_labels)
 
-    presence, is_sure = None, True
-    if chosen := file.options.presence_column:
-        presence = next(iter(places(file, header or [], max(map(len, sample)), [chosen])), None)
-    elif header and is_single:
-        presence, is_sure = flags.presence_column(header, sample, columns.id, label)
-    if header and presence is not None and not is_sure:
-        yield Warned(
-            f"{file.path.name}: column {header[presence]!r} holds yes and no, and was ignored. If it says "
-            "whether a row's label is in the image, name it with --presence-column, or else say none."
-        )
+    presence, is_sure = next(iter(chosen(file, columns, [file.options.presence_column])), None), True
+    if header and is_single and not file.options.presence_column:
+        others = [own for own in columns if own not in (roles.id, label) and own.at not in roles.boxes.box]
+        presence, is_sure = flags.presence_column(others, roles.id, label)
+    if not is_sure:
+        doubt = f"{file.path.name}: column {presence} holds yes and no, and was ignored."
+        yield Warned(f"{doubt} If it says whether a row's label is present, name it with --presence-column.")
         presence = None
-    yield Understood("; ".join([kind, *_describe(header, columns, cells_hold, presence)]))
+    yield Understood("; ".join([kind, *_describe(columns, roles, cells_hold, presence)]))
 
-    is_scored = bool(header and presence is not None and names.is_score_name(header[presence]))
-    records = _records(
-        file, rows, columns, labels_of, presence, is_scored, whole_rows=has_objects or len(box) == 1
-    )
-    if has_objects or len(box) == 1:
-        findings = nested_cells.unpacked(file, terms, header or [], columns.labels[0], columns.boxes, records)
-    else:
-        findings = chain([terms], records)
-    yield from findings if columns.one_hot else in_words(file, findings, must_name=has_objects)
+    terms = Terms(file.unit, BoxForm(roles.boxes.order), has_ids=roles.id is not None)
+    is_nested = has_objects or len(roles.boxes.box) == 1
+    box_of = list if is_nested else _box_reader(file, roles)  # `unpacked` takes the whole row for the box
+    records = _records(file, rows, roles, labels_of, presence, box_of)
+    findings = unpacked(file, terms, header, label.at, roles.boxes, records) if is_nested else records
+    yield terms
+    yield from findings if roles.most else in_words(file, findings, must_name=has_objects)
+
+
+def _box_reader(file: InputFile, roles: Roles) -> Callable[[list[Any]], Any] | None:
+    _, box, size = roles.boxes
+    if not (box and file.options.keeps_boxes):
+        return None
+    pick, last, no_size = itemgetter(*box, *size), max(box + size), () if size else (BLANK, BLANK)
+    return lambda cells: pick(cells if len(cells) > last else cells + [""] * last) + no_size
 
 
 def _records(
     file: InputFile,
     rows: Iterable[Row],
-    columns: Columns,
+    roles: Roles,
     labels_of: LabelsOf,
-    presence: int | None,
-    is_scored: bool,
-    whole_rows: bool,
-) -> Iterator[Any]:
-    """Yield a record for each row. With `whole_rows`, the row's cells stand in place of its box."""
-    id_at, (_, box, size) = columns.id, columns.boxes
-    pick = itemgetter(*box, *size) if len(box) == 4 and file.options.keeps_boxes and not whole_rows else None
-    last, no_size = max(box + size, default=0), () if size else (BLANK, BLANK)
-    number = negatives = 0
+    presence: Column | None,
+    box_of: Any,
+) -> Iterator[Finding]:
+    id_at, number, negatives = roles.id.at if roles.id else None, 0, 0
     try:
         for image, (number, cells) in enumerate(rows, 1):
-            name = str(image) if id_at is None else cells[id_at] if id_at < len(cells) else ""
-            name = name if isinstance(name, str) else text_of(name)
-            if presence is not None and _says_no(str(cell_at(cells, presence)), is_scored):
+            name = str(image) if id_at is None else text_of(cells[id_at]) if id_at < len(cells) else ""
+            if presence and flags.says_no(presence, str(cell_at(cells, presence.at)).strip()):
                 negatives += 1
                 yield number, name, [], None
-            elif pick:
-                box = pick(cells if len(cells) > last else cells + [""] * last) + no_size
-                yield number, name, labels_of(cells), box
             else:
-                yield number, name, labels_of(cells), cells if whole_rows else None
+                yield number, name, labels_of(cells), box_of and box_of(cells)
     except (TypeError, csv.Error) as error:
         raise file.error(f"{error}.", number) from error
     yield Counted("negative labels, skipped", negatives)
 
 
-def _says_no(answer: str, is_scored: bool) -> bool:
-    """An empty cell is a no among yeses, but says nothing among scores."""
-    return (level := amount(answer)) is not None and level <= 0 and not (is_scored and is_blank(answer))
+def _label_reader(
+    file: InputFile, roles: Roles, rows: Rows, nested: bool, has_objects: bool
+) -> tuple[LabelsOf, str]:
+    """Return what gives a row's labels, and what it takes the cells to hold."""
+    places, last = [own.at for own in roles.labels], roles.labels[-1]
+    if roles.most:
+        return flags.one_hot_reader(roles.labels, roles.most), "yes or no for each column's label"
+    if has_objects:
+        return lambda cells: cell_at(cells, last.at), "objects in each cell"
+    if len(places) > 1:
+        _check_padding(file, rows)
+    splitter, cells_hold = None, "one label a cell"
+    if separator := lists.character(file.options.label_separator or ""):
+        if separator != "none":
+            splitter, cells_hold = lists.split_by(separator), f"several labels a cell, split at {separator!r}"
+    elif len(places) == 1 and roles.open_ended and any(len(cells) > last.at + 1 for cells in rows):
+        lists.check_not_lists(file, last.cells)
+    elif len(places) == 1:
+        splitter, cells_hold = lists.choose_splitter(file, last, _are_pairs(roles))
+
+    def scattered(cells: list[Any]) -> list[Any]:
+        return [cell_at(cells, at) for at in places] + (cells[last.at + 1 :] if roles.open_ended else [])
+
+    end = None if roles.open_ended else last.at + 1
+    are_together = len(places) == last.at + 1 - places[0]
+    pick: LabelsOf = itemgetter(slice(places[0], end)) if are_together else scattered
+    if splitter is None and not nested:
+        return pick, cells_hold
+    split = splitter or lists.labels_in
+    return lambda cells: [label for cell in pick(cells) for label in split(cell)], cells_hold
+
+
+def _are_pairs(roles: Roles) -> bool:
+    return roles.id is not None and roles.id.repeats(0.1)
+
+
+def _describe(columns: list[Column], roles: Roles, cells_hold: str, presence: Column | None) -> Iterator[str]:
+    def named(some: list[Column]) -> str:
+        shown = some if len(some) <= 6 else [*some[:3], f"… {some[-1]} ({len(some)} columns)"]
+        return ", ".join(map(str, shown))
+
+    yield f"ids in {roles.id}" if roles.id else "each row is an image"
+    every = f"every {'other ' * bool(roles.id)}column" * (roles.open_ended and not roles.labels[0].name)
+    yield f"labels in {every or named(roles.labels)}, {cells_hold}"
+    box, size = ([columns[at] for at in places] * bool(roles.boxes.box) for places in roles.boxes[1:])
+    used = {roles.id, presence, *roles.labels, *box, *size}
+    parts = {"boxes in": box, "image sizes in": size, "presence in": [presence] if presence else []}
+    parts["ignored"] = [own for own in columns if own.name and own not in used]
+    yield from (f"{what} {named(some)}" for what, some in parts.items() if some)
 
 
 def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
@@ -143,45 +182,9 @@ def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
     )
 
 
-def _label_reader(
-    file: InputFile, header: list[str] | None, columns: Columns, rows: Rows, nested: bool
-) -> tuple[LabelsOf, str]:
-    places, last = columns.labels, columns.labels[-1]
-    if columns.one_hot and header:
-        return flags.one_hot_reader(header, places, columns.counts), "yes or no for each column's label"
-
-    if len(places) > 1:
-        _check_padding(file, rows)
-    splitter, cells_hold = None, "one label a cell"
-    spills = columns.open_ended and any(len(cells) > last + 1 for cells in rows)
-    if separator := file.options.label_separator:
-        if separator != "none":
-            separator = lists.character(separator)
-            splitter, cells_hold = lists.split_by(separator), f"several labels a cell, split at {separator!r}"
-    elif len(places) == 1 and spills:
-        lists.check_not_lists(file, column(rows, last))
-    elif len(places) == 1:
-        plural = header is not None and names.is_plural(header[last])
-        splitter, cells_hold = lists.choose_splitter(
-            file, column(rows, last), plural, repeats(rows, columns.id, 0.1)
-        )
-
-    def scattered(cells: list[Any]) -> list[Any]:
-        return [cell_at(cells, at) for at in places] + (cells[last + 1 :] if columns.open_ended else [])
-
-    to_the_end = columns.open_ended and len(places) == last + 1 - places[0]
-    pick: LabelsOf = itemgetter(slice(places[0], None)) if to_the_end else scattered
-    if splitter is None and not nested:
-        return pick, cells_hold
-    split = splitter or lists.labels_in
-    return lambda cells: [label for cell in pick(cells) for label in split(cell)], cells_hold
-
-
 def _check_padding(file: InputFile, rows: Rows) -> None:
     """R and databases fill short rows with a word. It may also be a label, but not twice at a row's end."""
-    fillers = [
-        cells[-1] for cells in rows if len(cells) > 2 and cells[-1] == cells[-2] and cells[-1] in _FILLERS
-    ]
+    fillers = [row[-1] for row in rows if len(row) > 2 and row[-1] == row[-2] and row[-1] in _FILLERS]
     if len(fillers) > 1 and normalise(fillers[0]) not in map(normalise, file.options.drop_labels):
         raise file.error(
             f"short rows seem to be filled with {fillers[0]}, which would become a label. Empty those cells, "
@@ -190,15 +193,13 @@ def _check_padding(file: InputFile, rows: Rows) -> None:
 
 
 def _within_header(
-    header: list[str], columns: Columns, rows: Rows, labels_of: LabelsOf, splits_labels: bool
+    header: list[str], roles: Roles, rows: Rows, labels_of: LabelsOf, splits_labels: bool
 ) -> LabelsOf:
     """Refuse cells past the header's end, unless they can only be more labels."""
-    width = len(header)
-    several = len(columns.labels) > 1
+    width, several = len(header), len(roles.labels) > 1
     usual = sum(len(cells) > width + splits_labels for cells in rows) > len(rows) / 2
-    runs_on = columns.open_ended and (
-        several or usual or (names.is_plural(header[-1]) and not repeats(rows, columns.id, 0.1))
-    )
+    is_list = names.is_plural(header[-1]) and not _are_pairs(roles)
+    runs_on = roles.open_ended and (several or usual or is_list)
     if runs_on and not several:
         return labels_of
 
@@ -212,25 +213,3 @@ def _within_header(
         return labels_of(cells)
 
     return checked
-
-
-def _describe(
-    header: list[str] | None, columns: Columns, cells_hold: str, presence: int | None
-) -> Iterator[str]:
-    def named(places: list[int]) -> str:
-        shown = [repr(header[at][:40]) if header and header[at] else f"column {at + 1}" for at in places]
-        return ", ".join(shown if len(shown) <= 6 else [*shown[:3], f"… {shown[-1]} ({len(shown)} columns)"])
-
-    yield "each row is an image" if columns.id is None else f"ids in {named([columns.id])}"
-    every = f"every {'other ' * (columns.id is not None)}column"
-    yield f"labels in {every if columns.open_ended and not header else named(columns.labels)}, {cells_hold}"
-    _, box, size = columns.boxes
-    parts = {
-        "boxes": box,
-        "image sizes": size * bool(box),
-        "presence": [] if presence is None else [presence],
-    }
-    yield from (f"{what} in {named(own)}" for what, own in parts.items() if own)
-    used = {columns.id, *columns.labels, *chain(*parts.values())}
-    if ignored := [at for at, name in enumerate(header or ()) if name and at not in used]:
-        yield f"ignored {named(ignored)}"

@@ -1,14 +1,14 @@
 """Several labels in one cell."""
 
-import ast
 import csv
-import json
 import re
-import warnings
 from collections.abc import Callable
 from typing import Any
 
+from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.nested.cells import parsed
+from reverie_graph.readers.tables import Column
 from reverie_graph.readers.values import text_of
 
 Splitter = Callable[[Any], list[str]]
@@ -46,42 +46,24 @@ def _split_bracketed(cell: Any) -> list[str]:
     """Read a list as JSON, Python, numpy, R or PostgreSQL writes it."""
     if not isinstance(cell, str) or not _is_bracketed(cell := cell.strip()):
         return labels_in(cell)
-    if cell in _EMPTY_LIST:
-        return []
-    cell = cell.removeprefix("c")
-    if "np.str_(" in cell:
-        cell = _NUMPY_STRING.sub(r"\1", cell)
-    try:
-        return labels_in(json.loads(cell))
-    except (ValueError, RecursionError, TypeError):
-        if not _QUOTED_LIST.fullmatch(cell):
-            if "..." in cell or re.search(r"[\[{]|^.\s*'", cell[1:-1]) or cell[1:].lstrip().startswith("'"):
-                raise TypeError(f"the list {cell[:60]!r} cannot be read") from None
-            return split_by("," if "," in cell or not re.fullmatch(r"[\d\s.]*", cell[1:-1]) else " ")(
-                cell[1:-1]
-            )
-    strings = re.findall(_QUOTED, cell)
-    if "\\" not in cell:
-        return [quoted.removeprefix("u")[1:-1] for quoted in strings]
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about unknown escapes
-            return [ast.literal_eval(quoted) for quoted in strings]
-    except (SyntaxError, ValueError):
-        raise TypeError(f"the list {cell[:60]!r} cannot be read") from None
+    cell = _NUMPY_STRING.sub(r"\1", "[]" if cell in _EMPTY_LIST else cell.removeprefix("c"))
+    if _QUOTED_LIST.fullmatch(cell):
+        cell = f"[{','.join(re.findall(_QUOTED, cell))}]"  # numpy leaves out the commas
+    if isinstance(labels := parsed(cell), list) and not cell.startswith("{"):
+        return labels_in(labels)
+    if "..." in cell or re.search(r"[\[{]|^\s*'", inner := cell[1:-1]):
+        raise TypeError(f"the list {cell[:60]!r} cannot be read")
+    return split_by(" " if re.fullmatch(r"[\d\s.]*", inner) else ",")(inner)
 
 
 def _is_bracketed(cell: str) -> bool:
-    return (
-        cell[:1] + cell[-1:] in ("[]", "{}")
-        or cell in _EMPTY_LIST
-        or (cell.startswith(("(", "c(")) and bool(_QUOTED_LIST.fullmatch(cell.removeprefix("c"))))
-    )
+    is_tuple = cell.startswith(("(", "c(")) and bool(_QUOTED_LIST.fullmatch(cell.removeprefix("c")))
+    return is_tuple or cell[:1] + cell[-1:] in ("[]", "{}") or cell in _EMPTY_LIST
 
 
-def choose_splitter(
-    file: InputFile, cells: list[Any], plural: bool, ids_repeat: bool
-) -> tuple[Splitter | None, str]:
+def choose_splitter(file: InputFile, column: Column, ids_repeat: bool) -> tuple[Splitter | None, str]:
     """Decide whether the one column of labels holds lists. Return how to split a cell, and that in words."""
+    cells, plural = column.cells, names.is_plural(column.name)
     texts = [cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()]
     divided = [text for text in texts if any(mark in text for mark in _SEPARATORS)]
     # R and Label Studio write a lone label bare, so few cells may be lists.
@@ -110,23 +92,24 @@ def choose_splitter(
         if not _are_comma_lists(divided, texts):
             raise _unclear(file, divided[0])
 
-    for mark in _SEPARATORS:
-        holding = [text for text in divided if mark in text]
-        if len(holding) >= 0.75 * len(divided):
-            _check_one_separator(file, holding, mark)
-            return split_by(mark), f"several labels a cell, split at {mark!r}"
-        if len(holding) > 0.02 * len(divided):
-            raise _unclear(file, holding[0])
-    raise _unclear(file, divided[0])
-
-
-def _check_one_separator(file: InputFile, cells: list[str], mark: str) -> None:
-    """Refuse cells such as "home|sofa, home|lamp", where what follows a second mark also starts cells."""
-    firsts = {cell.partition(mark)[0].strip() for cell in cells}
+    # The first mark that more than a stray cell holds must be in most of them.
+    holding = {mark: [text for text in divided if mark in text] for mark in _SEPARATORS}
+    mark = next(mark for mark in _SEPARATORS if len(holding[mark]) > 0.02 * len(divided))
+    if len(holding[mark]) < 0.75 * len(divided):
+        raise _unclear(file, holding[mark][0])
     for other in _SEPARATORS.partition(mark)[2]:
-        after = [part.partition(mark)[0].strip() for cell in cells for part in cell.split(other)[1:]]
-        if len(after) > len(cells) / 2 and sum(part in firsts for part in after) > len(after) / 2:
-            raise file.error(f"its cells hold both {mark!r} and {other!r}. {_UNCLEAR.format(cells[0][:60])}.")
+        if len(holding[other]) > len(divided) / 2 and _parts_too(other, mark, holding[other]):
+            raise file.error(f"its cells hold both {mark!r} and {other!r}. {_UNCLEAR.format(texts[0][:60])}.")
+    return split_by(mark), f"several labels a cell, split at {mark!r}"
+
+
+def _parts_too(other: str, mark: str, texts: list[str]) -> bool:
+    """Whether a second mark parts cells too, as in "home|sofa, home|lamp", or is within labels."""
+    parts = [part for text in texts for part in text.split(other)]
+    firsts = {text.partition(mark)[0].strip() for text in texts}
+    starts = [part.partition(mark)[0].strip() in firsts for text in texts for part in text.split(other)[1:]]
+    are_paths = mark == "|" and all(0 < part.count(mark) < 3 for part in parts) and len(texts) > 2
+    return other != "," or are_paths or sum(starts) > len(starts) / 2
 
 
 def check_not_lists(file: InputFile, cells: list[Any]) -> None:

@@ -23,7 +23,7 @@ def read(file: InputFile) -> Iterator[Finding]:
         try:
             rows = _rows(file, parquet.ParquetFile(stream))
             yield from read_table(file, Table.of(rows, has_header=True, nested=True), "Parquet")
-        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
             raise file.error(f"is not a sound Parquet file ({str(error)[:200]}).") from error
 
 
@@ -45,10 +45,7 @@ def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
     for batch in stored.iter_batches(batch_rows, columns=header):
         unpacked += batch.nbytes
         file.check_unpacked(unpacked)
-        columns = (
-            hugging_face.plain(batch[name].to_pylist(), classes.get(name), name in pictures)
-            for name in header
-        )
+        columns = (hugging_face.plain(batch[own], classes.get(own), own in pictures) for own in header)
         for values in zip(*columns, strict=True):
             number += 1
             yield number, [as_cell(value) for value in values]
@@ -57,11 +54,7 @@ def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
 def _is_worth_reading(file: InputFile, field: Any) -> bool:
     """Pictures and embeddings can be most of a file, and are never labels."""
     chosen = map(names.key, [*file.options.label_columns, file.options.id_column or ""])
-    if (
-        names.key(field.name) in chosen
-        or names.label_stem(field.name, any_kind=True)
-        or is_shape_name(field.name)
-    ):
+    if names.key(field.name) in chosen or names.may_name_labels(field.name) or is_shape_name(field.name):
         return True
     kind = getattr(field.type, "value_type", field.type)
     is_vector = pa.types.is_nested(field.type) and pa.types.is_floating(kind)

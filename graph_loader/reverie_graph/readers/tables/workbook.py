@@ -4,6 +4,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import openpyxl
@@ -24,24 +25,18 @@ _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v
 def read(file: InputFile) -> Iterator[Finding]:
     file = file.counting("row")
     with file.seekable() as stream:
-        try:
-            with zipfile.ZipFile(stream) as archive:
-                file.check_unpacked(sum(part.file_size for part in archive.infolist()))
-                if "[Content_Types].xml" not in archive.namelist():
-                    raise file.error(
-                        "is a zip archive, but not an .xlsx workbook. Unpack it, or save it as one."
-                    )
-                calculated = not _has_uncalculated_formula(archive)
+        with _sound(file), zipfile.ZipFile(stream) as archive:
+            if not any(name.startswith("xl/") for name in archive.namelist()):
+                raise file.error("is a zip archive, not a workbook. Unpack it, and load what it holds.")
+            file.check_unpacked(sum(part.file_size for part in archive.infolist()))
+            calculated = not _has_uncalculated_formula(archive)
             with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
                 book = openpyxl.load_workbook(stream, read_only=True, data_only=calculated, keep_links=False)
-        except CorpusError:
-            raise
-        except Exception as error:  # openpyxl has no one type for a bad file
-            raise _damaged(file, error) from error
         tables = {sheet.title: Table.of(_rows(file, sheet)) for sheet in book.worksheets}
         title = _choose_sheet(file, tables)
-        others = f" of {len(tables)}" * (len(tables) > 1)
-        yield from read_table(file, tables[title], f"sheet {title!r}{others}")
+        yield from read_table(
+            file, tables[title], f"sheet {title!r}" + f" of {len(tables)}" * (len(tables) > 1)
+        )
 
 
 def _has_uncalculated_formula(archive: zipfile.ZipFile) -> bool:
@@ -59,7 +54,7 @@ def _has_uncalculated_formula(archive: zipfile.ZipFile) -> bool:
 
 def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
     cells_read = 0
-    try:
+    with _sound(file):
         sheet.reset_dimensions()  # some writers state them wrongly, and rows would be lost
         for number, cells in enumerate(sheet.iter_rows(), 1):
             cells_read += len(cells)  # a lone cell far to the right brings thousands of empty ones
@@ -67,15 +62,16 @@ def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
             if number > _EXCEL_ROWS:
                 raise ValueError("it has more rows than Excel allows")
             yield number, [UNCALCULATED if cell.data_type == "f" else text_of(cell.value) for cell in cells]
+
+
+@contextmanager
+def _sound(file: InputFile) -> Iterator[None]:
+    try:
+        yield
     except CorpusError:
         raise
-    except Exception as error:
-        raise _damaged(file, error) from error
-
-
-def _damaged(file: InputFile, error: Exception) -> CorpusError:
-    cause = error.__cause__ or error
-    return file.error(f"is not a sound .xlsx workbook ({type(cause).__name__}: {str(cause)[:200]}).")
+    except Exception as error:  # openpyxl has no one type for a bad file
+        raise file.error(f"is not a sound .xlsx workbook ({error.__cause__ or error!r:.200}).") from error
 
 
 def _choose_sheet(file: InputFile, tables: dict[str, Table]) -> str:
