@@ -1,1 +1,1 @@
-"""What a scene leads one to expect: other labels, and how surprising its own are."""
+"""What a scene leads one to expect. docs/expecting.md gives the methods and their fitting."""

@@ -10,13 +10,13 @@ from reverie_server.pairs.rows import Floats
 
 
 def associations(counts: PairCounts, given: Sequence[int]) -> Floats:
-    """Return ACT-R's S_ji, a smoothed ln(P(i|j) / P(i)), at [j, i] in the order given.
+    """Return ACT-R's S_ji, a smoothed ln(P(i|j) / P(i)), as a symmetric matrix in the order given.
 
-    A label on no image has strengths of 0.
+    The diagonal follows the same formula, with P(i|i) = 1. A label on no image has strengths of 0.
     """
-    scene = Scene.of(counts, given)
-    by_chance = np.outer(scene.images, scene.images / max(counts.total_images, 1))
-    strengths: Floats = np.pad(np.log((scene.shared + 0.5) / (by_chance + 0.5)), (0, 1))
+    scene = Scene.given(counts, given)
     place_of = {label: place for place, label in enumerate(scene.members.tolist())}
-    places = np.array([place_of.get(label, -1) for label in given], int)
+    places = np.array([place_of.get(label, scene.size) for label in given], int)
+    strengths = np.zeros((scene.size + 1, scene.size + 1))
+    strengths[:-1, :-1] = scene.strengths()
     return strengths.take(places, axis=0).take(places, axis=1)
