@@ -23,9 +23,9 @@ MEMORY_LIMIT_MB = 500
 _READ = """
 import json, re, resource, sys
 from pathlib import Path
-from reverie_graph.corpus import read_corpus
+from reverie_graph.corpus import ReadOptions, read_corpus
 
-corpus = read_corpus([sys.argv[1]])
+corpus = read_corpus([sys.argv[1]], ReadOptions(boxes=sys.argv[2] or None))
 if sys.platform == "linux":
     peak = 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
 else:
@@ -38,14 +38,16 @@ def measure(bench, files=FILES):
     with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
         write_games(Path(folder), files)
         _cat(folder)  # warms the cache
-        results, ours, baseline = [], [], []
+        results, ours, labels_alone, baseline = [], [], [], []
         for _ in range(REPEATS):
             baseline.append(seconds(_cat, folder))
             ours.append(seconds(lambda: results.append(_read(folder))))
+            labels_alone.append(seconds(_read, folder, "none"))
     assert all(images == files for images, _ in results)
     yield Figure(
         f"{files:,} .pkb files read, validated and counted, against cat", min(ours), min(baseline), within=8
     )
+    yield Figure("the same with --boxes none, against cat", min(labels_alone), min(baseline), within=8)
     peak = max(peak for _, peak in results)
     yield Figure("peak memory of that read, against its limit", peak, MEMORY_LIMIT_MB, within=1, unit="MB")
 
@@ -56,9 +58,9 @@ def _cat(folder):
     )
 
 
-def _read(folder):
+def _read(folder, boxes=""):
     return json.loads(
-        subprocess.run([sys.executable, "-c", _READ, folder], capture_output=True, check=True).stdout
+        subprocess.run([sys.executable, "-c", _READ, folder, boxes], capture_output=True, check=True).stdout
     )
 
 

@@ -5,7 +5,9 @@ import json
 import tarfile
 import zipfile
 
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from tests.support.samples import images_of, read, refusal, write
 
@@ -283,3 +285,10 @@ def test_archives_are_named(tmp_path):
     with tarfile.open(tmp_path / "set.tar.gz", "w:gz") as packed:
         packed.addfile(tarfile.TarInfo("t.csv"), io.BytesIO())
     assert "tar archive" in refusal(tmp_path / "set.tar.gz")
+
+
+def test_text_files_beside_a_table_and_tables_that_are_not_text(tmp_path):
+    write(tmp_path / "train.csv", LISTS)
+    write(tmp_path / "labels" / "a.txt", "0 0.5 0.5 0.2 0.2\n" * 50)
+    parquet.write_table(pa.table({"image": ["q"], "tags": [["sea", "sky"]]}), tmp_path / "val.parquet")
+    assert label_sets(read(tmp_path)) == [*IMAGES, {"sea", "sky"}]

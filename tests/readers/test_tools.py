@@ -107,6 +107,7 @@ FOLDERS = {
         "labels/train/a.txt": YOLO,
         "labels/train/b.txt": "",
         "train.txt": "images/train/a.jpg\n",
+        "results.csv": "epoch,loss\n1,0.5\n",
         "README.roboflow.txt": "Exported today, by a tool\n",
     },
     "yolo, darknet": {"obj.names": "cat\nsofa\n", "obj.data": "classes = 2", "obj_train_data/a.txt": YOLO},
@@ -322,6 +323,10 @@ def test_each_tools_folder_gives_the_scene(tmp_path, tool):
     corpus = read(saved(tmp_path, FOLDERS[tool]))
     assert scenes(corpus) == [SCENE], corpus.summary
     assert all("for having no labels" in warning for warning in corpus.summary.warnings)
+
+
+def test_a_named_format_skips_a_folders_lists_too(tmp_path):
+    assert scenes(read(saved(tmp_path, FOLDERS["yolo, ultralytics"]), format="yolo")) == [SCENE]
 
 
 def test_hugging_faces_class_names_and_pictures(tmp_path):

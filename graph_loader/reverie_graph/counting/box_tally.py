@@ -17,6 +17,8 @@ from reverie_graph.readers.image_sizes import Size
 from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.values import BLANK
 
+# Looks elsewhere for the sizes of some records' images. It returns the sizes, and which is each record's.
+SizesOf = Callable[[NDArray[np.int32]], tuple[list[Size], NDArray[np.intp]]]
 _Batch = tuple[NDArray[np.int32], Numbers]  # the numbers of some records, and their boxes
 
 _THOUSANDS = re.compile(r"^([1-9]\d?)[,\s](?=\d{3}$)")  # any other comma is a decimal one
@@ -33,11 +35,10 @@ _LEFT_OUT = {
 class BoxTally:
     """Every box met so far, with the number of its record."""
 
-    def __init__(self, options: ReadOptions, summary: Summary, size_of: Callable[[int], Size]) -> None:
-        """`size_of` looks elsewhere for the size of a record's image, when a box in pixels lacks it."""
+    def __init__(self, options: ReadOptions, summary: Summary, sizes_of: SizesOf) -> None:
         self.values: list[Any] = []  # six for each box that is not converted yet, as its reader gave them
         self.records = array("i")  # one for each of those boxes
-        self._summary, self._size_of = summary, size_of
+        self._summary, self._sizes_of = summary, sizes_of
         self._said = BoxForm.named(options.boxes) if options.boxes and options.keeps_boxes else BoxForm()
         self._form = BoxForm()
         self._converted: defaultdict[BoxForm, list[_Batch]] = defaultdict(list)
@@ -86,8 +87,9 @@ class BoxTally:
                 try:
                     units = units_of(_sample(batches), form, self._said)
                     for records, boxes in batches if units == "pixels" else ():
-                        for at in np.flatnonzero(np.isnan(boxes[:, 4] + boxes[:, 5])).tolist():
-                            boxes[at, 4:] = [_side(side) for side in self._size_of(records[at])]
+                        if (unsized := np.isnan(boxes[:, 4] + boxes[:, 5])).any():
+                            sizes, size_at = self._sizes_of(records[unsized])
+                            boxes[unsized, 4:] = np.array([list(map(_side, size)) for size in sizes])[size_at]
                     form = BoxForm(order_of(_sample(batches), units, form, self._said), units)
                 except UnclearBoxes as cause:
                     self._summary.warnings.append(f"The boxes of {source} were left out, because {cause}")

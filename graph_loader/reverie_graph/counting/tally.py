@@ -51,8 +51,7 @@ class Tally:
         self._options, self._summary = options, summary
         self._images, self._lengths = array("i"), array("i")  # one of each a record
         self._labels = array("i")
-        self._boxes = BoxTally(options, summary, self._size_of)
-        self._measured: tuple[int, Size] = -1, (None, None)  # the last image whose size was looked for
+        self._boxes = BoxTally(options, summary, self._sizes_of)
         self._unchecked: tuple[InputFile, int] | None = None  # where the labels yet to be checked start
 
     def add(
@@ -116,11 +115,10 @@ class Tally:
             if complaint := what_is_wrong(sample):
                 raise file.error(complaint)
 
-    def _size_of(self, record: int) -> Size:
-        if (image := self._images[record]) != self._measured[0]:
-            source, name = self.ids.source_of(image), self.ids.names[image]
-            self._measured = image, size_of(source.file, source.pictures.get(name) or name)
-        return self._measured[1]
+    def _sizes_of(self, records: Integers) -> tuple[list[Size], NDArray[np.intp]]:
+        images, image_at = np.unique([self._images[at] for at in records.tolist()], return_inverse=True)
+        named = ((self.ids.source_of(image), self.ids.names[image]) for image in images.tolist())
+        return [size_of(source.file, source.pictures.get(name) or name) for source, name in named], image_at
 
     def _heed(
         self, file: InputFile, finding: Terms | Synonyms | Pictures | Note | Probabilities

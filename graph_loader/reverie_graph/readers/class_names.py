@@ -46,9 +46,8 @@ def find(file: InputFile, levels: int = 0) -> ClassList | None:
 
 def parse(file: InputFile) -> ClassList | None:
     """Read a list of distinct names, with or without their numbers. Return None for any other file."""
-    if file.size > _LARGEST:
+    if file.size > _LARGEST or "\0" in (text := file.decode(file.whole()).strip()):
         return None
-    text = file.decode(file.whole()).strip()
     if file.suffix in (".yaml", ".yml"):
         import yaml
 

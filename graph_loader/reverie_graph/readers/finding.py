@@ -14,6 +14,7 @@ from reverie_graph.readers.files import InputFile, input_file
 from reverie_graph.readers.findings import Counted, Note, Understood, Warned
 from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.recognising import IMAGE_NAMES, UNPACK, format_of, recognise
+from reverie_graph.readers.rewriting import SCORED
 from reverie_graph.readers.tables import header
 
 DEMO = Path(__file__).parents[1] / "demo.tsv"
@@ -23,6 +24,7 @@ Entry = tuple[InputFile, Format]
 _SOILIE_NAMES = (IMAGE_NAMES, "pkb_by_lbl", "pkb_matrix")
 _SUFFIXES = {suffix for kind in FORMATS.values() for suffix in kind.suffixes} - {"", ".p", ".txt"}
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
+_CELLS = re.compile(r"[\t,;|]")
 _FEW = 3  # files: so many may be a folder's lists of classes, and so many show what its other files are
 
 
@@ -70,7 +72,7 @@ def _from_folder(
             files.append(InputFile(path, size, options, memory=memory))
     if chosen:
         entries = [(file, chosen) for file in files if file.suffix in chosen.suffixes]
-        entries = [entry for entry in entries if not side_files.is_side_file(*entry)] or entries
+        entries = [entry for entry in entries if _belongs(*entry)] or entries
     else:
         entries = _recognised(folder, files)
         doubtful = _doubtful_tables(entries)
@@ -90,6 +92,20 @@ def _from_folder(
         yield Understood(f"{folder}: skipped {shown}{', …' * (len(skipped) > 5)}")
 
 
+def _belongs(file: InputFile, kind: Format) -> bool:
+    """Whether a file in a folder of this format is part of the corpus."""
+    if kind.module != "line_formats":
+        return not side_files.is_side_file(file, kind)
+    if side_files.is_side_file(file, FORMATS["csv"]):
+        return False
+    # A damaged file among the images' must be an error, so only lists of pictures and notes are left out.
+    may_be_damaged = kind.variant == "yolo" and re.match(r"\d+\s+-?[\d.]", file.start())
+    return (
+        bool(kind.variant in ("tags", "lists") or not file.start() or may_be_damaged)
+        or format_of(file) is kind
+    )
+
+
 def _recognised(folder: Path, files: list[InputFile]) -> list[Entry]:
     likely = [file for file in files if file.suffix in _SUFFIXES or file.name.startswith(_SOILIE_NAMES)]
     entries = [
@@ -97,16 +113,22 @@ def _recognised(folder: Path, files: list[InputFile]) -> list[Entry]:
         for file in likely
         if (kind := format_of(file)) and not side_files.is_side_file(file, kind)
     ]
+    if any(not kind.is_table or _names_labels(file) for file, kind in entries):
+        return _without_stray_tables(folder, entries)  # beside other data, .txt files are lists and notes
     by_folder: dict[Path, list[InputFile]] = {}
     for file in files:
         if file.suffix == ".txt" and not file.name.startswith(_SOILIE_NAMES):
             by_folder.setdefault(file.path.parent, []).append(file)
     texts = [entry for own in by_folder.values() for entry in _text_files(own, only_formats=bool(entries))]
-    if any(
-        not kind.is_table for _, kind in texts
-    ):  # then the other text files are lists of pictures, and notes
-        texts = [(file, kind) for file, kind in texts if not kind.is_table]
+    # Beside a tool's own text files, the others are lists of pictures, and notes.
+    texts = [(file, kind) for file, kind in texts if not kind.is_table] or texts
     return _without_stray_tables(folder, entries + texts)
+
+
+def _names_labels(table: InputFile) -> bool:
+    """Whether a table may be of labels, unlike the scores of a training run, say."""
+    start = table.start()
+    return "\0" in start or any(map(names.may_name_labels, re.findall(r"\w+", start[:2000])))
 
 
 def _text_files(files: list[InputFile], only_formats: bool) -> list[Entry]:
@@ -120,14 +142,14 @@ def _text_files(files: list[InputFile], only_formats: bool) -> list[Entry]:
             raise
         return []
     if kind := next(
-        (kind for kind, _ in kinds.most_common() if kind and kind.module == "line_formats"), None
+        (
+            kind
+            for kind, _ in kinds.most_common()
+            if kind and kind.module == "line_formats" and not kind.is_table
+        ),
+        None,
     ):
-        # A damaged file among one image's files must be an error. Lists of pictures are not among them.
-        return [
-            (file, kind)
-            for file in files
-            if format_of(file) is kind or (kind.ids == "file" and re.match(r"[\d\s.]*$|\d+\s", file.start()))
-        ]
+        return [(file, kind) for file in files if _belongs(file, kind)]
     if only_formats:
         return []
     if len(sample) > 1 and set(kinds) == {FORMATS["csv"]} and _hold_tags(sample):
@@ -139,22 +161,18 @@ def _hold_tags(files: list[InputFile]) -> bool:
     """Whether each file is one image's tags, with neither ids nor a header: one a line, or a single line."""
     if files[0].options.id_column or files[0].options.delimiter:
         return False
-    firsts = set()
-    for file in files:
-        rows = [re.split(r"[\t,;|]", line) for line in file.start().splitlines() if line.strip()] or [[""]]
-        if len(rows) > 1 and (
-            header.kinds_named(rows[0], file.options) or sum(len(row) > 1 for row in rows) > len(rows) / 2
-        ):
+    starts = [
+        [_CELLS.split(line) for line in file.start().splitlines() if line.strip()] or [[""]] for file in files
+    ]
+    for rows in starts:
+        has_columns = len(rows) > 1 and sum(len(row) > 1 for row in rows) > len(rows) / 2
+        if has_columns or sum(names.is_picture_name(row[0].split(" ")[0]) for row in rows) > len(rows) / 2:
             return False
-        if sum(names.is_picture_name(row[0].split(" ")[0]) for row in rows) > len(rows) / 2:
-            return False
-        if (
-            len(rows[0]) > 1
-            and names.looks_like_id(rows[0][0])
-            and not re.search(r"[:(]\s*0?\.\d", rows[0][0])
-        ):
-            firsts.add(rows[0][0])
-    return len(firsts) < len(files)  # each file has an id of its own, if they are tables
+    if all(len(rows) > 1 and header.kinds_named(rows[0], files[0].options) for rows in starts):
+        return False
+    # Tables of one row would each start with an id of their own. A score's digits do not make an id.
+    firsts = {rows[0][0] for rows in starts if len(rows[0]) > 1 and not SCORED.fullmatch(rows[0][0][:200])}
+    return sum(map(names.looks_like_id, firsts)) < len(files)
 
 
 def _doubtful_tables(entries: list[Entry]) -> dict[Path, str]:

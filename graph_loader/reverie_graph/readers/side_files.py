@@ -13,6 +13,7 @@ _NAMES = re.compile(
     r"(sample[-_ ]?)?submission.*|(dataset_infos?|dataset_dict|state|key_id_map)\.json"
     r"|(readme(\.\w+)?|licen[cs]e)\.txt"
 )
+_LARGEST_UNNAMED_LIST = 2**20
 # Open Images' lists of pictures, its relationships and its tree of classes.
 _STARTS = re.compile(r'ImageID\b.*\b(OriginalURL|Rotation|LabelName1)\b|\{\s*"LabelName"[^{}]*"Subcategory"')
 
@@ -42,7 +43,7 @@ def is_class_list(file: InputFile) -> bool:
 
 def holds_no_images(file: InputFile) -> str | None:
     """Return what a table among others probably is, if it is not of labelled images."""
-    if holds_class_list(file):
+    if file.size < _LARGEST_UNNAMED_LIST and holds_class_list(file):
         return "a list of classes"
     # A template has made-up labels, the same for every image.
     rests = Counter(
