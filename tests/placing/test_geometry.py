@@ -49,24 +49,23 @@ def test_each_image_counts_once_in_each_view():
     specks = {"a": (0, 0, 1e-5, 1e-5), "b": (1 - 1e-5, 1 - 1e-5, 1, 1)}
     pictures = [specks, *({"a": random_box(rng), "b": random_box(rng)} for _ in range(999))]
     histograms = by_name(pictures)
-    assert histograms["a"].counts.sum() == 1000
+    assert histograms["a"].counts.sum() == 5 * 1000
     views = [0, grid.OFFSET_START, *range(grid.BOX_START, grid.PAIR_CELLS + 1, grid.VIEW_CELLS)]
     cells, counts = histograms["a", "b"]
     assert np.histogram(cells, views, weights=counts)[0].tolist() == [1000] * 7
 
 
-def test_a_label_s_cell_gives_its_box_back():
+def test_measures_give_their_box_back():
     rng = np.random.default_rng(2)
     boxes = np.array([random_box(rng) for _ in range(2000)]).T
-    back = grid.box_in_label_cell(grid.label_cell(boxes).astype(int), np.full(boxes.shape, 0.5))
-    assert np.abs(back - boxes).max() < 0.08
+    assert grid.boxes_of(grid.measures_of(boxes)) == pytest.approx(boxes, abs=1e-9)
 
 
 def test_a_label_counts_by_its_largest_box():
     images = images_of([{"a": (0.1, 0.1, 0.9, 0.9)}], ["a"])
     corners = np.array([[0, 0, 5, 5], *images.boxes.corners], np.int32)
     with_speck = Images(images.ids, images.has_label, Boxes.gather(np.zeros(2, int), corners, 1))
-    assert count_geometry(with_speck).of_labels.cells == count_geometry(images).of_labels.cells
+    assert np.array_equal(count_geometry(with_speck).of_labels.cells, count_geometry(images).of_labels.cells)
 
 
 @pytest.mark.parametrize("pictures", [[], [{}], [{"a": None, "b": None}]])

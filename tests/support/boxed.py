@@ -1,14 +1,46 @@
-"""Made-up pictures with boxes. A picture is {label: box in fractions, or None}."""
+"""Pictures with boxes, and layouts from them. A picture is {label: box in fractions, or None}."""
+
+from itertools import combinations
 
 import numpy as np
 from scipy import sparse
 
+from reverie_graph.counting.geometry import count_geometry
 from reverie_graph.graph import BOX_SCALE, Boxes, Images
+from reverie_server.placing.layout import lay_out
+from reverie_server.placing.models import prepare_label, prepare_pair
+
+
+class Placer:
+    """Lays scenes out from some images, with no service around it."""
+
+    def __init__(self, images, names):
+        counted = count_geometry(images, np.argsort(np.argsort(names)))
+        self.labels = {
+            names[index]: prepare_label(counted.of_labels[row]) for row, index in enumerate(counted.labels)
+        }
+        self._histograms = {
+            (names[a], names[b]): counted.of_pairs[row] for row, (a, b) in enumerate(counted.pairs)
+        }
+        self._pairs = {}
+
+    @classmethod
+    def of(cls, pictures):
+        names = sorted({label for picture in pictures for label in picture})
+        return cls(images_of(pictures, names), names)
+
+    def layout(self, labels, seed=None, **options):
+        for pair in combinations(sorted(labels), 2):
+            if pair not in self._pairs and pair in self._histograms:
+                self._pairs[pair] = prepare_pair(self._histograms[pair])
+        rng = np.random.default_rng(seed) if options.get("temperature") else None
+        return lay_out(labels, self.labels, self._pairs, rng=rng, **options)
 
 
 def images_of(pictures, labels):
     """Return the pictures as `Images`, with the labels indexed in the order given."""
-    rows = [sorted((labels.index(name), box) for name, box in picture.items()) for picture in pictures]
+    indices = {name: index for index, name in enumerate(labels)}
+    rows = [sorted((indices[name], box) for name, box in picture.items()) for picture in pictures]
     links = [link for row in rows for link in row]
     has_label = sparse.csr_array(
         (np.ones(len(links), np.int32), [index for index, _ in links], np.cumsum([0, *map(len, rows)])),

@@ -67,7 +67,7 @@ def count_geometry(images: Images, name_ranks: NDArray[np.integer] | None = None
     label_bounds = run_bounds(ranks[by_label])
     labels = indices[by_label[label_bounds[:-1]]].astype(np.int32)
     fractions = corners / BOX_SCALE
-    of_labels = _count_runs(label_bounds, grid.label_cell(fractions)[by_label])
+    of_labels = _count_runs(label_bounds, grid.label_cells(fractions.take(by_label, axis=1)))
 
     box_cells = grid.box_cell(fractions)
     pairs, parts = [], []

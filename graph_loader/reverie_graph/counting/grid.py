@@ -13,10 +13,14 @@ from numpy.typing import NDArray
 Corners = Any  # four numbers, or four arrays of numbers
 Cells = Any  # a whole number, or an array of them; not always of an integer type
 
-# A label's grid has four axes: width, height, and where the box lies in the room left across and down.
-LABEL_SIDE = 16
-LABEL_CELLS = LABEL_SIDE**4
-_TOUCHING = 0.008  # a box this near an edge runs off the picture, as the sky does
+# A label's box has four measures: its width, its height, and where it lies in the room left across and down.
+# The label's grid is a coarse view of all four together, and then a fine view of each by itself.
+LABEL_SIDE = 15
+DETAIL = 16  # fine steps to a coarse one
+DETAIL_START = LABEL_SIDE**4
+DETAIL_CELLS = LABEL_SIDE * DETAIL
+LABEL_CELLS = DETAIL_START + 4 * DETAIL_CELLS
+TOUCHING = 0.016  # a box this near an edge runs off the picture, as the sky does
 
 # A pair's grid is several views of its two boxes, end to end. Each image counts once in each view.
 RELATIONS = ("above", "below", "inside", "around", "larger", "smaller", "beside")  # the bits of a cell
@@ -33,25 +37,40 @@ JOINT_START = BOX_START + 2 * VIEW_CELLS
 PAIR_CELLS = JOINT_START + JOINT_VIEWS * VIEW_CELLS
 
 
-def label_cell(box: NDArray[np.float64]) -> Cells:
-    """Return the cells of boxes in fractions. An axis's end cells are for boxes that touch an edge."""
+def label_cells(box: NDArray[np.float64]) -> Cells:
+    """Return the cells of boxes, in fractions, in each of a label's five views."""
+    steps = np.minimum(np.floor(measures_of(box) * DETAIL), DETAIL_CELLS - 1)
+    together = LABEL_SIDE ** np.arange(3, -1, -1) @ (steps // DETAIL)
+    return np.vstack([together, steps + np.arange(DETAIL_START, LABEL_CELLS, DETAIL_CELLS)[:, None]])
+
+
+def measures_of(box: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the four measures of boxes, from 0 to LABEL_SIDE.
+
+    Many boxes touch an edge or span the picture, so the end steps are kept for those. Roots give small sizes
+    and small gaps finer steps.
+    """
     before, after = box[:2], 1 - box[2:]
-    last = LABEL_SIDE - 1
-    sizes = np.floor(np.sqrt(box[2:] - box[:2]) * last)  # the root gives small boxes finer cells
-    spots = 1 + np.floor(before / np.maximum(before + after, _TOUCHING) * (last - 1))
-    spots[after < _TOUCHING] = last
-    spots[before < _TOUCHING] = 0
-    sizes[np.maximum(before, after) < _TOUCHING] = last
-    return ((sizes[0] * LABEL_SIDE + sizes[1]) * LABEL_SIDE + spots[0]) * LABEL_SIDE + spots[1]
+    room, last = before + after, LABEL_SIDE - 1
+    spanning = np.maximum(before, after) < TOUCHING
+    sizes = np.where(spanning, last + np.sqrt(room / (2 * TOUCHING)), last * np.sqrt(box[2:] - box[:2]))
+    gaps = np.where(spanning, 1, np.sqrt(np.minimum(before, after) / TOUCHING))
+    between = 1 + (last - 1) * before / np.maximum(room, 1e-9)
+    return np.concatenate(
+        [sizes, np.where(gaps >= 1, between, np.where(before < after, gaps, LABEL_SIDE - gaps))]
+    )
 
 
-def box_in_label_cell(cells: NDArray[np.integer], within: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Undo `label_cell`. `within` says how far through its cell each box is, from 0 to 1 on each axis."""
-    steps = np.array(np.unravel_index(cells, (LABEL_SIDE,) * 4))
-    last = LABEL_SIDE - 1
-    sizes = np.minimum((steps[:2] + within[:2]) / last, 1) ** 2
-    before = np.clip((steps[2:] - 1 + within[2:]) / (last - 1), 0, 1) * (1 - sizes)
-    return np.concatenate([before, before + sizes])
+def boxes_of(measures: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Undo `measures_of`."""
+    sizes, spots, last = measures[:2], measures[2:], LABEL_SIDE - 1
+    spanning = sizes >= last
+    room = np.where(spanning, 2 * TOUCHING * (sizes - last) ** 2, 1 - (sizes / last) ** 2)
+    gaps = np.minimum(TOUCHING * np.minimum(spots, LABEL_SIDE - spots) ** 2, room)
+    between = room * np.clip((spots - 1) / (last - 1), 0, 1)
+    touching = ((spots < 1) | (spots >= last)) & ~spanning
+    before = np.where(touching, np.where(spots < 1, gaps, room - gaps), between)
+    return np.concatenate([before, before + (1 - room)])
 
 
 def relation_cell(a: Corners, b: Corners) -> Cells:

@@ -1,0 +1,1 @@
+"""Laying a scene out: a box for each label, from the statistics of labels and pairs alone."""
