@@ -1,0 +1,58 @@
+"""The demo's boxes, and the pictures that they give."""
+
+import json
+
+import numpy as np
+import pytest
+
+from scripts.demo_boxes import DEMO, demo_text
+from tests.support.boxed import Placer
+from tests.support.demo import TWO_SENSES
+
+IMAGES = [json.loads(line) for line in DEMO.read_text("utf-8").splitlines()]
+PICTURES = [{label: box for label, (box,) in image["boxes"].items()} for image in IMAGES]
+
+
+@pytest.fixture(scope="module")
+def placer():
+    return Placer.of(PICTURES)
+
+
+def test_the_script_makes_the_packaged_file():
+    assert demo_text() == DEMO.read_text("utf-8")
+
+
+def test_every_label_has_a_proper_box():
+    assert [list(picture) for picture in PICTURES] == [image["labels"] for image in IMAGES]
+    boxes = np.array([box for picture in PICTURES for box in picture.values()])
+    assert boxes.min() >= 0
+    assert boxes.max() <= 1
+    assert (boxes[:, 2:] - boxes[:, :2]).min() > 0.01
+
+
+@pytest.mark.parametrize("word", TWO_SENSES)
+def test_a_word_is_placed_by_the_sense_that_its_company_shows(placer, word):
+    def shape(box):
+        return np.array([box[2] - box[0], box[1], box[3]])
+
+    senses = [[each for each in PICTURES if {word, mark} <= each.keys()] for mark in TWO_SENSES[word]]
+    usual = [np.median([shape(picture[word]) for picture in pictures], axis=0) for pictures in senses]
+    for sense, pictures in enumerate(senses):
+        for picture in pictures[:3]:
+            placed = shape(placer.layout(list(picture)).boxes[word])
+            assert np.abs(placed - usual).sum(axis=1).argmin() == sense, list(picture)
+
+
+@pytest.mark.parametrize(
+    ("scene", "relation"),
+    [
+        ("mouse keyboard monitor desk screen", ("screen", "inside", "monitor")),
+        ("mouse keyboard monitor desk screen", ("keyboard", "beside", "mouse")),
+        ("mouse cheese whiskers tail crumbs", ("mouse", "larger", "cheese")),
+        ("bat wing moon castle tower", ("bat", "above", "castle")),
+        ("trunk tree bark branch leaf", ("trunk", "inside", "tree")),
+        ("dog beach sea sky", ("sky", "above", "beach")),
+    ],
+)
+def test_scenes_look_right(placer, scene, relation):
+    assert relation in [shown[:3] for shown in placer.layout(scene.split()).relations]
