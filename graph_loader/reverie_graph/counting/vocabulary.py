@@ -61,7 +61,7 @@ class Vocabulary(dict[str, int]):
             self.dropped.add(label)
             label = ""
         check_name("label", label)
-        if not self.is_exact:
+        if label.startswith("#") and not self.is_exact:
             check_cell("label", label)
         number = self[spelling] = self.numbers.setdefault(label, len(self.numbers)) if label else NO_LABEL
         if number == len(self.labels):

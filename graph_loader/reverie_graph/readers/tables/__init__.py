@@ -96,7 +96,7 @@ def is_blank(cell: object) -> bool:
 def _trimmed(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
         cells = row[1]
-        while cells and is_blank(cells[-1]):
+        while cells and isinstance(cells[-1], str) and not cells[-1].strip():
             cells.pop()
         if cells:
             yield row

@@ -83,6 +83,9 @@ class Body:
             first = cells[0] or first_filled(cells)
             apart = notes_stand_out and (held or number != following)
             following = number + 1
+            if not (apart or held) and first.isalnum() and not first.isalpha():  # a plain id, as most are
+                yield row
+                continue
             is_closing = (apart and _is_prose(first)) or (_TOTAL.fullmatch(first) and _are_sums(cells, first))
             if is_closing and len(held) < SEARCHED_ROWS:
                 held.append(row)

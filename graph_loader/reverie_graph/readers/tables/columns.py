@@ -60,9 +60,9 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
     if options.id_column is None and _starts_with_ids(file, columns[at], rows[:500], has_ids):
         image = columns[at]
     boxes, labels = _box(file, columns, []), chosen(file, columns, options.label_columns)
-    kinds = Counter("".join(map(_kind, cells[at + 1 :])) for cells in rows)
+    kinds = Counter("".join(map(_kind, cells[at + 1 :])) for cells in rows[:200])
     box_rows = [kind for kind in _BOX_ROWS if kinds[kind]]
-    if image is columns[at] and sum(kinds[kind] for kind in box_rows) > 0.8 * (len(rows) - kinds[""]):
+    if image is columns[at] and sum(kinds[kind] for kind in box_rows) > 0.8 * (kinds.total() - kinds[""]):
         label, box, order = _BOX_ROWS[box_rows[0]]
         labels = labels or [columns[at + label]]
         boxes = boxes if boxes.box else BoxNames(order, [at + place for place in box], [])
@@ -179,7 +179,7 @@ def _starts_with_ids(file: InputFile, first: Column, rows: Rows, expected: bool 
 
 def _check_all_are_labels(file: InputFile, labels: list[Column], rows: Rows, image: Column | None) -> None:
     """Refuse columns of scores, sizes, links or flags, which a header would have explained."""
-    full = [own for own in labels if len(own.texts) >= len(rows) > 1]
+    full = [own for own in labels[: min(map(len, rows), default=0)] if len(own.texts) >= len(rows) > 1]
     numeric = [own for own in full if own.is_numeric]
     suspects = [own for own in full if all(("." if own in numeric else "://") in text for text in own.texts)]
     if len(rows) > 2 and not all(

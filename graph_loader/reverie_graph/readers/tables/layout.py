@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from operator import itemgetter
 from typing import Any
 
@@ -54,9 +54,8 @@ def _by_columns(
     file: InputFile, table: Table, kind: str, header: list[str], sample: Rows, rows: Iterable[Row]
 ) -> Iterator[Finding]:
     width = len(header) or max(2, *map(len, sample))
-    columns = [
-        Column(at, cell_at(header, at), [cell_at(cells, at) for cells in sample]) for at in range(width)
-    ]
+    by_column = islice(zip_longest([""] * width, *sample, fillvalue=""), width)
+    columns = [Column(at, cell_at(header, at), list(cells[1:])) for at, cells in enumerate(by_column)]
     roles = named_roles(file, columns) if header else unnamed_roles(file, columns, sample, table.has_ids)
     label, is_single = roles.labels[0], len(roles.labels) == 1
     has_objects = is_single and hold_objects(label.cells)
