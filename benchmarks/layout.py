@@ -23,6 +23,7 @@ from tests.support.boxed import Placer, images_of
 
 SIZES = range(3, 9)  # labels in a picture
 CRITIC_FOLDS = 5
+CRITIC_PICTURES = 1500
 PIXEL = 0.001  # about one, of a photograph's width
 MEASURES = {
     "above %": ".1f",
@@ -115,7 +116,7 @@ def critic_auc(layout, pictures, blur=0.0):
     from sklearn.ensemble import HistGradientBoostingClassifier  # the tests use the other measures without it
     from sklearn.metrics import roc_auc_score
 
-    rng = np.random.default_rng(0)
+    pictures, rng = pictures[:CRITIC_PICTURES], np.random.default_rng(0)
 
     def blurred(boxes):
         moved = np.array(list(boxes.values())) + rng.uniform(-blur, blur, (len(boxes), 4))
@@ -223,7 +224,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("paths", nargs="+", metavar="PATH", help="each is measured as a corpus of its own")
     parser.add_argument("--folds", type=int, default=5, help="each part is unseen in turn")
-    parser.add_argument("--pictures", type=int, default=1500, help="the most unseen pictures in each")
+    parser.add_argument("--pictures", type=int, default=4000, help="the most unseen pictures in each")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     for path in args.paths:

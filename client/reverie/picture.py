@@ -31,7 +31,7 @@ _GREY, _PAPER, _FRAME = "#62606c", "#fcfbf7", "#b4b1c0"
 _FONT_SIZE, _TAG_HEIGHT, _TAG_PADDING = 14, 19, 5
 _LONGEST_NAME = 32
 _LEAST_SIDE = 4  # so that a speck can still be seen
-_LARGEST_PICTOGRAM = 170
+_LARGEST_PICTOGRAM = 220
 _STANDING = "\N{STANDING PERSON}"
 _REACHES = 0, 1, 2, 3, 5, 8  # how far a name may stand from its region, in its own heights
 

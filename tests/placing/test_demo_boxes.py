@@ -1,6 +1,7 @@
 """The demo's boxes, and the pictures that they give."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pytest
@@ -56,3 +57,10 @@ def test_a_word_is_placed_by_the_sense_that_its_company_shows(placer, word):
 )
 def test_scenes_look_right(placer, scene, relation):
     assert relation in [shown[:3] for shown in placer.layout(scene.split()).relations]
+
+
+def test_the_screen_goes_wherever_the_monitor_is_dragged(placer):
+    for x, y in product(np.linspace(0, 0.62, 6), np.linspace(0, 0.6, 4)):
+        pinned = {"monitor": (x, y, x + 0.38, y + 0.4)}
+        layout = placer.layout(["mouse", "keyboard", "monitor", "desk", "screen"], pinned=pinned)
+        assert ("screen", "inside", "monitor") in [shown[:3] for shown in layout.relations], pinned

@@ -67,17 +67,22 @@ def count_geometry(images: Images, name_ranks: NDArray[np.integer] | None = None
     label_bounds = run_bounds(ranks[by_label])
     labels = indices[by_label[label_bounds[:-1]]].astype(np.int32)
     fractions = corners / BOX_SCALE
-    of_labels = _count_runs(label_bounds, grid.label_cells(fractions.take(by_label, axis=1)))
+    of_labels = [
+        _count_runs(bounds, grid.label_cells(fractions.take(batch, axis=1)))
+        for batch, bounds in _in_batches(by_label, label_bounds)
+    ]
 
     box_cells = grid.box_cell(fractions)
-    pairs, parts = [], []
+    pairs, of_pairs = [], []
     for first, second, bounds in _meetings(ranks, image_ends, by_label, label_bounds):
         a, b = fractions.take(first, axis=1), fractions.take(second, axis=1)
         relations = grid.relation_cell(corners.take(first, axis=1), corners.take(second, axis=1))
         cells = [relations, grid.offset_cell(a, b), box_cells[first], box_cells[second]]
-        parts.append(_count_runs(bounds, np.array([*cells, *grid.joint_cells(a, b)]) + _VIEW_STARTS))
+        of_pairs.append(_count_runs(bounds, np.array([*cells, *grid.joint_cells(a, b)]) + _VIEW_STARTS))
         pairs.append(indices[np.array([first[bounds[:-1]], second[bounds[:-1]]]).T])
-    return Geometry(labels, of_labels, np.concatenate(pairs, dtype=np.int32), Histograms.join(parts))
+    return Geometry(
+        labels, Histograms.join(of_labels), np.concatenate(pairs, dtype=np.int32), Histograms.join(of_pairs)
+    )
 
 
 def pair_figures(of_pairs: Histograms) -> PairFigures:
@@ -120,7 +125,7 @@ def _meetings(
     """Yield every two links that share an image, in batches of whole pairs, with each pair's bounds."""
     partners = image_ends[by_label] - by_label - 1  # the later links of the same image
     before = np.concatenate([[0], partners.cumsum()])
-    for low, high in _batches(before[label_bounds], _SORTED_AT_ONCE):
+    for low, high in _ranges(before[label_bounds], _SORTED_AT_ONCE):
         span = slice(label_bounds[low], label_bounds[high])
         first = by_label[span].repeat(partners[span])
         earlier_partners = np.arange(before[span.start], before[span.stop]) - before[span].repeat(
@@ -129,13 +134,19 @@ def _meetings(
         second = first + 1 + earlier_partners
         keys = ranks[first] << 32 | ranks[second]
         order = keys.argsort()
-        bounds = run_bounds(keys[order])
-        for start, stop in _batches(bounds, _MEASURED_AT_ONCE):
-            batch = order[bounds[start] : bounds[stop]]
-            yield first[batch], second[batch], bounds[start : stop + 1] - bounds[start]
+        for batch, bounds in _in_batches(order, run_bounds(keys[order])):
+            yield first[batch], second[batch], bounds
 
 
-def _batches(bounds: NDArray[np.int64], size: int) -> list[tuple[int, int]]:
+def _in_batches(
+    items: NDArray[np.int64], bounds: NDArray[np.int64]
+) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
+    """Yield the items in batches of whole runs, with the runs' bounds in each."""
+    for low, high in _ranges(bounds, _MEASURED_AT_ONCE):
+        yield items[bounds[low] : bounds[high]], bounds[low : high + 1] - bounds[low]
+
+
+def _ranges(bounds: NDArray[np.int64], size: int) -> list[tuple[int, int]]:
     """Divide runs into one or more ranges of runs, with about `size` items in each."""
     runs = len(bounds) - 1
     if bounds[-1] <= size:

@@ -24,8 +24,8 @@ from reverie_server.placing.company import Company
 from reverie_server.placing.models import EXAMPLES, FEW_IMAGES, PAIR_EXAMPLES, WHOLE
 from reverie_server.runtime.jit import kernel
 
-_LEAST_FOLLOWING = 0.2  # the share of candidates that follow a pinned box, however usual it is
-_RARE = 0.001  # half of the rest follow one that only this share of its label's boxes resemble
+_LEAST_FOLLOWING = 0.15  # the share of candidates that follow a pinned box, however usual it is
+_RARE = 0.0005  # half of the rest follow one that only this share of its label's boxes resemble
 _NEAR = 0.18  # two boxes resemble each other if no edge differs by more
 _MOST_ZOOM = 3.0
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly from 0 to 1
@@ -85,14 +85,7 @@ def _follow_pins(company: Company, candidates: Floats, pins: Columns, pinned: Fl
     """
     count, following = candidates.shape[2], np.zeros(len(pinned))
     for leader in np.flatnonzero(pinned):
-        usual, pin, alike = candidates[leader], column(pins, int(leader)), 0
-        for at in range(count):
-            box = column(usual, at)
-            apart = max(
-                abs(box[0] - pin[0]), abs(box[1] - pin[1]), abs(box[2] - pin[2]), abs(box[3] - pin[3])
-            )
-            alike += apart < _NEAR
-        following[leader] = _LEAST_FOLLOWING + (1 - _LEAST_FOLLOWING) * _RARE / (_RARE + alike / count)
+        following[leader] = _share_following(candidates[leader], column(pins, int(leader)))
     for place in np.flatnonzero(~pinned):
         boxes, leaders = candidates[place], np.flatnonzero(pinned & (company.pair_at[place] >= 0))
         for at in range(count if len(leaders) else 0):
@@ -101,6 +94,21 @@ def _follow_pins(company: Company, candidates: Floats, pins: Columns, pinned: Fl
                 # Count from the other end, as labels with equal histograms have equal candidates.
                 was = column(candidates[leader], count - 1 - at)
                 put(boxes, at, _moved(column(boxes, at), was, column(pins, leader)))
+
+
+@kernel
+def _share_following(usual: Columns, pin: Box) -> float:
+    count, like_pin, like_each_other = usual.shape[1], 0.0, 0.0
+    for at in range(count):
+        like_pin += _resemble(column(usual, at), pin) / count
+        like_each_other += _resemble(column(usual, at), column(usual, count - 1 - at)) / count
+    rare = _RARE + like_each_other**3  # for a label that hardly moves, a small step is already strange
+    return _LEAST_FOLLOWING + (1 - _LEAST_FOLLOWING) * rare / (rare + like_pin)
+
+
+@inlined
+def _resemble(a: Box, b: Box) -> bool:
+    return max(abs(a[0] - b[0]), abs(a[1] - b[1]), abs(a[2] - b[2]), abs(a[3] - b[3])) < _NEAR
 
 
 @inlined

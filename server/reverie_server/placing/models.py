@@ -25,13 +25,13 @@ from reverie_server.placing.cells import (
 from reverie_server.runtime.jit import kernel
 
 EXAMPLES = 4096
-PAIR_EXAMPLES = 256
+PAIR_EXAMPLES = 512
 WHOLE = 65535  # a picture's side, in an example's units
 LIFT_UNITS = 16  # in each unit of a lift's natural logarithm
 FEW_IMAGES = 5.0  # a pair on this many is trusted as much as its labels' own statistics
 
 _ONE_SIDED = 3.3  # standard errors, which chance exceeds for one label in a thousand
-_CHANCE_MEETINGS = 2048
+_CHANCE_MEETINGS = EXAMPLES
 _PRIOR_COUNT = 0.07  # added to each cell, so that a rare pair's lifts stay near 1
 _OBJECT_BYTES = 600  # what Python adds to a model's arrays
 
