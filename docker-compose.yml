@@ -90,7 +90,8 @@ services:
   server:
     <<: *reverie
     # The trusted network is this stack's own; the ports are published on loopback only.
-    command: [reverie, serve, --host, 0.0.0.0, --port, "50051", --web-port, "8080", --trusted-network]
+    command:
+      [reverie, serve, --host, 0.0.0.0, --port, "50051", --web-port, "8080", --trusted-network, --writable]
     environment:
       <<: *neo4j-login
       REVERIE_ADDRESS: 127.0.0.1:50051

@@ -7,7 +7,7 @@ import sys
 
 from reverie import Client, ReverieError
 
-# Names that the graph lacks are harmless, so a renderer can pass its whole catalogue.
+# Names that the graph lacks are only listed, in Scene.unknown, so a renderer can pass its whole catalogue.
 MODELS = [
     "bed", "blanket", "book", "bookshelf", "chair", "clock", "curtain", "desk", "keyboard", "lamp", "laptop",
     "mirror", "monitor", "mug", "pillow", "plant", "rug", "sofa", "table", "utah teapot", "wardrobe",

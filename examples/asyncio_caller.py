@@ -6,20 +6,19 @@ python examples/asyncio_caller.py [CUE...]
 import asyncio
 import sys
 
-from reverie import Client, NotFound, ReverieError
+from reverie import AsyncClient, NotFound, ReverieError
 
 
-async def describe(client: Client, cue: str) -> str:
+async def describe(client: AsyncClient, cue: str) -> str:
     try:
-        # One Client serves any number of threads, and each call has a deadline.
-        scene = await asyncio.to_thread(client.imagine, cue, graph="demo", seed=1)
+        scene = await client.imagine(cue, seed=1)
     except NotFound as error:
         return f"{cue}: {error}"
     return f"{cue}: {', '.join(scene.imagined)}"
 
 
 async def main(cues: list[str]) -> None:
-    with Client(timeout=10) as client:
+    async with AsyncClient(graph="demo", timeout=10) as client:
         for line in await asyncio.gather(*(describe(client, cue) for cue in cues)):
             print(line)
 

@@ -1,14 +1,13 @@
-"""Two modules in the manner of SOILIE: one imagines what is in a scene, and hands it to one that places it.
+"""SOILIE's stages as modules: a cue brings labels, the labels get places, and the places make a picture.
 
-python examples/soilie_module.py [CUE]
+python examples/soilie_module.py [CUE [PICTURE.svg]]
 """
 
-import math
 import sys
+from pathlib import Path
 
-from reverie import Client, ReverieError, Scene
+from reverie import Client, Layout, ReverieError, Scene
 
-GRAPH = "demo"
 ROLLS = 20
 
 
@@ -20,9 +19,7 @@ class Imagination:
 
     def run_loop(self, size: int, query: str, threshold: float, seed: int | None = None) -> Scene:
         """Stands in for `runLoop(5, query, threshold)`. The labels are `Scene.labels`, query first."""
-        return self._client.imagine(
-            query, graph=GRAPH, solver="coherencer", size=size, threshold=threshold, seed=seed
-        )
+        return self._client.imagine(query, solver="coherencer", size=size, threshold=threshold, seed=seed)
 
     def imagine(self, query: str, threshold: float) -> Scene:
         """Re-roll until the search meets the threshold. Failing that, settle for the best scene."""
@@ -38,29 +35,28 @@ class Imagination:
 
 
 class Placement:
-    """Chooses where things go: round the cue, and the nearer the likelier."""
+    """Chooses where things go. `method="soilie"` would use SOILIE's own rule, around the cue."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
 
-    def place(self, scene: Scene) -> dict[str, tuple[float, float]]:
-        given_cue = self._client.score(scene.labels, graph=scene.graph, images=False).probabilities[0]
-        places = {scene.cues[0]: (0.0, 0.0)}
-        for number, label in enumerate(scene.imagined, 1):
-            angle, distance = math.tau * number / len(scene.imagined), 2 - given_cue[number]
-            places[label] = distance * math.cos(angle), distance * math.sin(angle)
-        return places
+    def place(self, scene: Scene) -> Layout:
+        layout = self._client.layout(scene.labels)
+        for label, box in layout.boxes.items():
+            print(f"place {label} at ({', '.join(f'{corner:.2f}' for corner in box)})")
+        return layout
 
 
-def main(query: str = "bank") -> None:
-    with Client() as client:
+def main(query: str = "bank", picture: str = "scene.svg") -> None:
+    with Client(graph="demo") as client:
         scene = Imagination(client).imagine(query, threshold=0.6)
-        for label, (x, y) in Placement(client).place(scene).items():
-            print(f"place {label} at ({x:z.2f}, {y:z.2f})")
+        layout = Placement(client).place(scene)
+    Path(picture).write_text(layout.to_svg(), "utf-8")
+    print(f"drew {picture}")
 
 
 if __name__ == "__main__":
     try:
-        main(*sys.argv[1:2])
+        main(*sys.argv[1:3])
     except ReverieError as error:
         sys.exit(str(error))

@@ -2,11 +2,14 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
 
 from reverie_server.cli import main
+from tests.support.servers import neo4j_environment
+from tests.support.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")])
@@ -17,9 +20,12 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "code", blocks("README.md", "python") + blocks("docs/api.md", "python"), ids=lambda code: code[:30]
+    "code",
+    [code for page in ("README.md", "docs/api.md", "docs/learning.md") for code in blocks(page, "python")],
+    ids=lambda code: code[:30],
 )
-def test_python_examples_run(code, service, capsys):
+def test_python_examples_run(code, service, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     exec(code.replace("127.0.0.1:50051", service.address), {})
     assert capsys.readouterr().out
 
@@ -29,6 +35,11 @@ def test_commands_run(command, service, tmp_path, monkeypatch):
     monkeypatch.setenv("REVERIE_ADDRESS", service.address)
     monkeypatch.chdir(tmp_path)
     assert main(shlex.split(command)[1:]) == 0
+
+
+def test_the_tutorial_runs(service, neo4j, tmp_path):
+    env = neo4j_environment(neo4j.settings) | {"REVERIE_ADDRESS": service.address}
+    follow_tutorial(sys.executable, service.address, tmp_path, env)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

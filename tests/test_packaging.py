@@ -16,17 +16,21 @@ import reverie
 from tests.support.private_neo4j import free_port
 from tests.support.servers import Server
 from tests.support.tools import absent
+from tests.support.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
 CLIENT = tomllib.loads((ROOT / "client" / "pyproject.toml").read_text())["project"]
 FULL = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 CALL = """
-import json, sys
-from reverie import Client, NotFound
+import asyncio, json, sys
+from reverie import AsyncClient, Client, NotFound
 with Client(sys.argv[1]) as client:
     scene = client.imagine("mouse", graph="demo", solver="coherencer", threshold=0.45, seed=1)
     last = list(client.trace("mouse", graph="demo", solver="coherencer", threshold=0.45, seed=1))[-1]
+    assert "<svg" in client.imagine(text="mice", graph="demo", layout=True).layout.to_svg()
+    assert client.predict("keyboard", graph="demo")[0].p > 0 and client.surprise("bat", graph="demo").oddest
+    assert asyncio.run(AsyncClient(sys.argv[1]).graphs())
     try:
         client.imagine("keybord", graph="demo")
     except NotFound as error:
@@ -148,7 +152,9 @@ def test_the_client_works_with_the_oldest_releases_that_it_declares(built, pytho
 @pytest.mark.long
 @pytest.mark.timeout(1200)
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_full_distribution_serves_outside_the_checkout(source, built, repository, python, tmp_path):
+def test_the_full_distribution_runs_the_tutorial_outside_the_checkout(
+    source, built, repository, python, tmp_path
+):
     what = built["full"] if source == "wheel" else f"git+{repository.as_uri()}"
     run(UV, "pip", "install", "--python", python, what)
     command, log = python.with_name("reverie"), tmp_path / "up.log"
@@ -161,10 +167,11 @@ def test_the_full_distribution_serves_outside_the_checkout(source, built, reposi
         ) as up,
     ):
         try:
-            url = Server(up, log).url
+            server = Server(up, log)
             scene = json.loads(run(command, "imagine", "mouse", "--json", **outside))
-            with urllib.request.urlopen(f"{url}main.js") as script:
+            with urllib.request.urlopen(f"{server.url}main.js") as script:
                 assert script.headers.get_content_type() == "text/javascript"
+            follow_tutorial(python, server.address, tmp_path, outside["env"])
         finally:
             up.terminate()
     assert (scene["cues"], len(scene["imagined"]), scene["graph"]) == (["mouse"], 4, "demo")

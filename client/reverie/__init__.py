@@ -14,8 +14,8 @@ from reverie.errors import (
 )
 from reverie.expectations import Associations, Prediction, Predictions, Surprise
 from reverie.images import Image, Receipt
+from reverie.layouts import Box, Layout, Relation
 from reverie.results import (
-    Box,
     GraphInfo,
     Label,
     Match,
@@ -49,6 +49,7 @@ __all__ = [
     "Image",
     "InvalidArgument",
     "Label",
+    "Layout",
     "Match",
     "Neighbour",
     "Neighbours",
@@ -60,6 +61,7 @@ __all__ = [
     "Predictions",
     "RareCue",
     "Receipt",
+    "Relation",
     "ResourceExhausted",
     "ReverieError",
     "Scene",

@@ -1,6 +1,7 @@
 """Every call of Client, AsyncClient and Engine: which message it sends, and what it makes of the reply."""
 
 import os
+from collections import deque
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any, Self, TypeVar
@@ -11,8 +12,10 @@ from reverie.exchange import Blocking, Send, Stream, Talk, listed, single, strea
 from reverie.expectations import Associations, Predictions, Surprise
 from reverie.files import replacing
 from reverie.images import Image, Images, Receipt, forget_request, observe_request, observe_requests
+from reverie.layouts import Layout
 from reverie.requests import Labels, add_labels, filled
 from reverie.results import (
+    LONGEST_REPEAT,
     GraphInfo,
     Label,
     Neighbours,
@@ -24,6 +27,7 @@ from reverie.results import (
     SolverInfo,
     Status,
     Step,
+    Vectors,
 )
 from reverie.subgraph import Subgraph
 from reverie_protos.v1 import reverie_pb2 as pb
@@ -45,7 +49,8 @@ class Calls:
 
         The cues are exact labels; `text` is words of your own, whose best matches become cues.
         It never imagines a label in `exclude`, nor one outside `allow` or the numbered `sense`.
-        `alternatives=k` fills `Scene.alternatives`. Other keywords are parameters of the named solver.
+        `alternatives=k` fills `Scene.alternatives`, and `layout=True` fills `Scene.layout`. Other keywords
+        are parameters of the named solver.
         """
         yield Scene.from_message((yield Send("Imagine", request)).scene)
 
@@ -63,13 +68,16 @@ class Calls:
     @taking(requests.imagine_request)
     def trace(self, request: pb.ImagineRequest) -> Talk[Step]:
         """Yield a solver's steps. The last one's `scene` is what `imagine` gives for the same options."""
-        stream = Stream("Trace", pb.TraceRequest(request=request))
+        stream = Stream("Trace", pb.TraceRequest(request=request, compact=True))
         members: list[str] = []
+        earlier: deque[Vectors] = deque(maxlen=LONGEST_REPEAT)
         while response := (yield stream):
             members += response.labels
             scene = Scene.from_message(response.scene) if response.HasField("scene") else None
             for number, step in enumerate(response.steps, 1):
-                yield Step.from_message(step, members, scene if number == len(response.steps) else None)
+                yield Step.from_message(
+                    step, members, earlier, scene if number == len(response.steps) else None
+                )
 
     @listed
     @taking(requests.imagine_request)
@@ -78,6 +86,12 @@ class Calls:
         response = yield Send("ListSenses", pb.ListSensesRequest(request=request))
         for sense in response.senses:
             yield Sense.from_message(sense)
+
+    @single
+    @taking(requests.layout_request)
+    def layout(self, request: pb.LayOutRequest) -> Talk[Layout]:
+        """Give each label a box, around the `pinned` ones: typical at temperature 0, and drawn at 1."""
+        yield Layout.from_message((yield Send("LayOut", request)).layout)
 
     @single
     @taking(requests.score_request)

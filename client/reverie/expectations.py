@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from reverie.results import Listing, Result
+from reverie.result_base import Listing, Result
 from reverie_protos.v1 import reverie_pb2 as pb
 
 

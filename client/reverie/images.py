@@ -2,18 +2,17 @@
 
 import json
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from reverie.errors import InvalidArgument
-from reverie.requests import MAX_REQUEST_BYTES, Labels, add_labels, filled, several
-from reverie.results import Box, Result
-from reverie.text import quoted
+from reverie.layouts import Box
+from reverie.requests import MAX_REQUEST_BYTES, Boxes, Labels, add_boxes, add_labels, filled, several
+from reverie.result_base import Result
 from reverie_protos.v1 import reverie_pb2 as pb
 
 Id = str | int
-Boxes = Mapping[str, Sequence[float] | Sequence[Sequence[float]]]
 
 _IMAGES_A_CALL = 10_000
 
@@ -110,16 +109,7 @@ def _image(labels: Labels, id: Id | None, boxes: Boxes | None) -> pb.Image:
     # The id is drawn here, not by the server, so that gRPC's own retries cannot count an image twice.
     image = filled(pb.Image(), id=uuid.uuid4().hex if id is None else _text(id))
     add_labels(image.labels, labels, "labels")
-    if boxes is not None and not isinstance(boxes, Mapping):
-        raise InvalidArgument("Bad boxes: give a mapping from each label to its box or boxes.", "boxes")
-    for label, given in (boxes or {}).items():
-        try:
-            each: Any = given if len(given) == 0 or isinstance(given[0], Iterable) else [given]
-            for box in each:
-                image.boxes[label].corners.extend(Box(*map(float, box)))
-        except (TypeError, ValueError, KeyError):
-            message = f"Bad boxes for {quoted(str(label))}: a box is (xmin, ymin, xmax, ymax)."
-            raise InvalidArgument(message, "boxes") from None
+    add_boxes(image.boxes, boxes, "boxes")
     return image
 
 

@@ -1,15 +1,18 @@
 """Python arguments to request messages, with a misfit refused by name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
 from reverie.errors import InvalidArgument
+from reverie.layouts import Box
+from reverie.text import quoted
 from reverie.values import ParameterValue, plain, write_value
 from reverie_protos.v1 import reverie_pb2 as pb
 
 Labels = str | Iterable[str]
+Boxes = Mapping[str, Sequence[float] | Sequence[Sequence[float]]]
 Request = TypeVar("Request", bound=Message)
 
 MAX_REQUEST_BYTES = 8 * 2**20
@@ -48,6 +51,20 @@ def add_labels(field: Any, labels: Labels, name: str) -> None:
         raise InvalidArgument(f"Bad {name}: give a string, or a list of strings, in Unicode.", name) from None
 
 
+def add_boxes(field: Any, boxes: Boxes | None, name: str) -> None:
+    """Fill a map from each label to its boxes."""
+    if boxes is not None and not isinstance(boxes, Mapping):
+        raise InvalidArgument(f"Bad {name}: give a mapping from each label to its box.", name)
+    for label, given in (boxes or {}).items():
+        try:
+            each: Any = given if len(given) == 0 or isinstance(given[0], Iterable) else [given]
+            for box in each:
+                field[label].corners.extend(Box(*map(float, box)))
+        except (*_MISFITS, KeyError):
+            message = f"Bad {name} for {quoted(str(label))}: a box is (xmin, ymin, xmax, ymax)."
+            raise InvalidArgument(message, name) from None
+
+
 def _steer(
     request: pb.ImagineRequest | pb.PredictRequest, exclude: Labels | None, allow: Labels | None
 ) -> None:
@@ -77,6 +94,7 @@ def imagine_request(
     allow: Labels | None = None,
     sense: int | None = None,
     alternatives: int | None = None,
+    layout: bool | None = None,
     parameters: Mapping[str, ParameterValue] | None = None,
     **named_parameters: ParameterValue,
 ) -> pb.ImagineRequest:
@@ -91,6 +109,7 @@ def imagine_request(
         alternatives=alternatives,
         text=text,
     )
+    filled(request, layout=layout)
     add_labels(request.cues, cues, "cues")
     _steer(request, exclude, allow)
     for name, value in {**(parameters or {}), **named_parameters}.items():
@@ -98,6 +117,21 @@ def imagine_request(
             write_value(request.parameters[name], value)
         except _MISFITS as error:
             raise InvalidArgument(f"Bad {name!a}: {error}.", name) from None
+    return request
+
+
+def layout_request(
+    labels: Labels,
+    pinned: Mapping[str, Sequence[float]] | None = None,
+    temperature: float = 0,
+    seed: int | None = None,
+    *,
+    method: str | None = None,
+    graph: str | None = None,
+) -> pb.LayOutRequest:
+    request = filled(pb.LayOutRequest(), graph=graph, temperature=temperature, seed=seed, method=method)
+    add_labels(request.labels, labels, "labels")
+    add_boxes(request.pinned, pinned, "pinned")
     return request
 
 
@@ -140,7 +174,7 @@ def resolve_request(text: str, *, graph: str | None = None, limit: int | None = 
 def neighbours_request(
     cues: Labels, *, graph: str | None = None, limit: int | None = None, offset: int = 0
 ) -> pb.GetNeighbourhoodRequest:
-    request = filled(pb.GetNeighbourhoodRequest(), graph=graph, limit=limit, offset=offset)
+    request = filled(pb.GetNeighbourhoodRequest(compact=True), graph=graph, limit=limit, offset=offset)
     add_labels(request.cues, cues, "cues")
     return request
 

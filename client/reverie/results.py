@@ -1,72 +1,17 @@
 """What calls return. The .proto describes each field."""
 
-from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
 
+from reverie.layouts import Layout
+from reverie.result_base import Listing, Result
 from reverie.values import ParameterValue, read_value
 from reverie_protos.v1 import reverie_pb2 as pb
 
-Item = TypeVar("Item")
-
-_BRIEF_CHARACTERS = 400
-
-
-class Result:
-    """A frozen dataclass that prints its long collections briefly."""
-
-    __slots__ = ()
-    __dataclass_fields__: ClassVar[dict[str, Any]]
-
-    def __repr__(self) -> str:
-        shown = (f"{name}={_brief(value)}" for name, value in self.to_dict().items())
-        return f"{type(self).__name__}({', '.join(shown)})"
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the fields by name: a row for a table."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-
-class Listing(Result, Sequence[Item]):
-    """A result that is also the sequence of its items."""
-
-    @abstractmethod
-    def _items(self) -> Sequence[Item]: ...
-
-    def __iter__(self) -> Iterator[Item]:
-        return iter(self._items())
-
-    def __len__(self) -> int:
-        return len(self._items())
-
-    def __getitem__(self, at: Any) -> Any:
-        return self._items()[at]
-
-
-def _brief(value: Any) -> str:
-    if isinstance(value, Mapping):
-        parts, shape = (f"{key!r}: {_brief(item)}" for key, item in value.items()), "{%s}"
-    elif type(value) is tuple:
-        parts, shape = (_brief(item) for item in value), "(%s,)" if len(value) == 1 else "(%s)"
-    else:
-        return repr(value)
-    shown: list[str] = []
-    for part in parts:
-        if sum(map(len, shown)) > _BRIEF_CHARACTERS:
-            shown.append(f"… {len(value) - len(shown):,} more")
-            break
-        shown.append(part)
-    return shape % ", ".join(shown)
-
-
-class Box(NamedTuple):
-    """A region of a picture, in fractions of its width and height, from the top left."""
-
-    xmin: float
-    ymin: float
-    xmax: float
-    ymax: float
+Vectors = dict[str, dict[str, float]]  # by the vector's name, then by label
+LONGEST_REPEAT = 4  # how many steps back a compact trace may point
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +80,7 @@ class Scene(Result):
     unknown: tuple[str, ...] = ()
     phrases: tuple[Phrase, ...] = ()
     rare_cues: tuple[RareCue, ...] = ()
+    layout: Layout | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -164,7 +110,12 @@ class Scene(Result):
             tuple(scene.unknown[:]),
             tuple(map(Phrase.from_message, scene.phrases[:])),
             tuple(RareCue(rare.cue, rare.cue_images, rare.label, rare.images) for rare in scene.rare_cues[:]),
+            Layout.from_message(scene.layout) if has("layout") else None,
         )
+
+    def _repr_svg_(self) -> str | None:
+        """Have a notebook show the layout, if there is one."""
+        return self.layout.to_svg() if self.layout else None
 
 
 @dataclass(frozen=True, repr=False)
@@ -176,18 +127,28 @@ class Step(Result):
     coherence: float
     numbers: dict[str, float] = field(hash=False)
     labels: dict[str, str] = field(hash=False)
-    vectors: dict[str, dict[str, float]] = field(hash=False)  # by the vector's name, then by label
+    vectors: Vectors = field(hash=False)
     scene: Scene | None
 
     @classmethod
-    def from_message(cls, step: pb.Step, members: Sequence[str], scene: Scene | None) -> Self:
+    def from_message(
+        cls, step: pb.Step, members: Sequence[str], earlier: deque[Vectors], scene: Scene | None
+    ) -> Self:
+        """`earlier` holds the latest steps' vectors, for a step that repeats one, and gains this step's."""
+        vectors = {
+            name: earlier[-vector.repeats][name]
+            if vector.repeats
+            else dict(zip(members, vector.values[:], strict=True))
+            for name, vector in step.vectors.items()
+        }
+        earlier.append(vectors)
         return cls(
             step.iteration,
             tuple(step.imagined),
             step.coherence,
             dict(sorted(step.numbers.items())),
             dict(sorted(step.labels.items())),
-            {name: dict(zip(members, step.vectors[name].values[:], strict=True)) for name in step.vectors},
+            {name: vector.copy() for name, vector in vectors.items()},
             scene,
         )
 
@@ -238,7 +199,7 @@ class Sense(Result):
         return cls(sense.number, sense.share, tuple(sense.labels), Scene.from_message(sense.scene))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a hub has thousands, and frozen ones take thrice as long to make
 class Neighbour:
     """A label that co-occurs with the cues."""
 
@@ -263,7 +224,11 @@ class Neighbours(Listing[Neighbour]):
 
     @classmethod
     def from_message(cls, found: pb.GetNeighbourhoodResponse) -> Self:
-        neighbours = tuple(Neighbour(n.label, n.p, n.reverse_p, n.images) for n in found.neighbours)
+        columns = found.columns
+        neighbours = tuple(
+            map(Neighbour, columns.label[:], columns.p[:], columns.reverse_p[:], columns.images[:])
+        )
+        neighbours += tuple(Neighbour(n.label, n.p, n.reverse_p, n.images) for n in found.neighbours)
         return cls(tuple(found.cues), neighbours, found.total, found.graph, found.version)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 from typing import Self
@@ -34,6 +34,14 @@ class Change:
     @property
     def sign(self) -> int:
         return -1 if self.forgets else 1
+
+    def only(self, labels: Container[str]) -> "Change":
+        """Return the change as it concerns some labels."""
+        boxes: dict[str, list[Sequence[int]]] = {label: [] for label in self.labels}
+        for start in range(0, len(self.boxes), 5):
+            boxes[self.labels[self.boxes[start]]].append(self.boxes[start + 1 : start + 5])
+        kept = Change.of(self.id, {label: boxes[label] for label in boxes if label in labels})
+        return replace(kept, forgets=self.forgets)
 
     def digest(self) -> int:
         """Return a signed hash, so that an observation's and its forgetting's add up to nothing."""

@@ -24,6 +24,8 @@ def test_every_command_has_help(command, capsys):
         ("senses mouse", "Sense 2", "share"),
         ("score mouse cheese keyboard", "Never together: cheese, keyboard", "missing_pairs"),
         ("trace mouse --solver thagard --param stabilised=true", "mouse 1.00", "vectors"),
+        ("layout bed lamp --pin bed=0,0.5,1,1", "pinned", "boxes"),
+        ("imagine bed --layout", "back to front", "layout"),
         ("predict keyboard mouse", "monitor", "predictions"),
         ("surprise keyboard mouse desk cheese", "bits", "labels"),
         ("associations keyboard cheese", "-", "strengths"),
@@ -76,6 +78,15 @@ def test_export_writes_a_file_but_not_over_one(run, tmp_path):
     run("export", "mouse", "-o", path)
     assert networkx.read_graphml(path).has_edge("mouse", "cheese")
     assert "--force" in run("export", "bow", "-o", path, status=1)
+
+
+def test_a_drawing_replaces_only_an_earlier_drawing(run, tmp_path):
+    path = tmp_path / "scene.svg"
+    for cue in "bed", "mouse":
+        run("imagine", cue, "--svg", path)
+        assert f'data-label="{cue}"' in path.read_text("utf-8")
+    path.write_text("<svg>precious</svg>")
+    assert "--force" in run("layout", "bed", "--svg", path, status=1)
 
 
 def test_cypher_reads_and_never_writes(run):

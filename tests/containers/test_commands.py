@@ -105,6 +105,7 @@ def test_the_stack_serves_the_demo_and_a_second_up_keeps_the_users_changes(outsi
 
         (outside.state / "mine.tsv").write_text("1\ta\tb\tc\td\te\n")
         assert outside.run("loader", ["reverie", "load", "mine.tsv", "--graph", "mine"]) == 0
+        assert client.forget(client.observe(["mouse", "new"], graph="demo").id, graph="demo").changed == 1
         assert outside.run("server", ["reverie", "drop", "demo"]) == 0
 
     assert outside.run("password") == 0

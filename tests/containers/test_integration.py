@@ -20,7 +20,9 @@ BARN = "3\tmouse\tcat\thay\towl\tbarn\n"
 def load(stack, text, graph):
     (stack.corpus / f"{graph}.tsv").write_text(text)
     (stack.corpus / f"{graph}.tsv").chmod(0o644)
-    return stack.reverie("load", f"{stack.corpus_inside}/{graph}.tsv", "--graph", graph, "--json")
+    return stack.reverie(
+        "load", f"{stack.corpus_inside}/{graph}.tsv", "--graph", graph, "--replace", "--json"
+    )
 
 
 @pytest.fixture(
@@ -63,6 +65,27 @@ def test_every_solver_gives_the_scene_that_it_gives_in_process(client):
             scene = client.imagine("mouse", **request)
             assert len(scene.imagined) == 4
             assert scene.imagined == engine.imagine("mouse", **request).imagined
+
+
+def test_layouts_predictions_and_words_are_as_in_process(client):
+    office, on = ["keyboard", "monitor", "desk"], {"graph": "stack-demo"}
+    with Engine.from_corpus("demo", **on) as engine:
+        assert client.layout(office, **on).order == engine.layout(office).order
+        assert client.predict(office, **on)[0].label == engine.predict(office)[0].label
+    assert client.surprise([*office, "elephant"], **on).oddest == "elephant"
+    assert client.imagine(text="two mice", **on).cues == ("mouse",)
+
+
+def test_a_graph_learns_and_cypher_catches_up(stack, client):
+    on = {"graph": "stack-learning"}
+    client.observe(["cup", "tea"], "first", create=True, **on)
+    client.observe_many([["cup", "saucer"]] * 2, **on)
+    client.forget("first", **on)
+    assert client.imagine("cup", **on).imagined == ("saucer",)
+    assert client.consolidate(**on).pending == 0
+    query = "MATCH (:ReverieLabel {graph: 'stack-learning', name: 'cup'})-[r]->() RETURN r.images AS images"
+    assert json.loads(stack.reverie("cypher", query, "--json").stdout) == {"images": 2}
+    assert stack.reverie("drop", "stack-learning", "--discard-observed").returncode == 0
 
 
 def test_mistakes_come_back_as_errors_and_spare_the_rest_of_a_batch(client):

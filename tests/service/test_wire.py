@@ -5,12 +5,14 @@ import signal
 import subprocess
 import threading
 import time
+from dataclasses import astuple
 
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from reverie import Client, InvalidArgument, Unavailable
+from reverie.requests import imagine_request
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
 from tests.support.private_neo4j import free_port
@@ -100,3 +102,18 @@ def test_a_server_that_freezes_late_in_a_call_is_noticed(neo4j, service, tmp_pat
                 client.imagine("tree", graph="demo", **endless)
         finally:
             server.process.send_signal(signal.SIGCONT)
+
+
+def test_compact_answers_say_what_plain_ones_do(service, client):
+    options = {"graph": "demo", "solver": "thagard", "seed": 1}
+    with grpc.insecure_channel(service.address) as channel:
+        stub = ReverieStub(channel)
+        plain = stub.GetNeighbourhood(pb.GetNeighbourhoodRequest(cues=["tree"], graph="demo")).neighbours
+        responses = list(stub.Trace(pb.TraceRequest(request=imagine_request("tree", **options))))
+    assert [(n.label, n.p, n.reverse_p, n.images) for n in plain] == list(
+        map(astuple, client.neighbours("tree", graph="demo"))
+    )
+    steps = [step for response in responses for step in response.steps]
+    assert [
+        dict(zip(responses[0].labels, step.vectors["activation"].values, strict=True)) for step in steps
+    ] == [step.vectors["activation"] for step in client.trace("tree", **options)]

@@ -1,8 +1,10 @@
 """What the packaged corpus holds."""
 
+import json
 from importlib.resources import files
 
-ROWS = [line.split("\t") for line in (files("reverie_graph") / "demo.tsv").read_text("utf-8").splitlines()]
+_LINES = (files("reverie_graph") / "demo.jsonl").read_text("utf-8").splitlines()
+ROWS = [[image["id"], *image["labels"]] for image in map(json.loads, _LINES)]
 SCENES = [set(labels) for _, *labels in ROWS]
 
 # Each word of two senses, with a label that marks each sense.

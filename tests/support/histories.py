@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from reverie import NotFound
+from reverie import FailedPrecondition, NotFound
 from reverie_graph.corpus import count_label_sets
 from reverie_server import Engine
 from reverie_server.solvers.registry import solver_names
@@ -44,6 +44,8 @@ def _questions(rng, labels, name):
     yield lambda api: list(api.trace(cues[0], seed=1, solver="thagard", max_iterations=4, **on))
     yield lambda api: api.senses(cues[0], seed=1, **on)
     yield lambda api: api.neighbours(cues, **on)
+    yield lambda api: api.layout(labels[:6], **on)
+    yield lambda api: api.layout(scene, temperature=1, seed=1, **on)
     yield lambda api: api.labels("1", **on)
     yield lambda api: api.resolve("m10 x", **on)
     yield lambda api: api.imagine("t133", seed=1, **on)
@@ -63,7 +65,7 @@ def _questions(rng, labels, name):
 def _plain(ask, api):
     try:
         return _without_version(ask(api))
-    except NotFound as error:
+    except (FailedPrecondition, NotFound) as error:
         return str(error)
 
 

@@ -27,7 +27,7 @@ def served_here(settings, folder):
     def run(*arguments):
         return reverie(*arguments, env=neo4j_environment(settings))
 
-    with serve(settings, folder) as server:
+    with serve(settings, folder, "--writable") as server:
         yield Stack(server.address, server.url, settings, folder, str(folder), run)
 
 

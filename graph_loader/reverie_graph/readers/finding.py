@@ -17,7 +17,7 @@ from reverie_graph.readers.recognising import IMAGE_NAMES, UNPACK, format_of, re
 from reverie_graph.readers.rewriting import SCORED
 from reverie_graph.readers.tables import header
 
-DEMO = Path(__file__).parents[1] / "demo.tsv"
+DEMO = Path(__file__).parents[1] / "demo.jsonl"
 
 Entry = tuple[InputFile, Format]
 

@@ -63,6 +63,7 @@ class ImagineRequest(google.protobuf.message.Message):
     SENSE_FIELD_NUMBER: builtins.int
     ALTERNATIVES_FIELD_NUMBER: builtins.int
     TEXT_FIELD_NUMBER: builtins.int
+    LAYOUT_FIELD_NUMBER: builtins.int
     graph: builtins.str
     solver: builtins.str
     """Empty for the default solver."""
@@ -78,6 +79,8 @@ class ImagineRequest(google.protobuf.message.Message):
     """Fill Scene.alternatives with up to this many scenes: 1 to 20."""
     text: builtins.str
     """Words of your own. The best match of each phrase joins the cues."""
+    layout: builtins.bool
+    """Fill Scene.layout, with the scene's seed, and at the solver's `temperature` if it has one."""
     @property
     def cues(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The labels to start from: at least one unless there is `text`, and fewer than `size`. All are in the scene."""
@@ -108,9 +111,10 @@ class ImagineRequest(google.protobuf.message.Message):
         sense: builtins.int | None = ...,
         alternatives: builtins.int | None = ...,
         text: builtins.str | None = ...,
+        layout: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "alternatives", b"alternatives", "seed", b"seed", "sense", b"sense", "size", b"size", "text", b"text"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "alternatives", b"alternatives", "cues", b"cues", "exclude", b"exclude", "graph", b"graph", "parameters", b"parameters", "seed", b"seed", "sense", b"sense", "size", b"size", "solver", b"solver", "text", b"text"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "alternatives", b"alternatives", "cues", b"cues", "exclude", b"exclude", "graph", b"graph", "layout", b"layout", "parameters", b"parameters", "seed", b"seed", "sense", b"sense", "size", b"size", "solver", b"solver", "text", b"text"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_alternatives", b"_alternatives"]) -> typing.Literal["alternatives"] | None: ...
     @typing.overload
@@ -197,6 +201,7 @@ class Scene(google.protobuf.message.Message):
     UNKNOWN_FIELD_NUMBER: builtins.int
     PHRASES_FIELD_NUMBER: builtins.int
     RARE_CUES_FIELD_NUMBER: builtins.int
+    LAYOUT_FIELD_NUMBER: builtins.int
     complete: builtins.bool
     """False when too few labels co-occur with the cues to fill the scene."""
     coherence: builtins.float
@@ -241,6 +246,10 @@ class Scene(google.protobuf.message.Message):
 
     @property
     def rare_cues(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___RareCue]: ...
+    @property
+    def layout(self) -> global___Layout:
+        """When asked for."""
+
     def __init__(
         self,
         *,
@@ -262,9 +271,10 @@ class Scene(google.protobuf.message.Message):
         unknown: collections.abc.Iterable[builtins.str] | None = ...,
         phrases: collections.abc.Iterable[global___Phrase] | None = ...,
         rare_cues: collections.abc.Iterable[global___RareCue] | None = ...,
+        layout: global___Layout | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "converged", b"converged", "iterations", b"iterations", "threshold_met", b"threshold_met"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "alternatives", b"alternatives", "coherence", b"coherence", "complete", b"complete", "converged", b"converged", "cues", b"cues", "cues_apart", b"cues_apart", "graph", b"graph", "imagined", b"imagined", "iterations", b"iterations", "parameters", b"parameters", "phrases", b"phrases", "proven_images", b"proven_images", "rare_cues", b"rare_cues", "seed", b"seed", "solver", b"solver", "threshold_met", b"threshold_met", "unknown", b"unknown", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "converged", b"converged", "iterations", b"iterations", "layout", b"layout", "threshold_met", b"threshold_met"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "alternatives", b"alternatives", "coherence", b"coherence", "complete", b"complete", "converged", b"converged", "cues", b"cues", "cues_apart", b"cues_apart", "graph", b"graph", "imagined", b"imagined", "iterations", b"iterations", "layout", b"layout", "parameters", b"parameters", "phrases", b"phrases", "proven_images", b"proven_images", "rare_cues", b"rare_cues", "seed", b"seed", "solver", b"solver", "threshold_met", b"threshold_met", "unknown", b"unknown", "version", b"version"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_converged", b"_converged"]) -> typing.Literal["converged"] | None: ...
     @typing.overload
@@ -397,17 +407,21 @@ class TraceRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     REQUEST_FIELD_NUMBER: builtins.int
+    COMPACT_FIELD_NUMBER: builtins.int
+    compact: builtins.bool
+    """Use Vector.repeats. A search that goes round in a cycle then takes far fewer bytes."""
     @property
     def request(self) -> global___ImagineRequest:
-        """It may not ask for alternatives."""
+        """It may not ask for alternatives or a layout."""
 
     def __init__(
         self,
         *,
         request: global___ImagineRequest | None = ...,
+        compact: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["request", b"request"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["request", b"request"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["compact", b"compact", "request", b"request"]) -> None: ...
 
 global___TraceRequest = TraceRequest
 
@@ -499,14 +513,18 @@ class Step(google.protobuf.message.Message):
         DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
         VALUES_FIELD_NUMBER: builtins.int
+        REPEATS_FIELD_NUMBER: builtins.int
+        repeats: builtins.int
+        """In a compact trace, in place of `values`: they are those of so many steps ago, from 1 to 4."""
         @property
         def values(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]: ...
         def __init__(
             self,
             *,
             values: collections.abc.Iterable[builtins.float] | None = ...,
+            repeats: builtins.int = ...,
         ) -> None: ...
-        def ClearField(self, field_name: typing.Literal["values", b"values"]) -> None: ...
+        def ClearField(self, field_name: typing.Literal["repeats", b"repeats", "values", b"values"]) -> None: ...
 
     ITERATION_FIELD_NUMBER: builtins.int
     IMAGINED_FIELD_NUMBER: builtins.int
@@ -545,6 +563,188 @@ class Step(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["coherence", b"coherence", "imagined", b"imagined", "iteration", b"iteration", "labels", b"labels", "numbers", b"numbers", "vectors", b"vectors"]) -> None: ...
 
 global___Step = Step
+
+@typing.final
+class LayOutRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class PinnedEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        @property
+        def value(self) -> global___Boxes: ...
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: global___Boxes | None = ...,
+        ) -> None: ...
+        def HasField(self, field_name: typing.Literal["value", b"value"]) -> builtins.bool: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    LABELS_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    PINNED_FIELD_NUMBER: builtins.int
+    TEMPERATURE_FIELD_NUMBER: builtins.int
+    SEED_FIELD_NUMBER: builtins.int
+    METHOD_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    temperature: builtins.float
+    """0 gives the typical layout, and 1 draws a plausible one for each seed."""
+    seed: builtins.int
+    method: builtins.str
+    """"relations", the default, or "soilie"."""
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """With those of `pinned`, 1 to 32 labels."""
+
+    @property
+    def pinned(self) -> google.protobuf.internal.containers.MessageMap[builtins.str, global___Boxes]:
+        """One fixed box for each of some labels. The rest are placed around them."""
+
+    def __init__(
+        self,
+        *,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
+        graph: builtins.str = ...,
+        pinned: collections.abc.Mapping[builtins.str, global___Boxes] | None = ...,
+        temperature: builtins.float = ...,
+        seed: builtins.int | None = ...,
+        method: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_seed", b"_seed", "seed", b"seed"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_seed", b"_seed", "graph", b"graph", "labels", b"labels", "method", b"method", "pinned", b"pinned", "seed", b"seed", "temperature", b"temperature"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_seed", b"_seed"]) -> typing.Literal["seed"] | None: ...
+
+global___LayOutRequest = LayOutRequest
+
+@typing.final
+class LayOutResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LAYOUT_FIELD_NUMBER: builtins.int
+    @property
+    def layout(self) -> global___Layout: ...
+    def __init__(
+        self,
+        *,
+        layout: global___Layout | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["layout", b"layout"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["layout", b"layout"]) -> None: ...
+
+global___LayOutResponse = LayOutResponse
+
+@typing.final
+class Layout(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    REGIONS_FIELD_NUMBER: builtins.int
+    ORDER_FIELD_NUMBER: builtins.int
+    RELATIONS_FIELD_NUMBER: builtins.int
+    METHOD_FIELD_NUMBER: builtins.int
+    TEMPERATURE_FIELD_NUMBER: builtins.int
+    SEED_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    method: builtins.str
+    temperature: builtins.float
+    seed: builtins.int
+    """0 at temperature 0, where it plays no part."""
+    graph: builtins.str
+    version: builtins.str
+    @property
+    def regions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Region]:
+        """In the order of the labels."""
+
+    @property
+    def order(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The labels in drawing order, the rearmost first."""
+
+    @property
+    def relations(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Relation]: ...
+    def __init__(
+        self,
+        *,
+        regions: collections.abc.Iterable[global___Region] | None = ...,
+        order: collections.abc.Iterable[builtins.str] | None = ...,
+        relations: collections.abc.Iterable[global___Relation] | None = ...,
+        method: builtins.str = ...,
+        temperature: builtins.float = ...,
+        seed: builtins.int = ...,
+        graph: builtins.str = ...,
+        version: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph", "method", b"method", "order", b"order", "regions", b"regions", "relations", b"relations", "seed", b"seed", "temperature", b"temperature", "version", b"version"]) -> None: ...
+
+global___Layout = Layout
+
+@typing.final
+class Region(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: builtins.int
+    BOX_FIELD_NUMBER: builtins.int
+    PINNED_FIELD_NUMBER: builtins.int
+    WITHOUT_BOXES_FIELD_NUMBER: builtins.int
+    PICTOGRAM_FIELD_NUMBER: builtins.int
+    label: builtins.str
+    pinned: builtins.bool
+    without_boxes: builtins.bool
+    """The corpus has no box for this label, so unless it is pinned it is placed neutrally."""
+    pictogram: builtins.str
+    """An emoji, or empty."""
+    @property
+    def box(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """xmin, ymin, xmax and ymax, from 0 to 1, with the origin at the top left."""
+
+    def __init__(
+        self,
+        *,
+        label: builtins.str = ...,
+        box: collections.abc.Iterable[builtins.float] | None = ...,
+        pinned: builtins.bool = ...,
+        without_boxes: builtins.bool = ...,
+        pictogram: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["box", b"box", "label", b"label", "pictogram", b"pictogram", "pinned", b"pinned", "without_boxes", b"without_boxes"]) -> None: ...
+
+global___Region = Region
+
+@typing.final
+class Relation(google.protobuf.message.Message):
+    """Something that a layout shows."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: builtins.int
+    RELATION_FIELD_NUMBER: builtins.int
+    OTHER_FIELD_NUMBER: builtins.int
+    SHARE_FIELD_NUMBER: builtins.int
+    IMAGES_FIELD_NUMBER: builtins.int
+    label: builtins.str
+    relation: builtins.str
+    """"above", "inside", "beside" or "larger"."""
+    other: builtins.str
+    share: builtins.float
+    """The share in which it is so too, of the corpus's `images` that have a box for both."""
+    images: builtins.int
+    def __init__(
+        self,
+        *,
+        label: builtins.str = ...,
+        relation: builtins.str = ...,
+        other: builtins.str = ...,
+        share: builtins.float = ...,
+        images: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["images", b"images", "label", b"label", "other", b"other", "relation", b"relation", "share", b"share"]) -> None: ...
+
+global___Relation = Relation
 
 @typing.final
 class ScoreRequest(google.protobuf.message.Message):
@@ -1017,11 +1217,14 @@ class GetNeighbourhoodRequest(google.protobuf.message.Message):
     GRAPH_FIELD_NUMBER: builtins.int
     LIMIT_FIELD_NUMBER: builtins.int
     OFFSET_FIELD_NUMBER: builtins.int
+    COMPACT_FIELD_NUMBER: builtins.int
     graph: builtins.str
     limit: builtins.int
     """The most to return. By default, all."""
     offset: builtins.int
     """How many to skip."""
+    compact: builtins.bool
+    """Answer in `columns`, not in `neighbours`, which is several times quicker for a hub."""
     @property
     def cues(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
     def __init__(
@@ -1031,9 +1234,10 @@ class GetNeighbourhoodRequest(google.protobuf.message.Message):
         graph: builtins.str = ...,
         limit: builtins.int | None = ...,
         offset: builtins.int = ...,
+        compact: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_limit", b"_limit", "limit", b"limit"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_limit", b"_limit", "cues", b"cues", "graph", b"graph", "limit", b"limit", "offset", b"offset"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_limit", b"_limit", "compact", b"compact", "cues", b"cues", "graph", b"graph", "limit", b"limit", "offset", b"offset"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_limit", b"_limit"]) -> typing.Literal["limit"] | None: ...
 
 global___GetNeighbourhoodRequest = GetNeighbourhoodRequest
@@ -1042,11 +1246,40 @@ global___GetNeighbourhoodRequest = GetNeighbourhoodRequest
 class GetNeighbourhoodResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class Columns(google.protobuf.message.Message):
+        """Each field of Neighbour, as a list."""
+
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        LABEL_FIELD_NUMBER: builtins.int
+        P_FIELD_NUMBER: builtins.int
+        REVERSE_P_FIELD_NUMBER: builtins.int
+        IMAGES_FIELD_NUMBER: builtins.int
+        @property
+        def label(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+        @property
+        def p(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]: ...
+        @property
+        def reverse_p(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]: ...
+        @property
+        def images(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+        def __init__(
+            self,
+            *,
+            label: collections.abc.Iterable[builtins.str] | None = ...,
+            p: collections.abc.Iterable[builtins.float] | None = ...,
+            reverse_p: collections.abc.Iterable[builtins.float] | None = ...,
+            images: collections.abc.Iterable[builtins.int] | None = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["images", b"images", "label", b"label", "p", b"p", "reverse_p", b"reverse_p"]) -> None: ...
+
     CUES_FIELD_NUMBER: builtins.int
     NEIGHBOURS_FIELD_NUMBER: builtins.int
     TOTAL_FIELD_NUMBER: builtins.int
     GRAPH_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    COLUMNS_FIELD_NUMBER: builtins.int
     total: builtins.int
     """The size of the whole pool."""
     graph: builtins.str
@@ -1055,6 +1288,8 @@ class GetNeighbourhoodResponse(google.protobuf.message.Message):
     def cues(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
     @property
     def neighbours(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Neighbour]: ...
+    @property
+    def columns(self) -> global___GetNeighbourhoodResponse.Columns: ...
     def __init__(
         self,
         *,
@@ -1063,8 +1298,10 @@ class GetNeighbourhoodResponse(google.protobuf.message.Message):
         total: builtins.int = ...,
         graph: builtins.str = ...,
         version: builtins.str = ...,
+        columns: global___GetNeighbourhoodResponse.Columns | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["cues", b"cues", "graph", b"graph", "neighbours", b"neighbours", "total", b"total", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["columns", b"columns"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["columns", b"columns", "cues", b"cues", "graph", b"graph", "neighbours", b"neighbours", "total", b"total", "version", b"version"]) -> None: ...
 
 global___GetNeighbourhoodResponse = GetNeighbourhoodResponse
 

@@ -49,6 +49,11 @@ class ReverieStub(object):
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.TraceRequest.SerializeToString,
                 response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.TraceResponse.FromString,
                 _registered_method=True)
+        self.LayOut = channel.unary_unary(
+                '/reverie.v1.Reverie/LayOut',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.LayOutRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.LayOutResponse.FromString,
+                _registered_method=True)
         self.Score = channel.unary_unary(
                 '/reverie.v1.Reverie/Score',
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ScoreRequest.SerializeToString,
@@ -150,6 +155,13 @@ class ReverieServicer(object):
 
     def Trace(self, request, context):
         """Gives a solver's steps, then the scene that Imagine gives for the same request.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LayOut(self, request, context):
+        """Gives each of some labels a box in a picture.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -284,6 +296,11 @@ def add_ReverieServicer_to_server(servicer, server):
                     servicer.Trace,
                     request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.TraceRequest.FromString,
                     response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.TraceResponse.SerializeToString,
+            ),
+            'LayOut': grpc.unary_unary_rpc_method_handler(
+                    servicer.LayOut,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.LayOutRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.LayOutResponse.SerializeToString,
             ),
             'Score': grpc.unary_unary_rpc_method_handler(
                     servicer.Score,
@@ -447,6 +464,33 @@ class Reverie(object):
             '/reverie.v1.Reverie/Trace',
             reverie__protos_dot_v1_dot_reverie__pb2.TraceRequest.SerializeToString,
             reverie__protos_dot_v1_dot_reverie__pb2.TraceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LayOut(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/LayOut',
+            reverie__protos_dot_v1_dot_reverie__pb2.LayOutRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.LayOutResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -14,6 +14,7 @@ COMMANDS = {
     "status": "say what runs, what is loaded and what is wrong",
     "imagine": "imagine a scene from cues",
     "senses": "split a cue into its contexts",
+    "layout": "place labels in a picture",
     "predict": "say what else is probably in a scene",
     "surprise": "say how odd each label is in the others' company",
     "associations": "give the strengths of association among labels",

@@ -35,7 +35,7 @@ def add_steering_options(parser: argparse.ArgumentParser) -> None:
 
 
 def scene_options(args: argparse.Namespace) -> dict[str, Any]:
-    names = "text", "graph", "solver", "size", "seed", "exclude", "allow", "sense", "alternatives"
+    names = "text", "graph", "solver", "size", "seed", "exclude", "allow", "sense", "alternatives", "layout"
     return {name: getattr(args, name, None) for name in names} | {"parameters": dict(args.param)}
 
 

@@ -33,7 +33,10 @@ class Backlog:
 
     @property
     def entries(self) -> Sequence[Entry]:
-        return self.log[: self.length]
+        return self.since(0)
+
+    def since(self, position: int) -> Sequence[Entry]:
+        return self.log[position : self.length]
 
     @property
     def total_digest(self) -> int:

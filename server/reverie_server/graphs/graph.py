@@ -42,6 +42,7 @@ class Graph:
     rows: GraphRows
     wording: Wording
     row_sums: NDArray[np.int64] | None = None  # only learning needs them
+    box_changes: NDArray[np.int64] | None = None  # see `last_boxed`
 
     @classmethod
     def read(cls, source: GraphSource, load: Load, cache: RowCache) -> Self:
@@ -63,6 +64,11 @@ class Graph:
     @property
     def lexicon(self) -> Lexicon:
         return self.wording.lexicon(self.names)
+
+    def last_boxed(self, label: int) -> int:
+        """Return a sequence since which no box of this label has been observed or forgotten."""
+        changes = self.box_changes
+        return changes.item(label) if changes is not None and label < len(changes) else 0
 
     def index(self, label: str, field: str) -> int | None:
         """Return a label's index, however it is spelt, or None if the graph lacks it."""

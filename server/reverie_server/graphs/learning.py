@@ -54,14 +54,28 @@ def learnt(graph: Graph, changes: Sequence[Change]) -> Graph:
         edges=edges,
         mean_p=mean_p(row_sums.take(existing), label_images.take(existing), edges),
     )
+    box_changes = graph.box_changes
+    if boxed := [
+        held[list(change.boxes[::5])] for change, held in zip(changes, indices, strict=True) if change.boxes
+    ]:
+        box_changes = np.zeros(labels, np.int64) if box_changes is None else _padded(box_changes, labels)
+        box_changes[np.concatenate(boxed)] = load.sequence
     rows = graph.rows.succeeded(stored, backlog, changed, after)
-    return replace(graph, load=load, names=names, label_images=label_images, rows=rows, row_sums=row_sums)
+    return replace(
+        graph,
+        load=load,
+        names=names,
+        label_images=label_images,
+        rows=rows,
+        row_sums=row_sums,
+        box_changes=box_changes,
+    )
 
 
 def rebased(graph: Graph, load: Load) -> Graph | None:
     """Return the same content on a consolidated load, with its cached rows, or None if they disagree."""
     old = graph.rows
-    later = old.backlog.entries[load.sequence - old.stored.load.sequence :]
+    later = old.backlog.since(load.sequence - old.stored.load.sequence)
     entries = _entries([entry.change for entry in later], [entry.indices for entry in later], 0)
     backlog = Backlog.of(entries, old.backlog.labels)
     label_images = graph.label_images - backlog.label_images

@@ -5,11 +5,15 @@ Rows are cached, not neighbourhoods, because neighbourhoods share them.
 
 import itertools
 import threading
+from collections.abc import Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from reverie_graph.errors import LoadReplaced
 from reverie_graph.source import RowBlock
@@ -22,6 +26,7 @@ from reverie_server.runtime import metrics
 from reverie_server.runtime.pacing import Call
 
 EDGE_BYTES = 8
+_LEAST_MODEL_BYTES = 16 * 2**20  # enough for the largest layout
 
 
 class RowCache:
@@ -33,6 +38,9 @@ class RowCache:
         self.lock = threading.Lock()
         self.clock = itertools.count(1)
         self.shelves: set[Shelf] = set()
+        room = max(_LEAST_MODEL_BYTES, budget_bytes // 4)
+        self.models: LRUCache[Hashable, Any] = LRUCache(room, attrgetter("nbytes"))  # for layouts
+        self.models_lock = threading.Lock()
 
     @property
     def edges(self) -> int:
@@ -72,6 +80,7 @@ class Shelf:
 
     def __init__(self, cache: RowCache) -> None:
         self.cache = cache
+        self.token = object()  # stands for it among the cached models, which must not keep its rows alive
         self.reading: dict[int, Future[tuple[Stored, Indices, RowBlock]]] = {}
 
     def close(self) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reverie_graph.counting.histograms import EMPTY, Histogram
 from reverie_graph.errors import GraphEdited
 from reverie_graph.source import GraphSource, Load, RowBlock
 from reverie_server.pairs.rows import Counts, Indices
@@ -36,6 +37,16 @@ class Stored:
         if self.keeps_order:
             return block._replace(lengths=lengths)
         return RowBlock.sorting(lengths, self.indices[block.targets], block.shared)
+
+    def read_histograms(self, pairs: Sequence[tuple[int, int]]) -> list[Histogram]:
+        numbers = self.numbers(np.array(pairs, np.int32)).tolist()
+        present = [(a, b) for a, b in numbers if min(a, b) >= 0] if self.load.boxes else []
+        found = (
+            dict(zip(present, self.source.read_histograms(self.load, present), strict=True))
+            if present
+            else {}
+        )
+        return [found.get((a, b), EMPTY) for a, b in numbers]
 
     def images_holding(self, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         numbers = self.numbers(np.array(indices, np.int32))

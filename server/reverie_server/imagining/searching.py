@@ -4,12 +4,14 @@ import hashlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reverie.errors import ReverieError
 from reverie_server.pairs.measures import coherence
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.proof import proven_images
-from reverie_server.pairs.rows import Indices, count_matrix
+from reverie_server.pairs.rows import Counts, Indices, Rows, count_matrix
+from reverie_server.runtime.jit import kernel
 from reverie_server.runtime.pacing import IN_PROCESS, Call
 from reverie_server.solvers.base import Solver, Step, Thresholded
 
@@ -65,5 +67,22 @@ def judge(neighbourhood: Neighbourhood, imagined: Indices) -> tuple[float, int]:
     """Return the coherence of the cues with these places, and how many images provably hold them."""
     # Sorted, so that rounding does not depend on the order in which a solver lists its labels.
     labels = neighbourhood.members.take([*range(neighbourhood.cues), *sorted(imagined.tolist())])
-    pairs, images = count_matrix(neighbourhood.rows, labels), neighbourhood.graph_label_images.take(labels)
-    return coherence(pairs / images[:, None]), proven_images(pairs, images)
+    return _judge(*neighbourhood.rows, neighbourhood.graph_label_images, labels)
+
+
+@kernel
+def _judge(
+    starts: NDArray[np.int64],  # numba takes four arrays much faster than a named tuple of them
+    ends: NDArray[np.int64],
+    targets: Indices,
+    shared: Counts,
+    label_images: Counts,
+    labels: Indices,
+) -> tuple[float, int]:
+    pairs = count_matrix(Rows(starts, ends, targets, shared), labels)
+    images, probabilities = np.empty(len(labels), np.int32), np.empty(pairs.shape)
+    for a in range(len(labels)):
+        images[a] = label_images[labels[a]]
+        for b in range(len(labels)):
+            probabilities[a, b] = pairs[a, b] / images[a]
+    return coherence(probabilities), proven_images(pairs, images)

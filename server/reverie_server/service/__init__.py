@@ -23,7 +23,7 @@ from reverie_server.graphs.consolidator import Consolidator
 from reverie_server.graphs.follower import Follower
 from reverie_server.graphs.graph import Graph
 from reverie_server.runtime.pacing import Call
-from reverie_server.service import changing, describing, inspecting, limits, perceiving, wording
+from reverie_server.service import changing, describing, inspecting, limits, perceiving, placing, wording
 from reverie_server.service.plan import Plan
 from reverie_server.service.scenes import FLUSH_SECONDS, list_senses, prepare
 
@@ -69,15 +69,21 @@ class Service:
         plan = Plan(request.request)
         if plan.alternatives:
             raise InvalidArgument("A trace is of one search, so it has no alternatives.", "alternatives")
+        if request.request.layout:
+            raise InvalidArgument("A trace is of the search for labels, so it has no layout.", "layout")
         yield from self._on(
             plan.graph, call, lambda graph: prepare(graph, plan, request.request.cues, call)
-        ).trace()
+        ).trace(request.compact)
 
     def ListSenses(self, request: pb.ListSensesRequest, call: Call) -> pb.ListSensesResponse:
         plan = Plan(request.request)
         if plan.sense:
             raise InvalidArgument("This call gives every sense, so it takes none.", "sense")
         return self._on(plan.graph, call, lambda graph: list_senses(graph, plan, request.request.cues, call))
+
+    def LayOut(self, request: pb.LayOutRequest, call: Call) -> pb.LayOutResponse:
+        layout = self._on(request.graph, call, lambda graph: placing.requested_layout(graph, request, call))
+        return pb.LayOutResponse(layout=layout)
 
     def Score(self, request: pb.ScoreRequest, call: Call) -> pb.ScoreResponse:
         return self._on(request.graph, call, lambda graph: inspecting.score(graph, request, call))

@@ -61,9 +61,16 @@ def neighbours(graph: Graph, request: pb.GetNeighbourhoodRequest, call: Call) ->
         graph=graph.load.graph,
         version=graph.load.version,
     )
-    with call.working_on(neighbours, len(shown).bit_length()):
-        for index, given, reverse, images in zip(*(part[shown].tolist() for part in columns), strict=True):
-            response.neighbours.add(label=graph.labels[index], p=given, reverse_p=reverse, images=images)
+    with call.working_on(neighbours, request.compact, len(shown).bit_length()):
+        indices, given, reverse, images = (column[shown].tolist() for column in columns)
+        names = list(map(graph.labels.__getitem__, indices))
+        if request.compact:
+            response.columns.MergeFrom(
+                response.Columns(label=names, p=given, reverse_p=reverse, images=images)
+            )
+        else:
+            for row in zip(names, given, reverse, images, strict=True):
+                response.neighbours.add(label=row[0], p=row[1], reverse_p=row[2], images=row[3])
     return response
 
 

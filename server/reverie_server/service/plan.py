@@ -32,6 +32,11 @@ class Plan:
                 "alternatives", request.alternatives, 1, limits.MAX_ALTERNATIVES
             )
         self.solver, self.blank_scene = _configured(request.solver, _parameters(request))
+        self.layout_temperature: float | None = None  # None where no layout is wanted
+        if request.layout:
+            parameters = self.blank_scene.parameters
+            temperature = parameters["temperature"].number_value if "temperature" in parameters else 0
+            self.layout_temperature = min(max(temperature, 0), limits.MAX_TEMPERATURE)
         self.steering = Steering(request)
         self._size = limits.within("size", request.size, 2, limits.MAX_SIZE) if has("size") else None
 

@@ -2,12 +2,15 @@
 
 import secrets
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from google.protobuf.wrappers_pb2 import BytesValue
 
+from reverie.results import LONGEST_REPEAT
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
 from reverie_server.imagining import searching
@@ -17,7 +20,7 @@ from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.pool import Pool
 from reverie_server.pairs.rows import Indices
 from reverie_server.runtime.pacing import Call
-from reverie_server.service import limits, wording
+from reverie_server.service import limits, placing, wording
 from reverie_server.service.plan import Plan
 from reverie_server.solvers.base import Step
 
@@ -56,24 +59,28 @@ class Imagining:
                 self._write(scene.alternatives.add(), other)
         return scene
 
-    def trace(self) -> Iterator[pb.TraceResponse]:
+    def trace(self, compact: bool) -> Iterator[pb.TraceResponse]:
         search = self._neighbourhood, self._plan.solver, self._size
         response = pb.TraceResponse(labels=_names(self._graph, self._neighbourhood.members))
         values, due, last = 0, time.monotonic() + FLUSH_SECONDS, None
+        earlier: deque[Step] = deque(maxlen=LONGEST_REPEAT if compact else 0)
         for last in searching.steps(*search, self._rng, 1):
             # Sent only once there is a next step, so that the scene travels with the last one.
             if response.steps and (values > _TRACE_VALUES_A_MESSAGE or time.monotonic() > due):
                 yield response
                 response, values, due = pb.TraceResponse(), 0, time.monotonic() + FLUSH_SECONDS
-            self._write_step(response.steps.add(), last)
-            values += 10 * self._size + len(last.vectors) * len(self._neighbourhood)
+            message = response.steps.add()
+            self._write_step(message, last, earlier)
+            earlier.appendleft(last)
+            values += 10 * self._size + sum(len(vector.values) for vector in message.vectors.values())
             self._call.pace()
         self._write(response.scene, searching.checked(last, *search))
         self._write_remarks(response.scene)
         yield response
 
     def _write(self, scene: pb.Scene, step: Step) -> None:
-        imagined = _names(self._graph, self._neighbourhood.members.take(step.imagined))
+        indices = self._neighbourhood.members.take(step.imagined)
+        imagined = _names(self._graph, indices)
         scene.CopyFrom(self._plan.blank_scene)
         scene.cues.extend(self._cues)
         scene.imagined.extend(imagined)
@@ -88,6 +95,9 @@ class Imagining:
         for a, b in combinations(range(len(self._cues)), 2):
             if not self._neighbourhood.with_cues[a, b]:
                 scene.cues_apart.add(labels=(self._cues[a], self._cues[b]))
+        if (temperature := self._plan.layout_temperature) is not None:
+            labels = [*self._asked.cues, *indices.tolist()]
+            scene.layout.CopyFrom(placing.layout(self._graph, labels, temperature, self._seed, self._call))
         scene.seed = self._seed
         scene.graph, scene.version = self._graph.load.graph, self._graph.load.version
 
@@ -100,7 +110,7 @@ class Imagining:
         if rare := wording.rare_cues(self._graph, self._asked.cues):
             scene.rare_cues.extend(rare)
 
-    def _write_step(self, message: pb.Step, step: Step) -> None:
+    def _write_step(self, message: pb.Step, step: Step, earlier: Sequence[Step]) -> None:
         members, imagined = self._neighbourhood.members, np.ascontiguousarray(step.imagined, np.int32)
         message.iteration = step.iteration or 0
         message.imagined.extend(_names(self._graph, members[imagined]))
@@ -109,7 +119,15 @@ class Imagining:
         for name, place in step.places.items():
             message.labels[name] = self._graph.labels[members[place]]
         for name, vector in step.vectors.items():
-            message.vectors[name].values.extend(vector.tolist())
+            same = (
+                ago for ago, old in enumerate(earlier, 1) if np.array_equal(old.vectors.get(name, ()), vector)
+            )
+            if ago := next(same, 0):
+                message.vectors[name].repeats = ago
+            else:
+                # Packed doubles have the wire form of bytes, and copying those is far quicker than a list.
+                packed = BytesValue(value=np.asarray(vector, "<f8").tobytes())
+                message.vectors[name].MergeFromString(packed.SerializeToString())
 
 
 def find_cues(graph: Graph, labels: Sequence[str], call: Call) -> list[int]:

@@ -63,7 +63,7 @@ def rare_cues(graph: Graph, cues: Sequence[int]) -> list[pb.RareCue]:
             cue=graph.labels[cue], cue_images=graph.label_images[cue], label=match.label, images=match.images
         )
         for cue in cues
-        if graph.label_images[cue] <= FEW_IMAGES
+        if graph.label_images.item(cue) <= FEW_IMAGES
         and (match := graph.lexicon.commoner(cue, graph.label_images))
     ]
 

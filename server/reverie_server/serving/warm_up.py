@@ -20,7 +20,10 @@ def compile_everything() -> None:
         engine.imagine_many(["misspelt"])
         for call in engine.predict, engine.surprise, engine.associations:
             call(["cue", "a 1"])
-        engine.observe(["cue", "a 1", "new"])
+        engine.observe(["cue", "a 1", "new"], boxes={"cue": (0, 0, 1, 0.5), "new": (0.2, 0.4, 0.5, 1)})
+        for method, temperature in ("relations", 0), ("relations", 0.5), ("soilie", 0):
+            engine.layout(["cue", "a 1", "new"], temperature=temperature, method=method)
+        engine.layout("cue", {"new": (0, 0, 1, 1)})
         for solver in engine.solvers():
             try:
                 engine.imagine("cue", solver=solver.name, seed=0)

@@ -1,8 +1,11 @@
 """A graph's labels, as people might type them."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import product
 
 from reverie.errors import InvalidArgument
 from reverie_graph.labels import normalise
@@ -10,17 +13,19 @@ from reverie_server.pairs.rows import Counts
 from reverie_server.runtime.pacing import IN_PROCESS, Call
 from reverie_server.words import completing
 from reverie_server.words.english import is_english
+from reverie_server.words.forms import right_forms
 from reverie_server.words.matching import FEW_IMAGES, Found, Match, Matcher
 from reverie_server.words.meaning import Meaning
 from reverie_server.words.phrases import Phrase, Phraser, split
 from reverie_server.words.readings import ONE_OF_MANY
 from reverie_server.words.tables import Tables
-from reverie_server.words.text import words_of
+from reverie_server.words.text import key_of, words_of
 
 MAX_TEXT_CHARACTERS = 1000
 MAX_TEXT_WORDS = 100
 _RIVALS = 5  # matches that are weighed against each other, however few are asked for
 _MUCH_COMMONER = 10  # times the images
+_is_plain = re.compile(r"[^\W\d_]+([ -][^\W\d_]+){0,2}").fullmatch  # whoever types more has chosen the label
 
 
 class Lexicon:
@@ -118,9 +123,12 @@ class Lexicon:
     def commoner(self, index: int, label_images: Counts) -> Match | None:
         """For a label on very few images, return a much commoner one that its name is a way to say."""
         images = int(label_images[index])
-        if not 0 < images <= FEW_IMAGES:
-            return None
         label = self._tables.labels[index]
+        if not (0 < images <= FEW_IMAGES and _is_plain(label)):
+            return None
+        # Every scene of a rare cue asks this, so the usual answer must not cost a full match.
+        if not self._tables.read_by_another(_ways_to_say(label), index):
+            return None
         matcher = Matcher(self._tables, label_images)
         found = {
             other: (fit, how)
@@ -131,3 +139,9 @@ class Lexicon:
 
     def _matcher(self, label_images: Counts, limit: int = 1) -> Matcher:
         return Matcher(self._tables, label_images, self._meaning.ready, limit)
+
+
+@lru_cache(maxsize=2**14)
+def _ways_to_say(label: str) -> tuple[str, ...]:
+    forms = ([form.word for form in right_forms(word)] for word in words_of(label))
+    return tuple(map(key_of, product(*forms)))

@@ -77,6 +77,10 @@ class Tables:
             if index < seen and label_images[index]:
                 yield index, bool((entry >> _NAME_SHIFT) % _MOST_NAMES), (entry & _FRACTION_BITS) / _ONE
 
+    def read_by_another(self, keys: Sequence[str], index: int) -> bool:
+        """Say whether any label but this one has a reading with one of these keys."""
+        return any(entry >> _INDEX_SHIFT != index for key in keys for entry in self._readings[key])
+
     def known(self, words: Sequence[str]) -> list[str]:
         """Return those of the words that were ever added, whether or not their labels have images."""
         return [word for word in words if word in self._words.entries]

@@ -20,6 +20,8 @@ from reverie_server.serving.process import Listening, serving, tune_process, wai
 from reverie_server.serving.rpc.access import Access
 from reverie_server.serving.warm_up import compile_everything
 
+_EARLIER_DEMOS = {"7cee2b7b342006b1"}  # their versions, which any change by the user would have altered
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "State lives in REVERIE_HOME. Everything listens on 127.0.0.1 only."
@@ -40,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
         compiling = threading.Thread(target=compile_everything, daemon=True)
         compiling.start()
         with LocalNeo4j(home, args.bolt_port, args.browser_port) as neo4j:
-            _load_demo_once(neo4j, home / "demo-was-loaded")
+            _offer_demo(neo4j, home / "demo-was-loaded")
             compiling.join()
             tune_process()
             cache = args.cache_mb * 2**20
@@ -62,14 +64,15 @@ def run(args: argparse.Namespace) -> None:
     note("Stopped. The graphs are kept.")
 
 
-def _load_demo_once(neo4j: LocalNeo4j, marker: Path) -> None:
-    """The marker keeps a demo that the user dropped from coming back."""
-    if not marker.exists():
-        with GraphStore(neo4j.settings) as store:
-            if "demo" not in store.current_loads():
-                demo = read_corpus(["demo"])
-                store.publish("demo", demo.graph, source=demo.source, options={}, progress=None)
-        marker.touch()
+def _offer_demo(neo4j: LocalNeo4j, marker: Path) -> None:
+    """Load the demo once, and renew an earlier release's. The marker keeps a dropped one from coming back."""
+    with GraphStore(neo4j.settings) as store:
+        head = store.heads().get("demo")
+        is_outdated = head and head.load.version in _EARLIER_DEMOS and not head.pending
+        if is_outdated or not (head or marker.exists()):
+            demo = read_corpus(["demo"])
+            store.publish("demo", demo.graph, source=demo.source)
+    marker.touch()
 
 
 def _revive(neo4j: LocalNeo4j) -> None:

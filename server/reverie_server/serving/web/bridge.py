@@ -22,7 +22,7 @@ DEADLINE_SECONDS = 30
 # Any web page can reach this port, so a call is here only if it changes nothing. Bulk is gRPC's job.
 _READ_ONLY = (
     *("Imagine", "Trace", "ListSenses", "Score", "Predict", "Surprise", "GetAssociations", "Resolve"),
-    *("GetNeighbourhood", "SearchLabels", "ListGraphs", "ListSolvers", "GetStatus"),
+    *("LayOut", "GetNeighbourhood", "SearchLabels", "ListGraphs", "ListSolvers", "GetStatus"),
 )
 METHODS = {name: getattr(pb, DESCRIPTOR.methods_by_name[name].input_type.name) for name in _READ_ONLY}
 _HTTP_STATUS = {
