@@ -8,6 +8,7 @@ the definitions.
 
 import argparse
 import time
+import warnings
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,7 @@ from pathlib import Path
 import numpy as np
 from implicit.als import AlternatingLeastSquares
 from implicit.nearest_neighbours import BM25Recommender
+from implicit.utils import ParameterWarning
 from scipy import linalg, sparse, stats
 from threadpoolctl import threadpool_limits
 
@@ -234,6 +236,7 @@ def main():
     parser.add_argument("--rival", action="append", choices=RIVALS, help="may repeat; all by default")
     parser.add_argument("--speed", action="store_true", help="measure time instead of accuracy")
     args = parser.parse_args()
+    warnings.simplefilter("ignore", ParameterWarning)  # implicit warns of its own BM25's matrix
     for path in args.paths:
         print(f"\n## {Path(path).name}", flush=True)
         whole = keeping_images(read_corpus([path]).graph, LEAST_LABELS)
