@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.corpora import demo_graph, graph_of
+from tests.support.corpora import demo_graph
 from tests.support.explorer import PATIENCE, Explorer
-from tests.support.page_graphs import DEMO, ODD, ODD_LABELS
+from tests.support.page_graphs import DEMO, ODD, PLAIN, odd_graph, plain_graph
 from tests.support.servers import publish, serve
 from tests.support.tools import program
 
@@ -16,7 +16,8 @@ from tests.support.tools import program
 @pytest.fixture(scope="session")
 def site(neo4j, tmp_path_factory):
     publish(neo4j.settings, DEMO, demo_graph())
-    publish(neo4j.settings, ODD, graph_of([ODD_LABELS, ODD_LABELS[:4], ODD_LABELS[2:7]]))
+    publish(neo4j.settings, ODD, odd_graph())
+    publish(neo4j.settings, PLAIN, plain_graph())
     folder = tmp_path_factory.mktemp("site")
     shutil.copy(Path(__file__).parents[1] / "support" / "plugin_solvers.py", folder)
     package = folder / "plugin_solvers-1.dist-info"
@@ -34,7 +35,7 @@ def client(site):
         yield client
 
 
-@pytest.fixture(scope="module")  # Playwright's event loop must not outlive these tests
+@pytest.fixture(scope="package")  # Playwright's event loop must not outlive these tests
 def browser():
     chromium = program("chromium")
     expect.set_options(timeout=PATIENCE)
@@ -52,10 +53,10 @@ def explorer(browser, site):
     """The page. Every test also shows that it throws nothing, keeps to its policy and calls no other host."""
     page = browser.new_page()
     page.set_default_timeout(PATIENCE)
-    faults = []
+    explorer, faults = Explorer(page, site.url), []
     page.on("pageerror", lambda error: faults.append(error.stack or error.message))
     page.on("console", lambda line: line.text.startswith("Failed to load") or faults.append(line.text))
-    page.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
-    yield Explorer(page, site.url)
+    page.on("request", lambda request: request.url.startswith(explorer.url) or faults.append(request.url))
+    yield explorer
     page.close()
     assert faults == []

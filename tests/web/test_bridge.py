@@ -11,7 +11,7 @@ import requests
 
 from reverie_server.serving.web import MAX_REQUEST_BYTES
 from reverie_server.serving.web.bridge import MAX_CALLS
-from reverie_server.serving.web.replies import MAX_STEPS, RIVALS
+from reverie_server.serving.web.traces import MAX_STEPS, RIVALS
 from tests.support.servers import eventually
 
 JSON = {"Content-Type": "application/json"}
@@ -67,21 +67,35 @@ def test_a_large_request_is_refused_before_it_is_sent(site):
         assert connection.getresponse().status == 413
 
 
-@pytest.mark.parametrize("method", ["Export", "ImagineMany", "Cypher", "catalogue", "_on"])
+@pytest.mark.parametrize(
+    "method", ["Observe", "Forget", "Consolidate", "Export", "ImagineMany", "Cypher", "catalogue", "_on"]
+)
 def test_only_the_listed_calls_exist(site, method):
     assert post(site, method).status_code == 404
 
 
-def test_a_trace_keeps_the_scenes_activations_and_the_highest_others(site, client):
-    trace = post(site, "Trace", request={"cues": ["mouse"], "solver": "thagard", "seed": 1}).json()
+def test_a_layout_comes_with_the_command_lines_drawing(site, client):
+    scene = client.imagine("mouse", seed=1, layout=True)
+    assert post(site, "Imagine", cues=["mouse"], seed=1, layout=True).json()["svg"] == scene.layout.to_svg()
+    assert post(site, "LayOut", labels=scene.labels).json()["svg"] == scene.layout.to_svg()
+    assert "svg" not in post(site, "Imagine", cues=["mouse"]).json()
+
+
+@pytest.mark.parametrize("compact", [False, True])
+def test_a_trace_keeps_the_scenes_activations_the_highest_others_and_the_ties(site, client, compact):
+    request = {"cues": ["mouse", "Mouse"], "solver": "thagard", "seed": 1}
+    trace = post(site, "Trace", request=request, compact=compact).json()
     steps = list(client.trace("mouse", solver="thagard", seed=1))
     assert tuple(trace["scene"]["imagined"]) == steps[-1].scene.imagined
     for brief, step in zip(trace["steps"], steps, strict=True):
         kept, whole = brief["vectors"]["activation"], step.vectors["activation"]
         assert tuple(kept["labels"][:4]) == step.imagined
         assert kept["values"] == [whole[label] for label in kept["labels"]]
-        others = sorted((value for label, value in whole.items() if label not in step.imagined), reverse=True)
+        pool = {label: value for label, value in whole.items() if label != "mouse"}
+        others = sorted((value for label, value in pool.items() if label not in step.imagined), reverse=True)
         assert kept["values"][4:] == others[:RIVALS]
+        tied = {label for label, value in pool.items() if abs(value - min(kept["values"][:4])) <= 1e-10}
+        assert kept["tied"] == (len(tied) if tied - set(step.imagined) else 0)
 
 
 @pytest.mark.parametrize("total", [1, MAX_STEPS - 1, MAX_STEPS, MAX_STEPS + 1, 2000])

@@ -14,7 +14,7 @@ from reverie_server.runtime.sharing import Quota
 from reverie_server.service import Service
 from reverie_server.serving.accounting import Accounted
 from reverie_server.serving.rpc.handlers import DESCRIPTOR
-from reverie_server.serving.web.replies import as_json, trimmed_trace
+from reverie_server.serving.web.replies import as_json, reply
 
 MAX_CALLS = 16
 DEADLINE_SECONDS = 30
@@ -51,8 +51,8 @@ class Bridge:
             with Accounted(
                 method, Call(DEADLINE_SECONDS, is_active, self._lane, caller), self._quota
             ) as call:
-                response = getattr(self._service, method)(_parsed(method, body), call)
-                return 200, trimmed_trace(response) if method == "Trace" else as_json(response)
+                request = _parsed(method, body)
+                return 200, reply(request, getattr(self._service, method)(request, call))
         except ReverieError as error:
             return _HTTP_STATUS.get(error.code, 500), as_json(errors.to_message(error))
 

@@ -1,17 +1,10 @@
 // The Python and the Cypher for what is shown.
 
-import { byId, fill } from "./dom.js";
+import { byId, fill, say } from "./dom.js";
+import { pinsOf } from "./pins.js";
+import { labelsOf, layoutRequest } from "./requests.js";
+import { server } from "./server.js";
 import { printable } from "./text.js";
-
-// JSON's escapes are also Python's and Cypher's.
-const quoted = (text) => printable(JSON.stringify(text));
-
-// Neo4j expands \u before it parses, so a label's own backslash and u are kept apart.
-const cypherString = (text) =>
-  text
-    .split(/(?<=\\)(?=u)/i)
-    .map(quoted)
-    .join(" + ");
 
 for (const button of document.querySelectorAll("[data-copies]")) {
   button.addEventListener("click", async () => {
@@ -27,60 +20,79 @@ for (const button of document.querySelectorAll("[data-copies]")) {
   });
 }
 
-/** `scene` is what `request` gave: its alternative of this rank, if it asked for any. */
-export function showCode(request, scene, rank, address) {
-  const [pythonText, cypherText] = [python(request, scene, rank, address), cypher(scene)];
-  if (byId("python").textContent !== pythonText) fill(byId("python"), pythonText);
-  if (byId("cypher").textContent !== cypherText) fill(byId("cypher"), cypherText);
+/** `scene` is what `request` gave, or its alternative of this rank. */
+export function showCode(state, request, scene, rank, graph) {
+  const layout = graph?.has_boxes && layoutRequest(state, scene, pinsOf(state));
+  const ranked = rank > 1 ? `, alternatives=${Number(state.alternatives)}).alternatives[${rank - 1}]` : ")";
+  say(byId("python"), python(request, scene, ranked, layout));
+  say(byId("cypher"), cypher(scene));
 }
 
-function python(request, scene, rank, address) {
-  const options = {
+/** It has no indented block, which a `python` prompt would misread when it is pasted. */
+function python(request, scene, ranked, layout) {
+  const options = keywords({
     graph: scene.graph,
     solver: scene.solver,
-    size: Number(request.size),
+    size: request.size,
     seed: BigInt(scene.seed),
     exclude: request.exclude,
     allow: request.allow?.labels,
-    parameters: Object.keys(request.parameters).length ? request.parameters : undefined,
-  };
-  const sense = request.sense ? `, sense=${Number(request.sense)}` : "";
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  const ranked = request.alternatives ? `, alternatives=${Number(request.alternatives)}` : "";
+    parameters: request.parameters,
+  });
+  const sense = request.sense ? `, sense=${request.sense}` : "";
+  const ofScene = (call, ...more) =>
+    `client.${call}(${["scene.labels", "graph=scene.graph", ...more].join(", ")})`;
   const lines = [
     "from reverie import Client",
     "",
+    server.address
+      ? `client = Client(${literal(server.address)})`
+      : 'client = Client()  # or Client("HOST:PORT")',
     `cues = ${literal(scene.cues)}`,
-    "options = dict(",
-    ...given.map(([name, value]) => `    ${name}=${literal(value)},`),
-    ")",
-    address
-      ? `with Client(${quoted(address)}) as client:`
-      : 'with Client() as client:  # or Client("HOST:PORT")',
-    `    scene = client.imagine(cues, **options${sense}${ranked})`,
-    ranked ? `    scene = scene.alternatives[${rank - 1}]` : null,
-    scene.cues.length + scene.imagined.length > 1
-      ? "    score = client.score(scene.labels, graph=scene.graph)"
-      : null,
-    "    senses = client.senses(cues, **options)",
-    `    steps = list(client.trace(cues, **options${sense}))`,
+    `options = dict(${options.join(", ")})`,
+    `scene = client.imagine(cues, **options${sense}${ranked}`,
+    layout && `layout = ${ofScene("layout", ...layoutKeywords(layout))}`,
+    layout && "picture = layout.to_svg()",
+    `predictions = ${ofScene("predict", ...keywords({ exclude: request.exclude, allow: request.allow?.labels }))}`,
+    `surprise = ${ofScene("surprise")}`,
+    labelsOf(scene).length > 1 && `score = ${ofScene("score")}`,
+    "senses = client.senses(cues, **options)",
+    `steps = list(client.trace(cues, **options${sense}))`,
     "print(scene.imagined)",
   ];
-  return `${lines.filter((line) => line !== null).join("\n")}\n`;
+  return `${lines.filter((line) => typeof line === "string").join("\n")}\n`;
 }
 
+function layoutKeywords({ pinned, temperature, seed }) {
+  const boxes = Object.entries(pinned).map(([label, { corners }]) => [label, corners]);
+  return keywords({ pinned: Object.fromEntries(boxes), temperature, seed: seed && BigInt(seed) });
+}
+
+const keywords = (values) =>
+  Object.entries(values)
+    .filter(([, value]) => value !== undefined && literal(value) !== "{}")
+    .map(([name, value]) => `${name}=${literal(value)}`);
+
 function literal(value) {
-  if (typeof value === "string") return quoted(value);
+  if (typeof value === "string") return printable(JSON.stringify(value)); // JSON's escapes are also Python's
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
   return `{${Object.entries(value)
-    .map(([key, entry]) => `${quoted(key)}: ${literal(entry)}`)
+    .map(([key, entry]) => `${literal(key)}: ${literal(entry)}`)
     .join(", ")}}`;
 }
 
+/** It holds nothing that a shell would act on between double quotes, so it can be an argument too. */
+function cypherString(text) {
+  const coded = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  // Neo4j expands \u before it parses, so a backslash must still be doubled, and a quote escaped.
+  const escaped = text.replace(/[\\']/g, "\\$&").replace(/[\\"$`!]/g, coded);
+  return `'${printable(escaped)}'`;
+}
+
 function cypher(scene) {
-  return `WITH [${[...scene.cues, ...scene.imagined].map(cypherString).join(", ")}] AS scene
+  return `WITH [${labelsOf(scene).map(cypherString).join(", ")}] AS scene
 MATCH (a:ReverieLabel {graph: ${cypherString(scene.graph)}})-[r:CO_OCCURS]->(b)
 WHERE a.name IN scene AND b.name IN scene
 RETURN a.name AS source, b.name AS target, r.p AS p

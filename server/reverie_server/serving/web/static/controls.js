@@ -1,37 +1,60 @@
-// The fields that every solver shares.
+// The controls that every solver shares.
 
-import { byId, fill, html, onEdit, setValue } from "./dom.js";
+import { byId, html, redraw, say } from "./dom.js";
+import { Field } from "./fields.js";
 import { Picker } from "./picker.js";
-import { go } from "./state.js";
+import { sharedRanges } from "./ranges.js";
+import { server } from "./server.js";
+import { addressOf, go } from "./state.js";
 import { count, printable } from "./text.js";
 
-const FIELDS = ["graph", "size", "seed", "alternatives", "sense"];
-const pickers = ["cues", "exclude", "allow"].map((id) => new Picker(byId(id)));
+const DEFAULT_SIZE = 5;
+const field = (id, title, attributes) =>
+  new Field(title, null, { id, type: "number", ...attributes }, (value) => go({ [id]: value }));
+const size = field("size", "Scene size");
+const steeringFields = [
+  field("temperature", "Temperature"),
+  field("seed", "Seed", { type: "text", inputmode: "numeric" }),
+  field("alternatives", "Alternatives", { placeholder: "a few" }),
+  field("sense", "Sense", { placeholder: "any" }),
+];
+const cues = new Picker(byId("cues"), "texts");
+const pickers = [cues, new Picker(byId("exclude")), new Picker(byId("allow"))];
 
-for (const name of FIELDS) onEdit(byId(name), (value) => go({ [name]: value }));
-byId("re-roll").addEventListener("click", () =>
-  go({ seed: String(2 + Math.floor(Math.random() * 999_998)) }),
-);
+byId("imagine").after(size.element);
+byId("numbers").append(...steeringFields.map(({ element }) => element));
+byId("imagine").addEventListener("click", () => cues.enter());
+byId("graph").addEventListener("change", ({ target }) => go({ graph: target.value }));
+byId("clear").addEventListener("click", () => {
+  location.hash = byId("home").hash;
+  byId("cues").value = "";
+  byId("cues").focus();
+});
 
-export function listGraphs(graphs) {
-  const chooser = fill(
-    byId("graph"),
-    graphs.map(({ name }) => html("option", { value: name }, printable(name))),
-  );
-  delete chooser.dataset.shown;
-}
+export function showControls(state, graph, unknown) {
+  const options = () => server.graphs.map(({ name }) => html("option", { value: name }, printable(name)));
+  redraw(byId("graph"), [server.graphs], options);
+  if (byId("graph").value !== state.graph) byId("graph").value = state.graph;
+  say(byId("graph-facts"), graph && `${count(graph.images, "image")}, ${count(graph.labels, "label")}`);
+  byId("home").href = addressOf({ graph: graph?.name });
 
-export function showControls(state, graph) {
-  for (const name of FIELDS) setValue(byId(name), state[name]);
-  for (const picker of pickers) picker.show();
-  byId("cues").placeholder = state.cues.length ? "Add another" : "Type a label";
-  fill(byId("graph-facts"), graph && `${count(graph.images, "image")}, ${count(graph.labels, "label")}`);
+  for (const picker of pickers) picker.show(state, unknown);
+  byId("cues").placeholder = state.cues.length ? "Add more" : "Type a word or a sentence";
+  byId("clear").hidden = !state.cues.length;
+
+  const ranges = sharedRanges(state);
+  const defaults = { size: String(Math.max(DEFAULT_SIZE, ranges.size.minimum)), temperature: "0" };
+  for (const each of [size, ...steeringFields]) {
+    const { id } = each.input;
+    each.show(state[id] || (defaults[id] ?? ""), ranges[id]);
+  }
+
   const steering = [
     state.exclude.length && `${count(state.exclude.length, "label")} excluded`,
     state.allow.length && `${count(state.allow.length, "label")} allowed`,
-    state.alternatives && `up to ${count(state.alternatives, "alternative")}`,
+    Number(state.temperature) && `temperature ${state.temperature}`,
     state.sense && `within sense ${state.sense}`,
   ].filter(Boolean);
   byId("steering-summary").classList.toggle("active", steering.length > 0);
-  fill(byId("steering-summary"), steering.join(", ") || "exclude, allow, alternatives, sense");
+  say(byId("steering-summary"), steering.join(", ") || "exclude, allow, temperature, seed");
 }

@@ -25,15 +25,16 @@ export function fill(element, ...children) {
 
 const present = (value) => value !== false && value !== null && value !== undefined;
 
-/** Show a value, unless it is the one already shown: an answer that arrives must not undo typing. */
-export function setValue(input, value) {
-  if (input.dataset.shown !== value) input.value = input.dataset.shown = value;
+export const button = (onclick, ...children) => html("button", { onclick }, children);
+
+const sourcesOf = new WeakMap();
+
+/** Fill an element with what `make` returns, unless it was last made from the same sources. */
+export function redraw(element, sources, make) {
+  const last = sourcesOf.get(element);
+  if (last?.length === sources.length && last.every((source, at) => source === sources[at])) return;
+  sourcesOf.set(element, sources);
+  fill(element, make());
 }
 
-/** Pass on each finished, valid edit. */
-export function onEdit(input, use) {
-  input.addEventListener("change", () => {
-    if (!input.reportValidity()) return;
-    use(input.type === "number" && input.value ? String(input.valueAsNumber) : input.value);
-  });
-}
+export const say = (element, text) => redraw(element, [text], () => text || null);

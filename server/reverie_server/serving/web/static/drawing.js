@@ -1,25 +1,26 @@
 // A scene as a graph. A link is two arrows, back to back: the one that points at b from a is P(b|a).
 
-import { byId, fill, html, svg } from "./dom.js";
-import { layOut } from "./layout.js";
-import { go } from "./state.js";
+import { byId, fill, html, redraw, svg } from "./dom.js";
+import { placeNodes } from "./nodes.js";
+import { amend } from "./state.js";
 import { label, printable, probability } from "./text.js";
 
+const FIGURE = { width: 30, height: 15 }; // pixels that one needs to itself
+const ASIDE = [0, 9, -9, 18, -18, 26, -26]; // how far from its arrow a figure may stand
 const frame = byId("drawing");
-let drawn = [];
 
 /** Draw a ScoreResponse whose first labels are cues, picking out the links of the label `focus`. */
 export function draw(score, cues, focus) {
   const width = Math.floor(frame.clientWidth);
-  const wanted = [score, cues, focus, width];
-  if (!width || wanted.every((part, at) => part === drawn[at])) return;
-  drawn = wanted;
+  if (width) redraw(frame, [score, cues, focus, width], () => drawing(score, cues, focus, width));
+}
 
+function drawing(score, cues, focus, width) {
   const { labels, probabilities } = score;
-  const { height, nodes, crowded, wheel } = layOut(labels, width);
+  const { height, nodes, crowded, wheel } = placeNodes(labels, width);
   const picked = labels.includes(focus) ? labels.indexOf(focus) : crowded ? 0 : -1;
   const p = (from, to) => probabilities[from * labels.length + to];
-  const [faintArrows, faintGaps, strong, figures] = [[], [], [], []];
+  const [faintArrows, faintGaps, strong, figured] = [[], [], [], []];
   for (const [a, from] of nodes.entries()) {
     for (const [b, to] of nodes.entries()) {
       if (a === b) continue;
@@ -37,11 +38,10 @@ export function draw(score, cues, focus) {
         continue;
       }
       layer.push(arrow(line, p(a, b), crowded, title));
-      if (lit && (!crowded || picked === a)) figures.push(figureOn(line, p(a, b), to));
+      if (lit && (!crowded || picked === a)) figured.push({ line, p: p(a, b), to });
     }
   }
 
-  const focused = [...frame.querySelectorAll(".node")].indexOf(document.activeElement);
   const buttons = nodes.map((node, place) => nodeButton(node, labels[place], place < cues, place === picked));
   const viewBox = [-width / 2, -height / 2, width, height].join(" ");
   // Unless a label was asked for, missing links show as strongly as their number allows.
@@ -52,17 +52,13 @@ export function draw(score, cues, focus) {
     svg("g", { opacity: Math.min(0.35, 4 / labels.length) }, faintArrows),
     svg("g", { opacity: missing }, faintGaps),
   ];
-  const layers = [faint, strong, figures, buttons];
-  fill(
-    frame,
-    svg(
-      "svg",
-      { viewBox, height, class: wheel && "wheel", role: "group", "aria-label": "The scene" },
-      layers,
-    ),
-  );
-  buttons[focused]?.focus();
+  const layers = [faint, strong, figures(figured, nodes, width, height), buttons];
   showLegend(score, Math.max(picked, 0), crowded);
+  return svg(
+    "svg",
+    { viewBox, height, class: wheel && "wheel", role: "group", "aria-label": "The scene's links" },
+    layers,
+  );
 }
 
 /** The line from one node's edge to another's. `at` is a point so far along it, and so far to its side. */
@@ -88,16 +84,38 @@ function arrow({ length, at }, p, crowded, title) {
   return svg("polygon", { class: "arrow", points, "--share": p }, title);
 }
 
-/** Near the arrow's head, or beside the label where lines lie too close together. */
-function figureOn({ length, at }, p, to) {
-  const transform = to.figureAt ?? `translate(${at(length - Math.min(52, length * 0.27))})`;
-  return svg("text", { class: "figure", transform }, probability(p));
+/** Each goes near its arrow's head, where it covers nothing else. On a wheel it has a place by its label. */
+function figures(arrows, nodes, width, height) {
+  const taken = [...nodes];
+  const isFree = ([x, y]) =>
+    Math.abs(x) <= (width - FIGURE.width) / 2 &&
+    Math.abs(y) <= (height - FIGURE.height) / 2 &&
+    taken.every(
+      (other) =>
+        Math.abs(x - other.x) >= (FIGURE.width + other.width) / 2 ||
+        Math.abs(y - other.y) >= (FIGURE.height + other.height) / 2,
+    );
+  const placeOn = ({ length, at }) => {
+    const best = length - Math.min(52, length * 0.27);
+    const steps = Array.from({ length: length / 4 }, (_, step) => length / 2 + 2 * step);
+    steps.sort((a, b) => Math.abs(a - best) - Math.abs(b - best));
+    const spot = ASIDE.flatMap((aside) => steps.map((along) => at(along, aside))).find(isFree);
+    if (spot) taken.push({ x: spot[0], y: spot[1], ...FIGURE });
+    return spot && `translate(${spot})`;
+  };
+  // The shortest arrows have the fewest places to choose from, so they choose first.
+  return arrows
+    .toSorted((a, b) => a.line.length - b.line.length)
+    .map(({ line, p, to }) => {
+      const transform = to.figureAt ?? placeOn(line);
+      return transform && svg("text", { class: "figure", transform }, probability(p));
+    });
 }
 
 function nodeButton({ x, y, shapes }, name, isCue, isPicked) {
   const pick = (event) => {
     event.preventDefault();
-    go({ focus: isPicked ? "" : name });
+    amend({ focus: isPicked ? "" : name });
   };
   return svg(
     "g",

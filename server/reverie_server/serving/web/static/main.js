@@ -1,103 +1,85 @@
 // Shows the state that the address holds, again whenever it changes or an answer arrives.
 
-import { Latest, call, forgetAnswers, settings } from "./api.js";
-import { showNoScene, showScene } from "./chosen.js";
 import { showCode } from "./code.js";
-import { listGraphs, showControls } from "./controls.js";
-import { byId, fill } from "./dom.js";
+import { showControls } from "./controls.js";
+import { byId } from "./dom.js";
+import { showExpectations } from "./expectations.js";
+import { keepFocus } from "./focus.js";
+import { showLinks } from "./links.js";
 import { showParameters } from "./parameters.js";
-import { problem } from "./problems.js";
+import { showPicture } from "./picture.js";
+import { showProblem } from "./problems.js";
+import { sendQuestions } from "./questions.js";
+import { rangeError } from "./ranges.js";
+import { showRemarks } from "./remarks.js";
+import { imagineRequest } from "./requests.js";
+import { showReRoll } from "./reroll.js";
+import { askForScene, showAlternatives, showScene } from "./scene.js";
+import { drawWith } from "./schedule.js";
 import { showSenses } from "./senses.js";
-import { listSolvers, showSolvers } from "./solvers.js";
-import { go, imagineRequest, read, watch } from "./state.js";
+import { graphNamed, meetServer, server, solverNamed } from "./server.js";
+import { showSolvers } from "./solvers.js";
+import { amend, read } from "./state.js";
+import { showStrays } from "./strays.js";
 import { printable } from "./text.js";
 import { showTrace } from "./trace.js";
 import { showWelcome } from "./welcome.js";
+import { showWords, takeWords } from "./words.js";
 
-const NO_GRAPH = { message: "No graph is loaded. Load one with: reverie load demo --graph demo" };
-const chosen = new Latest("Imagine", show, byId("scene"));
-let server, shownError;
-
-watch(show);
-addEventListener("retry", () => {
-  forgetAnswers();
-  meetServer();
+drawWith(() => {
+  showProblem(byId("trouble"), server.trouble);
+  if (server.graphs?.length) show();
+  keepFocus();
+  document.body.toggleAttribute("data-working", sendQuestions() && !server.trouble);
 });
-addEventListener("focus", meetServer); // a graph may have been loaded in a terminal meanwhile
-await meetServer();
 if (!read().cues.length) byId("cues").focus();
-
-async function meetServer() {
-  try {
-    const [{ graphs }, { solvers }, { address }] = await Promise.all([
-      call("ListGraphs"),
-      call("ListSolvers"),
-      settings(),
-    ]);
-    const found = { graphs, solvers, address };
-    if (JSON.stringify(found) !== JSON.stringify(server)) {
-      server = found;
-      listGraphs(graphs);
-      listSolvers(solvers);
-      forgetAnswers();
-    }
-  } catch (error) {
-    if (!server) return showProblem(error);
-  }
-  show();
-}
+meetServer();
 
 function show() {
-  if (!server) return;
+  if (!read().graph) amend({ graph: graphNamed("").name });
+  const wordsError = takeWords(read());
   const state = read();
-  if (!state.graph && server.graphs.length) return go({ graph: byDefault(server.graphs).name }, true);
-  const graph = server.graphs.find(({ name }) => name === state.graph);
-  const solver = solverNamed(state.solver);
-  const request = state.cues.length ? imagineRequest(state, solver) : null;
-  const ranked = request && { ...request, alternatives: state.alternatives || undefined };
-  const { answer, error } = chosen.ask(ranked);
+  const [graph, solver] = [graphNamed(state.graph), solverNamed(state.solver)];
+  const addressError = rangeError(state);
+  const request = state.cues.length && !addressError ? imagineRequest(state, solver) : undefined;
+  const { answer, scene, rank, error, isWaiting } = askForScene(state, request);
+  // A fault in what all solvers share replaces the results. One of this solver's own leaves the others.
+  const ownError = error && isOwn(error, solver) ? error : undefined;
+  const sharedError = addressError ?? (ownError ? undefined : error);
+  const isBlank = !state.cues.length && !state.texts.length;
 
   document.title = [state.cues.map(printable).join(", "), "Reverie"].filter(Boolean).join(" · ");
-  showControls(state, graph);
-  showWelcome(!request && (graph ?? server.graphs[0]));
-  showSolvers(state, solver);
+  showWelcome(isBlank ? (graph ?? graphNamed("")) : undefined);
+  showControls(state, graph, answer?.unknown ?? []);
+  showWords(state);
+  showStrays(state, solver);
+  showProblem(byId("problem"), wordsError || sharedError);
   showParameters(state, solver);
-  showSenses(request);
-  showTrace(request, state.step);
-  fill(byId("chosen-title"), solver.name);
-  fill(byId("description"), solver.description);
-  const waiting = request && !answer && !error;
-  byId("waiting").hidden = !(waiting && byId("results").hidden);
-  if (waiting) return showProblem(undefined); // the last scene stays, dimmed, until the next arrives
 
-  // A fault in what all solvers share replaces the results. One of this solver's own leaves the others.
-  const shared = error && !isOwn(error, solver);
-  showProblem(server.graphs.length ? shared && error : NO_GRAPH);
-  byId("results").hidden = !request || Boolean(shared);
-  byId("closer").hidden = !answer;
-  if (!answer) return showNoScene(!shared && error);
-  const rank = answer.scene.alternatives[Number(state.rank) - 1] ? Number(state.rank) : 1;
-  const scene = showScene(answer.scene, rank, graph);
-  showCode(ranked, scene, rank, server.address);
-  const news = `${solver.name} imagines ${scene.imagined.join(", ") || "nothing"}`;
-  if (byId("status").textContent !== news) fill(byId("status"), news);
-}
-
-function byDefault(choices) {
-  return choices.find((choice) => choice.is_default) ?? choices[0];
-}
-
-/** An unknown name is still sent, so that the server says what there is to choose from. */
-function solverNamed(name) {
-  if (!name) return byDefault(server.solvers);
-  return server.solvers.find((solver) => solver.name === name) ?? { name, description: "", parameters: [] };
+  // Until the next scene arrives, the last one stays, dimmed.
+  byId("results").ariaBusy = isWaiting;
+  if (!isWaiting) {
+    byId("results").hidden = !request || Boolean(sharedError);
+    for (const part of document.querySelectorAll(".of-scene")) part.hidden = !scene;
+    for (const id of ["scene-problem", "parameter-problem"]) showProblem(byId(id), ownError);
+    showRemarks(answer);
+    showPicture(state, scene, graph);
+    showLinks(state, scene, graph);
+    showExpectations(state, scene);
+  }
+  byId("waiting").hidden = !(isWaiting && byId("results").hidden) || Boolean(server.trouble);
+  if (scene) {
+    showScene(scene);
+    showCode(state, request, scene, rank, graph);
+  }
+  showReRoll(state, solver, scene);
+  showAlternatives(rank);
+  showSenses(error ? undefined : request);
+  showSolvers(request && !sharedError ? state : undefined, solver);
+  showTrace(error ? undefined : request, state.step, rank);
 }
 
 function isOwn({ code, field }, solver) {
   const ownFields = ["parameters", ...solver.parameters.map(({ name }) => name)];
   return ownFields.includes(field) || ["INTERNAL", "DEADLINE_EXCEEDED"].includes(code);
-}
-
-function showProblem(error) {
-  if (error !== shownError) fill(byId("problem"), (shownError = error) && problem(error));
 }

@@ -1,56 +1,46 @@
-// The chosen solver's parameters, as ListSolvers declares them.
+// The chosen solver, and its parameters as ListSolvers declares them.
 
-import { byId, fill, html, onEdit, setValue } from "./dom.js";
-import { go, parameterKey, read } from "./state.js";
+import { button, byId, html, redraw, say } from "./dom.js";
+import { Field } from "./fields.js";
+import { setting, sharedSetting } from "./requests.js";
+import { go, parameterKey, read, withParameters } from "./state.js";
 import { words } from "./text.js";
 
-let shown, fields, reset;
+const INPUT_TYPES = { bool: "checkbox", str: "text", int: "number", float: "number" };
+let fields;
 
 export function showParameters(state, solver) {
-  if (solver !== shown) build((shown = solver));
-  for (const { parameter, input } of fields) {
-    const text = state.parameters[parameterKey(solver, parameter)] || String(parameter.default_value);
-    if (parameter.type === "bool") input.checked = text === "true" || text === "1";
-    else setValue(input, text);
+  say(byId("chosen-title"), solver.name);
+  say(byId("description"), solver.description);
+  redraw(byId("parameters"), [solver], () => form(solver));
+  for (const [parameter, field] of fields) {
+    field.show(setting(state, solver, parameter.name) || String(parameter.default_value), parameter);
   }
-  reset.hidden = !solver.parameters.some((parameter) => state.parameters[parameterKey(solver, parameter)]);
 }
 
-function build(solver) {
-  const set = (settings) => {
-    const keyed = settings.map(([parameter, text]) => [parameterKey(solver, parameter), text]);
-    go({ parameters: { ...read().parameters, ...Object.fromEntries(keyed) } });
-  };
-  fields = solver.parameters.map((parameter) => {
-    const input = makeInput(parameter);
-    onEdit(input, (value) => {
-      const text = parameter.type === "bool" ? String(input.checked) : value;
-      delete input.dataset.shown; // so that an emptied field shows its default again
-      set([[parameter, text === String(parameter.default_value) ? "" : text]]);
+function form(solver) {
+  const fieldFor = ({ name, type, help, default_value }) =>
+    new Field(words(name), help, { name, type: INPUT_TYPES[type] }, (text) => {
+      const isDefault = text === (sharedSetting(read(), name) || String(default_value));
+      go(withParameters({ [parameterKey(solver, name)]: isDefault ? "" : text }));
     });
-    return { parameter, input };
-  });
-  const onclick = () => set(solver.parameters.map((parameter) => [parameter, ""]));
-  reset = html("button", { onclick }, "Reset");
-  const row = ({ parameter, input }) =>
-    html("label", {}, html("span", {}, words(parameter.name), html("small", {}, parameter.help)), input);
-  fill(
-    byId("parameters"),
+  fields = solver.parameters.map((parameter) => [parameter, fieldFor(parameter)]);
+  const reset = () => {
+    for (const [, field] of fields) field.reset();
+    go(
+      withParameters(
+        Object.fromEntries(solver.parameters.map(({ name }) => [parameterKey(solver, name), ""])),
+      ),
+    );
+  };
+  return (
     fields.length > 0 && [
-      html("div", { class: "heading" }, html("h3", {}, "Parameters"), reset),
-      html("div", { class: "list" }, fields.map(row)),
-    ],
+      html("div", { class: "heading" }, html("h3", {}, "Parameters"), button(reset, "Reset")),
+      html(
+        "div",
+        { class: "list" },
+        fields.map(([, { element }]) => element),
+      ),
+    ]
   );
-}
-
-function makeInput({ name, type, minimum, maximum }) {
-  if (type === "bool") return html("input", { name, type: "checkbox" });
-  if (type === "str") return html("input", { name });
-  return html("input", {
-    name,
-    type: "number",
-    min: minimum,
-    max: maximum,
-    step: type === "int" ? 1 : "any",
-  });
 }

@@ -1,22 +1,24 @@
 // A field of labels, with completion. Only Enter or a click ends a label, because any character may be in one.
 
-import { Latest } from "./api.js";
-import { fill, html } from "./dom.js";
-import { go, read } from "./state.js";
-import { count, label, printable } from "./text.js";
+import { html, redraw } from "./dom.js";
+import { Question } from "./questions.js";
+import { refresh } from "./schedule.js";
+import { go, labelKey, read, without } from "./state.js";
+import { count, hint, label, printable } from "./text.js";
 
 const SUGGESTIONS = 8;
 
 export class Picker {
   #chips = html("span", { class: "contents" });
-  #search = new Latest("SearchLabels", ({ answer }) => this.#offer(answer?.labels ?? []));
+  #search = new Question("SearchLabels");
+  #isOpen = false;
   #offered = [];
   #active = -1;
-  #shown;
+  #isEntered = false; // Enter has chosen a suggestion that is still on its way
 
-  /** The input's id names its list in the state. */
-  constructor(input) {
-    this.input = input;
+  /** The input's id names its list in the state. What is typed, and not picked, goes to the list `typedTo`. */
+  constructor(input, typedTo = input.id) {
+    Object.assign(this, { input, typedTo });
     this.list = html("ul", {
       id: `${input.id}-options`,
       role: "listbox",
@@ -29,88 +31,108 @@ export class Picker {
       autocapitalize: "none",
       spellcheck: false,
     });
-    Object.assign(input, { ariaAutoComplete: "list", ariaExpanded: false, enterKeyHint: "go" });
+    Object.assign(input, { ariaAutoComplete: "list", enterKeyHint: "go" });
     input.setAttribute("aria-controls", this.list.id);
     input.before(this.#chips);
     input.after(this.list);
-    input.addEventListener("input", () => this.#complete());
+    input.addEventListener("input", () => this.#setOpen(true));
     input.addEventListener("keydown", (event) => this.#press(event));
-    input.addEventListener("blur", () => this.#close());
+    input.addEventListener("blur", () => this.#setOpen(false));
     this.list.addEventListener("mousedown", (event) => event.preventDefault()); // or the blur would close it
   }
 
-  get #labels() {
-    return read()[this.input.id];
-  }
-
-  show() {
-    const labels = this.#labels;
-    if (JSON.stringify(labels) === this.#shown) return;
-    this.#shown = JSON.stringify(labels);
-    const chip = (name) => {
-      const onclick = () => this.#set(this.#labels.filter((other) => other !== name));
+  /** The labels in `unknown` are marked. */
+  show(state, unknown) {
+    const entries = this.#entries(state);
+    const chip = ([list, name]) => {
+      const onclick = () => this.#change({ [list]: without(read()[list], name) });
       const remove = html("button", { "aria-label": `Remove ${printable(name)}`, onclick }, "×");
-      return html("span", { class: "chip" }, label(name), remove);
+      const kind = list !== this.input.id ? "unread" : unknown.includes(labelKey(name)) ? "unknown" : "";
+      return html("span", { class: `chip ${kind}` }, label(name), remove);
     };
-    fill(this.#chips, labels.map(chip));
+    redraw(this.#chips, [JSON.stringify([entries, unknown])], () => entries.map(chip));
+    this.#suggest(state);
   }
 
-  #set(labels) {
-    this.#close();
-    go({ [this.input.id]: [...new Set(labels)] });
+  /** Take the highlighted suggestion, or else what is typed. */
+  enter() {
+    const [picked, typed] = [this.#offered[this.#active], this.input.value.trim()];
+    if (this.#active >= 0 && this.#search.isWaiting) this.#isEntered = true;
+    else if (picked) this.#add(this.input.id, picked.name);
+    else if (typed) this.#add(this.typedTo, typed);
+    else this.input.focus();
+  }
+
+  #entries(state) {
+    return [...new Set([this.input.id, this.typedTo])].flatMap((list) =>
+      state[list].map((name) => [list, name]),
+    );
+  }
+
+  #has(state, name) {
+    return this.#entries(state).some(([, other]) => labelKey(other) === labelKey(name));
+  }
+
+  #add(list, name) {
+    const state = read();
+    this.input.value = "";
+    this.#change(this.#has(state, name) ? {} : { [list]: [...state[list], name] });
+  }
+
+  #change(changes) {
+    this.#setOpen(false);
+    go(changes);
     this.input.focus();
   }
 
-  #add(name) {
-    this.input.value = "";
-    this.#set([...this.#labels, name]);
-  }
-
-  #complete() {
-    this.#activate(-1); // Enter must not take a suggestion that was for earlier text
-    this.#search.ask({ query: this.input.value, graph: read().graph, limit: SUGGESTIONS });
-  }
-
-  #close() {
-    this.#search.ask(null);
-    this.#offer([]);
+  #setOpen(isOpen) {
+    this.#isOpen = isOpen;
+    this.#active = -1;
+    this.#isEntered = false;
+    refresh();
   }
 
   #press(event) {
     if (event.isComposing) return;
-    const typed = this.input.value.trim();
-    const places = this.#offered.length;
-    if (event.key === "ArrowDown" && !places) this.#complete();
-    else if (event.key === "ArrowDown") this.#activate((this.#active + 1) % places);
-    else if (event.key === "ArrowUp" && places)
-      this.#activate((this.#active > 0 ? this.#active : places) - 1);
-    else if (event.key === "Enter" && this.#active >= 0) this.#add(this.#offered[this.#active].name);
-    else if (event.key === "Enter" && typed) this.#add(typed);
-    else if (event.key === "Escape") this.#close();
-    else if (event.key === "Backspace" && !this.input.value && !event.repeat)
-      this.#set(this.#labels.slice(0, -1));
+    const places = this.#search.isWaiting ? SUGGESTIONS : this.#offered.length;
+    if (event.key === "ArrowDown" && !this.#isOpen) this.#setOpen(true);
+    else if (event.key === "ArrowDown" && places) this.#active = (this.#active + 1) % places;
+    else if (event.key === "ArrowUp" && places) this.#active = (this.#active > 0 ? this.#active : places) - 1;
+    else if (event.key === "Enter") this.enter();
+    else if (event.key === "Escape") this.#setOpen(false);
+    else if (event.key === "Backspace" && !this.input.value && !event.repeat) this.#removeLast();
     else return;
     event.preventDefault();
+    refresh();
   }
 
-  #offer(labels) {
-    this.#offered = labels.filter(({ name }) => !this.#labels.includes(name));
+  #removeLast() {
+    const [list, name] = this.#entries(read()).at(-1) ?? [];
+    if (list) this.#change({ [list]: without(read()[list], name) });
+  }
+
+  /** Suggestions for earlier text stay until the next ones arrive, but no key can choose them. */
+  #suggest(state) {
+    const request = { query: this.input.value, graph: state.graph, limit: SUGGESTIONS, loose: true };
+    const { answer, error, isWaiting } = this.#search.ask(this.#isOpen && request);
     const option = ({ name, images }, place) =>
       html(
         "li",
-        { id: `${this.list.id}-${place}`, role: "option", onclick: () => this.#add(name) },
+        { id: `${this.list.id}-${place}`, role: "option", onclick: () => this.#add(this.input.id, name) },
         label(name),
-        html("span", { class: "hint" }, count(images, "image")),
+        hint(count(images, "image")),
       );
-    fill(this.list, this.#offered.map(option));
-    this.list.hidden = !this.#offered.length;
+    if (!isWaiting) {
+      this.#offered = answer?.labels.filter(({ name }) => !this.#has(state, name)) ?? [];
+      const failure = error && html("li", { class: "warning", role: "alert" }, error.message);
+      redraw(this.list, [answer, error], () => [this.#offered.map(option), failure]);
+      if (this.#isEntered) this.enter();
+    }
+    const options = [...this.list.querySelectorAll("[role=option]")];
+    const active = isWaiting ? undefined : options[this.#active];
+    for (const each of options) each.ariaSelected = each === active;
+    Object.assign(this.list, { hidden: !this.list.children.length, ariaBusy: isWaiting });
     this.input.ariaExpanded = !this.list.hidden;
-    this.#activate(-1);
-  }
-
-  #activate(place) {
-    this.#active = place;
-    [...this.list.children].forEach((option, at) => (option.ariaSelected = at === place));
-    this.input.setAttribute("aria-activedescendant", this.list.children[place]?.id ?? "");
+    this.input.setAttribute("aria-activedescendant", active?.id ?? "");
   }
 }

@@ -1,43 +1,55 @@
 // Errors, with a way out where there is one.
 
 import { call } from "./api.js";
-import { html } from "./dom.js";
-import { go, read } from "./state.js";
+import { button, html, redraw } from "./dom.js";
+import { forgetAnswers } from "./questions.js";
+import { meetServer } from "./server.js";
+import { go, read, replacing } from "./state.js";
 import { label } from "./text.js";
 
 const MISTAKES = ["INVALID_ARGUMENT", "NOT_FOUND"];
+const HAVE_DEFAULTS = ["size", "seed", "temperature", "sense", "alternatives"];
 const MENDS = {
   cues: replaceUnknownCue,
   graph: (graph) => go({ graph }),
   solver: (solver) => go({ solver }),
 };
 
-export function problem(error) {
-  const mend = Object.hasOwn(MENDS, error.field) && MENDS[error.field];
-  const choices = mend ? error.suggestions : [];
-  const retry = () => dispatchEvent(new Event("retry"));
+/** Show what `make` makes of an answer, or else the error. Until either comes, the last one stays, dimmed. */
+export function showAnswer(element, { answer, error, isWaiting }, make, sources = []) {
+  element.ariaBusy = isWaiting;
+  if (isWaiting) return;
+  redraw(element, [answer, error, ...sources], () => (error ? problem(error) : answer && make(answer)));
+}
+
+export const showProblem = (element, error) =>
+  redraw(element, [error?.message], () => error && problem(error));
+
+function problem({ code, message, field, suggestions = [] }) {
+  const mend = Object.hasOwn(MENDS, field) && MENDS[field];
   return html(
     "div",
     { class: "problem", role: "alert" },
-    html("p", {}, error.message),
-    html(
-      "div",
-      { class: "chips" },
-      choices.map((name) => html("button", { onclick: () => mend(name) }, label(name))),
-      !MISTAKES.includes(error.code) && html("button", { onclick: retry }, "Try again"),
-    ),
+    html("p", {}, message),
+    mend && suggestions.map((name) => button(() => mend(name), label(name))),
+    field === "cues" && code === "NOT_FOUND" && button(() => replaceUnknownCue(), "Remove it"),
+    HAVE_DEFAULTS.includes(field) && button(() => go({ [field]: "" }), "Use the default"),
+    !MISTAKES.includes(code) && button(tryAgain, "Try again"),
   );
 }
 
-/** The error is about the first unknown cue. Only the server can say which that is, as it normalises them. */
-async function replaceUnknownCue(name) {
+function tryAgain() {
+  forgetAnswers();
+  meetServer();
+}
+
+/** The error is about the first unknown cue. Only the server can say which that is. */
+async function replaceUnknownCue(...names) {
   const before = location.hash;
   const { cues, graph } = read();
   const tries = await Promise.allSettled(
     cues.map((cue) => call("GetNeighbourhood", { cues: [cue], graph, limit: 0 })),
   );
-  const unknown = tries.findIndex(({ status }) => status === "rejected");
-  if (location.hash !== before) return;
-  go({ cues: [...new Set(cues.map((cue, place) => (place === unknown ? name : cue)))] });
-  document.getElementById("cues").focus();
+  const unknown = tries.findIndex(({ reason }) => reason?.code === "NOT_FOUND");
+  if (unknown >= 0 && location.hash === before) go({ cues: replacing(cues, cues[unknown], ...names) });
 }

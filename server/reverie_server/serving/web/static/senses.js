@@ -1,53 +1,31 @@
 // The cues' senses, each with its share and a scene.
 
-import { Latest } from "./api.js";
-import { byId, fill, html } from "./dom.js";
-import { problem } from "./problems.js";
+import { byId, html } from "./dom.js";
+import { showAnswer } from "./problems.js";
+import { Question } from "./questions.js";
 import { go, read } from "./state.js";
-import { label, meter } from "./text.js";
+import { hint, meter, percent, printable, run } from "./text.js";
 
-const panel = byId("senses");
-const senses = new Latest("ListSenses", list, panel);
+const senses = new Question("ListSenses", { patient: true });
 
 export function showSenses(request) {
   senses.ask(request && { request: { ...request, sense: undefined } });
-  markChosen();
-}
-
-function list({ answer, error }) {
-  if (error) return fill(panel, problem(error));
-  const only = answer.senses.length === 1 && html("p", { class: "hint" }, "No second sense was found.");
-  fill(panel, answer.senses.map(choice), only);
-  markChosen();
+  showAnswer(byId("senses"), senses, ({ senses }) =>
+    senses.length > 1 ? senses.map(choice) : hint("No second sense was found."),
+  );
+  for (const button of byId("senses").querySelectorAll(".sense")) {
+    button.ariaPressed = Number(button.value) === request?.sense;
+  }
 }
 
 function choice({ number, share, labels, scene }) {
-  const onclick = () => go({ sense: read().sense === String(number) ? "" : String(number) });
-  const run = (names) =>
-    html(
-      "span",
-      { class: "run" },
-      names.map((name) => label(name)),
-    );
+  const onclick = () => go({ sense: Number(read().sense) === number ? "" : String(number) });
+  const title = `Sense ${number}, marked by ${labels.map(printable).join(" · ")}`;
   return html(
     "button",
-    { class: "choice sense", value: number, onclick },
-    html(
-      "span",
-      { class: "heading" },
-      html("b", {}, `Sense ${number}`),
-      `about ${Math.round(100 * share)}% of images`,
-    ),
+    { class: "choice sense", value: number, title, onclick },
+    html("span", {}, html("span", { class: "number" }, String(number)), run(scene.imagined)),
+    hint(percent(share)),
     meter(share),
-    html(
-      "span",
-      { class: "chips" },
-      scene.imagined.map((name) => label(name, "chip")),
-    ),
-    labels.length > 0 && html("span", { class: "hint" }, "Marked by ", run(labels)),
   );
-}
-
-function markChosen() {
-  for (const button of panel.querySelectorAll(".sense")) button.ariaPressed = button.value === read().sense;
 }

@@ -1,26 +1,27 @@
 // Every solver's scene, side by side.
 
-import { Latest } from "./api.js";
-import { byId, fill, html } from "./dom.js";
-import { go, imagineRequest } from "./state.js";
+import { byId, html, redraw } from "./dom.js";
+import { Question } from "./questions.js";
+import { imagineRequest } from "./requests.js";
+import { server } from "./server.js";
+import { go } from "./state.js";
 import { figure, label, meter } from "./text.js";
 
 let cards = [];
 
-export function listSolvers(solvers) {
-  cards.forEach(({ scene }) => scene.ask(null));
-  cards = solvers.map(makeCard).sort((a, b) => b.solver.is_default - a.solver.is_default);
-  fill(
-    byId("solvers"),
-    cards.map(({ element }) => element),
-  );
-}
-
-/** With no cues, stop asking. */
+/** With no state, stop asking. */
 export function showSolvers(state, chosen) {
-  for (const { solver, radio, scene } of cards) {
+  redraw(byId("solvers"), [server.solvers], () => {
+    for (const { question } of cards) question.ask(null);
+    cards = server.solvers.toSorted((a, b) => b.is_default - a.is_default).map(makeCard);
+    return cards.map(({ element }) => element);
+  });
+  for (const { solver, radio, body, question } of cards) {
+    const { answer, error, isWaiting } = question.ask(state && imagineRequest(state, solver));
     radio.checked = solver === chosen;
-    scene.ask(state.cues.length ? imagineRequest(state, solver) : null);
+    body.ariaBusy = isWaiting;
+    if (!isWaiting)
+      redraw(body, [answer, error], () => (error ? warning(error.message) : answer && summary(answer.scene)));
   }
 }
 
@@ -30,27 +31,20 @@ function makeCard(solver) {
   const body = html("span", { class: "body" });
   const name = html("span", { class: "name" }, radio, solver.name);
   const element = html("label", { class: "card solver", title: solver.description }, name, body);
-  const show = ({ answer, error }) =>
-    fill(body, error ? html("span", { class: "warning" }, error.message) : summary(answer.scene));
-  return { solver, radio, element, scene: new Latest("Imagine", show, body) };
+  return { solver, radio, body, element, question: new Question("Imagine", { patient: true }) };
 }
 
-function summary(scene) {
-  return [
-    html(
-      "span",
-      { class: "imagined" },
-      scene.imagined.map((name) => label(name)),
-    ),
-    warnings(scene).map((text) => html("span", { class: "warning" }, text)),
-    html("span", { class: "coherence hint" }, "coherence ", html("b", {}, figure(scene.coherence))),
-    meter(scene.coherence),
-  ];
-}
+const warning = (text) => html("span", { class: "warning" }, text);
 
-const warnings = (scene) =>
-  [
-    !scene.complete && "too few labels to fill it",
-    scene.threshold_met === false && "below its threshold",
-    scene.converged === false && "did not settle",
-  ].filter(Boolean);
+const summary = (scene) => [
+  html(
+    "span",
+    { class: "imagined" },
+    scene.imagined.map((name) => label(name)),
+  ),
+  !scene.complete && warning("too few labels to fill it"),
+  scene.threshold_met === false && warning("below its threshold"),
+  scene.converged === false && warning("did not settle"),
+  html("span", { class: "coherence hint" }, "coherence ", html("b", {}, figure(scene.coherence))),
+  meter(scene.coherence),
+];

@@ -1,76 +1,95 @@
 // The page's state, which lives in the address's fragment and nowhere else.
 
-const LISTS = { cues: "cue", exclude: "exclude", allow: "allow" };
+import { refresh } from "./schedule.js";
+
+const LISTS = {
+  cues: "cue",
+  texts: "text", // words that are still to be turned into cues
+  exclude: "exclude",
+  allow: "allow",
+  pins: "pin",
+};
 const DEFAULTS = {
+  said: "", // the words that were last turned into cues
   graph: "",
   solver: "",
-  size: "5",
+  size: "",
   seed: "1",
+  temperature: "",
   sense: "",
   alternatives: "",
-  rank: "1", // of the alternative that is drawn
+  rank: "1", // of the alternative that is shown
   focus: "", // the label whose links are picked out
   step: "", // of the trace; the last, by default
 };
-const PARAMETER = "."; // joins a solver's name to its parameter's, so each solver keeps its own
-const VIEWS = ["focus", "step"];
+export const KEYS = [...Object.values(LISTS), ...Object.keys(DEFAULTS)];
+const KEEP_THE_SCENE = ["texts", "said", "pins"];
 
-let changed = () => {};
+addEventListener("hashchange", refresh);
 
-export function watch(listener) {
-  changed = listener;
-  addEventListener("hashchange", listener);
-}
+/** Labels with the same key are one label to the server. */
+export const labelKey = (label) => label.toLowerCase().normalize().trim().replace(/\s+/g, " ");
 
+const distinct = (labels) => [...new Map(labels.map((label) => [labelKey(label), label])).values()];
+
+export const without = (labels, label) => labels.filter((other) => labelKey(other) !== labelKey(label));
+
+export const replacing = (labels, label, ...others) =>
+  labels.flatMap((other) => (labelKey(other) === labelKey(label) ? others : [other]));
+
+/** Each solver keeps its own parameters. */
+export const parameterKey = (solver, name) => `${solver.name}.${name}`;
+
+/** `parameters` has every other key of the address, so that a misspelt one can be pointed out. */
 export function read() {
   const query = new URLSearchParams(location.hash.slice(1));
-  const state = { parameters: Object.fromEntries([...query].filter(([key]) => key.includes(PARAMETER))) };
-  for (const [name, key] of Object.entries(LISTS)) state[name] = query.getAll(key);
+  const state = { parameters: Object.fromEntries([...query].filter(([key]) => !KEYS.includes(key))) };
+  for (const [name, key] of Object.entries(LISTS)) state[name] = distinct(query.getAll(key));
   for (const [name, value] of Object.entries(DEFAULTS)) state[name] = query.get(name) || value;
   return state;
 }
 
-/** Change the state. A new scene is a new entry in the history; a new view of the same scene is not. */
-export function go(changes, replace = Object.keys(changes).every((name) => VIEWS.includes(name))) {
-  const state = { ...read(), ...(replace ? {} : outdatedBy(changes)), ...changes };
+export function addressOf(state) {
   const query = new URLSearchParams();
-  for (const [name, key] of Object.entries(LISTS)) for (const label of state[name]) query.append(key, label);
+  for (const [name, key] of Object.entries(LISTS)) {
+    for (const label of distinct(state[name] ?? [])) query.append(key, label);
+  }
   for (const [name, value] of Object.entries(DEFAULTS)) {
     if (state[name] && state[name] !== value) query.set(name, state[name]);
   }
-  for (const [key, value] of Object.entries(state.parameters)) if (value !== "") query.set(key, value);
-  if (`#${query}` !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", `#${query}`);
-  changed();
+  for (const [key, value] of Object.entries(state.parameters ?? {}))
+    if (value !== "") query.append(key, value);
+  return `#${query}`;
 }
 
-function outdatedBy(changes) {
-  const senses = "cues" in changes || "graph" in changes ? { sense: "" } : {};
-  return { rank: "1", focus: "", step: "", ...senses };
+/** Change the state, as a new entry in the history unless `replace`. What the change outdates is dropped. */
+export function go(changes, replace = false) {
+  const before = read();
+  const changed = Object.keys(changes).filter(
+    (name) => addressOf({ ...before, [name]: changes[name] }) !== addressOf(before),
+  );
+  const after = { ...before, ...changes };
+  if (changed.length) write({ ...after, ...outdatedBy(changed, after), ...changes }, replace);
+  refresh();
 }
 
-export const parameterKey = (solver, parameter) => solver.name + PARAMETER + parameter.name;
-
-/** Return the ImagineRequest that the state makes of one solver. The server judges its values. */
-export function imagineRequest(state, solver) {
-  const request = {
-    cues: state.cues,
-    graph: state.graph,
-    solver: solver.name,
-    size: state.size,
-    seed: state.seed,
-  };
-  if (state.exclude.length) request.exclude = state.exclude;
-  if (state.allow.length) request.allow = { labels: state.allow };
-  if (state.sense) request.sense = state.sense;
-  request.parameters = {};
-  for (const parameter of solver.parameters) {
-    const text = state.parameters[parameterKey(solver, parameter)];
-    if (text) request.parameters[parameter.name] = typed(text, parameter.type);
-  }
-  return request;
+/** Change the view of the same scene, which is no new entry in the history. */
+export function amend(changes) {
+  write({ ...read(), ...changes }, true);
+  refresh();
 }
 
-function typed(text, type) {
-  if (type === "bool" && ["true", "false"].includes(text)) return text === "true";
-  return type !== "str" && Number.isFinite(Number(text)) ? Number(text) : text;
+export const withParameters = (parameters) => ({ parameters: { ...read().parameters, ...parameters } });
+
+function write(state, replace) {
+  history[replace ? "replaceState" : "pushState"](null, "", addressOf(state));
+}
+
+function outdatedBy(changed, { cues, size }) {
+  if (changed.every((name) => KEEP_THE_SCENE.includes(name))) return {};
+  const outdated = { rank: "", focus: "", step: "" };
+  if (changed.includes("cues") || changed.includes("graph")) Object.assign(outdated, { sense: "", said: "" });
+  if (changed.includes("cues") && Number(size) <= cues.length) outdated.size = "";
+  if (changed.includes("graph") || !cues.length) outdated.pins = [];
+  return outdated;
 }

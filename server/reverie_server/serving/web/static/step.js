@@ -1,83 +1,91 @@
 // One step of a trace. It shows whatever figures the solver gives, so other people's solvers need nothing here.
 
 import { html, svg } from "./dom.js";
-import { figure, label, words } from "./text.js";
+import { flips, returns } from "./ending.js";
+import { chips, count, figure, hint, label, words } from "./text.js";
 
-export function stepView(steps, at, cues) {
+const MOST_JOINED = 60; // steps; a line through more would be a block of ink
+const LIMITS = { coherence: "threshold", change: "tolerance" }; // the parameter that a figure is held against
+
+export function stepView(trace, at) {
+  const { steps, scene } = trace;
   const step = steps[at];
   const isNew = (name) => at > 0 && !steps[at - 1].imagined.includes(name);
   const acts = Object.entries(step.labels).sort();
-  const names = new Set(steps.flatMap(({ numbers }) => Object.keys(numbers).sort()));
-  names.delete("coherence");
+  const names = new Set(["coherence", ...steps.flatMap(({ numbers }) => Object.keys(numbers).sort())]);
+  const isJoined = steps.length <= MOST_JOINED && !flips(steps);
+  const plot = (name) => {
+    const values = steps.map(({ coherence, numbers }) => (name === "coherence" ? coherence : numbers[name]));
+    return series(name, values, at, isJoined, scene.parameters[LIMITS[name]]);
+  };
   return [
     html(
       "div",
       { class: "chips" },
-      cues.map((name) => label(name, "chip cue")),
+      chips(scene.cues, "cue"),
       step.imagined.map((name) => label(name, isNew(name) ? "chip imagined new" : "chip imagined")),
     ),
     html(
       "p",
       { class: "hint acts" },
-      `Iteration ${step.iteration}`,
+      returns(trace) && step === steps.at(-1) ? "Back to the best scene seen" : `Iteration ${step.iteration}`,
       acts.map(([act, name]) => [` · ${words(act)} `, label(name)]),
     ),
-    series(
-      "coherence",
-      steps.map(({ coherence }) => coherence),
-      at,
-    ),
-    [...names].map((name) =>
-      series(
-        name,
-        steps.map(({ numbers }) => numbers[name]),
-        at,
-      ),
-    ),
-    Object.keys(step.vectors).map((name) => bars(name, steps, at, cues)),
+    [...names].map(plot),
+    Object.keys(step.vectors).map((name) => bars(name, steps, at)),
   ];
 }
 
-/** A figure over the whole search, scaled to its own range, with the present step marked. */
-function series(name, values, at) {
-  const known = values.filter(Number.isFinite);
+/** A figure over the whole search, scaled to its own range and its limit, with the present step marked. */
+function series(name, values, at, isJoined, limit) {
+  const known = [...values, limit].filter(Number.isFinite);
   const [low, high] = [Math.min(...known), Math.max(...known)];
-  const x = (place) => (100 * place) / (values.length - 1);
+  const x = (place) => (values.length > 1 ? (100 * place) / (values.length - 1) : 50);
   const y = (value) => (high > low ? (100 * (high - value)) / (high - low) : 50);
-  const points = (shown) =>
-    shown.flatMap((value, place) => (Number.isFinite(value) ? [x(place), y(value)] : [])).join(" ");
-  const plot = () =>
-    svg(
-      "svg",
-      {
-        viewBox: "0 0 100 100",
-        preserveAspectRatio: "none",
-        role: "img",
-        "aria-label": `From ${figure(low)} to ${figure(high)}`,
-      },
-      svg("polyline", { class: "ahead", points: points(values) }),
-      svg("polyline", { points: points(values.slice(0, at + 1)) }),
-      Number.isFinite(values[at]) && svg("path", { d: `M${x(at)} ${y(values[at])}h0` }),
+  const path = (kind, from, to) => {
+    const points = values.flatMap((value, place) =>
+      place >= from && place <= to && Number.isFinite(value) ? `${x(place)} ${y(value)}` : [],
     );
-  return row("series", words(name), values.length > 1 ? plot() : html("span"), values[at]);
+    const d = points.map((point, nth) => `${isJoined && nth ? "L" : "M"}${point}h0`).join("");
+    return svg("path", { class: kind, d });
+  };
+  const hasLimit = Number.isFinite(limit);
+  const plot = svg(
+    "svg",
+    {
+      viewBox: "0 0 100 100",
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": `From ${figure(low)} to ${figure(high)}`,
+    },
+    hasLimit && svg("path", { class: "limit", d: `M0 ${y(limit)}H100` }),
+    [path("ahead", at, Infinity), path("past", 0, at), path("now", at, at)],
+  );
+  const ends = html(
+    "span",
+    { class: "ends" },
+    high > low && [high, low].map((end) => html("small", {}, figure(end))),
+  );
+  const title = [words(name), hasLimit && html("small", { class: "warning" }, `${LIMITS[name]} ${limit}`)];
+  return row("series", title, html("span", {}, ends, plot), values[at]);
 }
 
-/** A figure for each label, such as its activation, on one scale for the whole search. A cue's would dwarf the rest. */
-function bars(name, steps, at, cues) {
-  const ofPool = (vector) => vector?.values.filter((_, place) => !cues.includes(vector.labels[place])) ?? [];
-  const all = steps.flatMap(({ vectors }) => ofPool(vectors[name])).filter(Number.isFinite);
+/** A figure for each label, such as its activation, on one scale for the whole search. */
+function bars(name, steps, at) {
+  const all = steps.flatMap(({ vectors }) => vectors[name]?.values ?? []).filter(Number.isFinite);
   const [low, high] = [Math.min(0, ...all), Math.max(0, ...all)];
   const scaled = (value) => (value - low) / (high - low || 1);
-  const { labels, values } = steps[at].vectors[name];
-  const bar = (member, place) => {
-    if (cues.includes(member)) return null;
-    const ends = { "--from": scaled(Math.min(0, values[place])), "--to": scaled(Math.max(0, values[place])) };
+  const { labels, values, tied } = steps[at].vectors[name];
+  const bar = (value, place) => {
+    const ends = { "--from": scaled(Math.min(0, value)), "--to": scaled(Math.max(0, value)) };
     const kind = place < steps[at].imagined.length ? "bar inside" : "bar";
-    return row(kind, label(member), html("span", { class: "span", ...ends }), values[place]);
+    return row(kind, label(labels[place]), html("span", { class: "span", ...ends }), value);
   };
+  const ties = `${count(tied, "label")} tie at the scene's lowest ${words(name)}, so the seed chose among them.`;
   return [
-    html("h3", {}, words(name), html("span", { class: "hint" }, " of the scene, then of the highest others")),
-    labels.map(bar),
+    html("h3", {}, words(name), hint(" of the scene, then of the highest others")),
+    html("p", { class: "hint ties" }, tied ? ties : "No tie decides the scene."),
+    values.map(bar),
   ];
 }
 

@@ -11,6 +11,20 @@ export const printable = (text) =>
 
 export const label = (name, kind = "") => html("bdi", { class: `label ${kind}` }, printable(name));
 
+export const chips = (names, kind = "") => names.map((name) => label(name, `chip ${kind}`));
+
+/** Labels in a line, with dots between them, since a label may hold a comma. */
+export const run = (names) =>
+  html(
+    "span",
+    { class: "run" },
+    names.map((name) => label(name)),
+  );
+
+export const quotation = (text) => html("q", {}, printable(text));
+
+export const hint = (...text) => html("span", { class: "hint" }, text);
+
 export const count = (number, noun) =>
   `${Number(number).toLocaleString("en")} ${noun}${number == 1 ? "" : "s"}`;
 
@@ -19,6 +33,11 @@ export function probability(p) {
   if (p === 0 || p === 1) return String(p);
   if (p < 0.005) return "<.01";
   return p >= 0.995 ? ">.99" : p.toFixed(2).slice(1);
+}
+
+export function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  return share < 1 && share >= 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
 }
 
 /** JSON spells NaN and the infinities as strings. */

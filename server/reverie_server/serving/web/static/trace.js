@@ -1,73 +1,78 @@
 // Playing a solver's steps.
 
-import { Latest } from "./api.js";
-import { byId, fill } from "./dom.js";
-import { problem } from "./problems.js";
-import { go, read } from "./state.js";
+import { button, byId, html, redraw, say } from "./dom.js";
+import { ending } from "./ending.js";
+import { showAnswer } from "./problems.js";
+import { Question } from "./questions.js";
+import { refresh } from "./schedule.js";
+import { amend, go } from "./state.js";
 import { stepView } from "./step.js";
-import { count } from "./text.js";
 
 const PLAY_MILLISECONDS = { whole: 20_000, quickest: 120, slowest: 800 };
 const slider = byId("step");
-const trace = new Latest("Trace", load, byId("step-view"));
-let timer, addressed;
+const trace = new Question("Trace", { patient: true });
+let timer;
+let passing; // the step being played or slid past. Browsers ration changes to the address, so it is not there
 
-byId("play").addEventListener("click", () => (timer ? stopAt(slider.valueAsNumber) : play()));
+byId("play").addEventListener("click", () => (timer ? stopAt(passing) : play()));
 byId("earlier").addEventListener("click", () => stopAt(slider.valueAsNumber - 1));
 byId("later").addEventListener("click", () => stopAt(slider.valueAsNumber + 1));
 slider.addEventListener("change", () => stopAt(slider.valueAsNumber));
 slider.addEventListener("input", () => {
-  pause();
-  showStep(slider.valueAsNumber);
+  timer = clearInterval(timer);
+  pass(slider.valueAsNumber);
 });
 
-export function showTrace(request, step) {
-  if (!trace.ask(request && { request }).answer) pause();
-  byId("player").inert = !trace.answer;
-  if (step !== addressed) showStep(Number((addressed = step)) || Infinity);
+/** `rank` is that of the alternative that the rest of the page shows. */
+export function showTrace(request, step, rank) {
+  const { answer, isWaiting } = trace.ask(request && { request, compact: true });
+  if (!answer) passing = timer = clearInterval(timer);
+  byId("player").inert = isWaiting;
+  say(byId("play"), timer ? "Pause" : "Play");
+  redraw(byId("trace-of"), [rank], () => rank > 1 && ofAnother(rank));
+  if (answer) {
+    slider.max = answer.steps.length;
+    slider.value = passing ?? (Number(step) || slider.max);
+    say(byId("step-count"), `${slider.value} / ${slider.max}`);
+  }
+  if (!isWaiting) byId("player").hidden = !(answer?.steps.length > 1);
+  showAnswer(byId("trace-note"), trace, note);
+  showAnswer(byId("step-view"), { answer, isWaiting }, () => stepView(answer, slider.value - 1), [
+    slider.value,
+  ]);
 }
 
-function load({ answer, error }) {
-  byId("player").hidden = !(answer?.steps.length > 1);
-  byId("player").inert = false;
-  fill(byId("trace-note"), answer && note(answer));
-  if (error) return fill(byId("step-view"), problem(error));
-  slider.max = answer.steps.length;
-  showStep(Number(read().step) || Infinity);
-}
+const ofAnother = (rank) => [
+  html(
+    "p",
+    {},
+    "This is the search for the first scene. ",
+    `Alternative ${rank}, shown above, came from another search, with some labels withheld.`,
+  ),
+  button(() => go({ rank: "" }), "Show the first scene"),
+];
 
-function note({ steps, total_steps: total, scene }) {
-  if (total === 1)
-    return `${scene.solver} reached its scene in one step. Other solvers or settings take more.`;
-  const thinned = steps.length < total ? `, of which ${steps.length} evenly spaced ones are shown` : "";
-  return `${scene.solver} took ${count(total, "step")}${thinned}. Play them, or move the slider.`;
-}
-
-function showStep(number) {
-  if (!trace.answer) return;
-  const { steps, scene } = trace.answer;
-  slider.value = Math.min(number, steps.length);
-  fill(byId("step-count"), `${slider.value} / ${steps.length}`);
-  fill(byId("step-view"), stepView(steps, slider.valueAsNumber - 1, scene.cues));
+function note(answer) {
+  const shown = answer.steps.length;
+  const thinned =
+    shown < answer.total_steps && html("p", { class: "hint" }, `${shown} evenly spaced steps are shown.`);
+  return [ending(answer).map((paragraph) => html("p", {}, paragraph)), thinned];
 }
 
 function play() {
   const { whole, quickest, slowest } = PLAY_MILLISECONDS;
-  const last = trace.answer.steps.length;
-  if (slider.valueAsNumber === last) showStep(1);
-  const advance = () => (slider.valueAsNumber + 1 < last ? showStep(slider.valueAsNumber + 1) : stopAt(last));
+  const last = Number(slider.max);
+  const advance = () => (passing + 1 < last ? pass(passing + 1) : stopAt(last));
   timer = setInterval(advance, Math.min(slowest, Math.max(quickest, whole / last)));
-  fill(byId("play"), "Pause");
+  pass(slider.valueAsNumber === last ? 1 : slider.valueAsNumber);
 }
 
-function pause() {
-  timer = clearInterval(timer);
-  fill(byId("play"), "Play");
+function pass(number) {
+  passing = number;
+  refresh();
 }
 
-/** Only a step that is stopped at goes in the address, because browsers ration changes to it. */
 function stopAt(number) {
-  pause();
-  showStep(number);
-  go({ step: slider.value === slider.max ? "" : slider.value });
+  passing = timer = clearInterval(timer);
+  amend({ step: number < slider.max ? String(Math.max(number, 1)) : "" });
 }

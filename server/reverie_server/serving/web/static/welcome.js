@@ -1,26 +1,43 @@
-// Cues to start from.
+// Scenes to start from.
 
-import { Latest } from "./api.js";
-import { byId, fill, html } from "./dom.js";
+import { byId, html, redraw } from "./dom.js";
+import { pictureFrom } from "./markup.js";
+import { Question } from "./questions.js";
 import { go } from "./state.js";
-import { label } from "./text.js";
+import { label, run } from "./text.js";
 
-const TWO_SENSES = ["mouse", "bow", "bank", "bat", "crane"]; // in the demo
-const commonest = new Latest("SearchLabels", ({ answer }) =>
-  offer(answer?.labels.map(({ name }) => name) ?? []),
-);
+const DEMO_STARTERS = ["a dog on the beach", "mouse", "bow", "bank", "bat", "crane"];
+const SPACING = 8; // among a graph's commonest labels, since the very commonest give much the same scene
+const commonest = new Question("SearchLabels");
+const starters = DEMO_STARTERS.map(() => ({
+  question: new Question("Imagine", { patient: true }),
+  element: html("div"),
+}));
 
+byId("starters").append(...starters.map(({ element }) => element));
+
+/** With no graph, it is hidden. */
 export function showWelcome(graph) {
-  byId("welcome").hidden = !graph;
-  commonest.ask(graph && graph.source !== "demo" ? { graph: graph.name, limit: 6 } : null);
-  if (graph?.source === "demo") offer(TWO_SENSES);
+  byId("welcome").hidden = byId("examples").hidden = !graph;
+  const isDemo = graph?.source === "demo";
+  const { answer } = commonest.ask(
+    graph && !isDemo && { graph: graph.name, limit: SPACING * starters.length },
+  );
+  const labels = answer?.labels.map(({ name }) => name) ?? [];
+  const spacing = Math.max(1, Math.floor(labels.length / starters.length));
+  starters.forEach(({ question, element }, place) => {
+    const text = isDemo ? DEMO_STARTERS[place] : labels[place * spacing];
+    const { answer } = question.ask(text && { text, graph: graph.name, seed: 1, layout: graph.has_boxes });
+    const width = answer && element.clientWidth;
+    redraw(element, [answer, width], () => answer && starter(text, answer, width));
+  });
 }
 
-function offer(names) {
-  const start = (name) => {
-    go({ cues: [name] });
-    byId("cues").focus();
-  };
-  const starter = (name) => html("button", { onclick: () => start(name) }, label(name));
-  fill(byId("starters"), html("span", { class: "hint" }, "Try"), names.map(starter));
-}
+const starter = (text, { scene, svg }, width) =>
+  html(
+    "button",
+    { class: "card starter", onclick: () => go({ texts: [text] }) },
+    svg && html("span", { "aria-hidden": "true" }, pictureFrom(svg, width)),
+    html("b", {}, label(text)),
+    run(scene.imagined),
+  );

@@ -1,4 +1,4 @@
-// Where a scene's labels go, in pixels from the drawing's centre, so that text keeps its size at any width.
+// Where labels go in the drawing of links, in pixels from its centre, so that text keeps its size at any width.
 
 import { svg } from "./dom.js";
 import { printable } from "./text.js";
@@ -8,7 +8,7 @@ const SPOKE = { figure: 18, label: 32 }; // distances outwards from a node
 const ruler = document.createElement("canvas").getContext("2d");
 
 /** Return the height, whether every link has room for its figures, and each label's place and shapes. */
-export function layOut(labels, width) {
+export function placeNodes(labels, width) {
   const narrow = width < 480;
   if (labels.length > (narrow ? 6 : 8)) return { crowded: true, ...spokes(labels, width, narrow) };
   return { crowded: labels.length > (narrow ? 5 : 6), ...pills(labels, width, narrow) };
@@ -24,11 +24,15 @@ function pills(labels, width, narrow) {
   const [right, lowest] = [Math.max(0.5, ...turns.map(Math.sin)), Math.min(...turns.map(Math.cos))];
   const across = Math.min((width - widest - 28) / 2 / right, 290);
   const down = (height - PILL_HEIGHT - 8) / (1 - lowest);
+  // On a phone they go right to the sides, or the lowest two would leave no room for the link between them.
+  const sideways = (turn) => (narrow ? right * Math.round(Math.sin(turn)) : Math.sin(turn));
   const nodes = texts.map(({ text, width, size }, place) => {
     const [a, b] = [width / 2 + 11, PILL_HEIGHT / 2];
     return {
-      x: across * Math.sin(turns[place]),
+      x: across * sideways(turns[place]),
       y: down * ((1 + lowest) / 2 - Math.cos(turns[place])),
+      width: 2 * a,
+      height: 2 * b,
       reach: (dx, dy) => Math.min((a + 2) / Math.abs(dx), (b + 3) / Math.abs(dy)),
       shapes: [
         svg("rect", { x: -a, y: -b, width: 2 * a, height: 2 * b, rx: 10 }),

@@ -1,0 +1,66 @@
+// The scene's labels, and the alternatives to it.
+
+import { byId, html, redraw, say } from "./dom.js";
+import { showAnswer } from "./problems.js";
+import { Question } from "./questions.js";
+import { go, read } from "./state.js";
+import { chips, figure, hint, label, printable, run } from "./text.js";
+
+const OFFERED = 4; // alternatives, unless the address says how many
+const first = new Question("Imagine");
+const offered = new Question("Imagine", { patient: true });
+
+/**
+ * Return the solver's own `answer`, and the `scene` to show, which is the alternative of this `rank`.
+ * Alternatives take many searches, so the scene waits for them only if it is one of them.
+ */
+export function askForScene(state, request) {
+  const ranked = request && { ...request, alternatives: Number(state.alternatives) || OFFERED };
+  const isOther = state.alternatives && Number(state.rank) > 1;
+  offered.patient = !isOther;
+  first.ask(request);
+  offered.ask(ranked);
+  const { answer, error, isWaiting } = isOther ? offered : first;
+  const other = isOther && answer?.scene.alternatives[state.rank - 1];
+  return {
+    answer: answer?.scene,
+    scene: other || answer?.scene,
+    rank: other ? Number(state.rank) : 1,
+    error,
+    isWaiting,
+  };
+}
+
+export function showScene(scene) {
+  const imagined = (name) => {
+    const onclick = () => go({ exclude: [...read().exclude, name] });
+    const title = `Imagine it without ${printable(name)}`;
+    return html(
+      "span",
+      { class: "chip imagined" },
+      label(name),
+      html("button", { title, "aria-label": title, onclick }, "×"),
+    );
+  };
+  redraw(byId("labels"), [scene], () => [chips(scene.cues, "cue"), scene.imagined.map(imagined)]);
+  say(byId("author"), `Solver: ${scene.solver}`);
+  const shortfall = scene.imagined.length
+    ? "Too few labels are left to fill the scene."
+    : "No label is left to imagine.";
+  say(byId("shortfall"), !scene.complete && shortfall);
+  say(byId("status"), `${scene.solver} imagines ${scene.imagined.map(printable).join(", ") || "nothing"}`);
+}
+
+export function showAlternatives(rank) {
+  const choice = ({ imagined, coherence }, place) => {
+    const onclick = () =>
+      go({ alternatives: read().alternatives || String(OFFERED), rank: String(place + 1) });
+    return html("button", { class: "choice", onclick }, run(imagined), hint(figure(coherence)));
+  };
+  showAnswer(byId("ranked"), offered, ({ scene }) =>
+    scene.alternatives.length > 1 ? scene.alternatives.map(choice) : hint("There is no other scene to show."),
+  );
+  byId("ranked")
+    .querySelectorAll(".choice")
+    .forEach((button, place) => (button.ariaPressed = place + 1 === rank));
+}

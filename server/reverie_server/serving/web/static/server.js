@@ -1,0 +1,54 @@
+// What the server offers, and finding it again when it has been lost.
+
+import { UNREACHABLE, call, settings } from "./api.js";
+import { forgetAnswers } from "./questions.js";
+import { refresh } from "./schedule.js";
+
+const RETRY_MILLISECONDS = 1000;
+const NO_GRAPH = { message: "No graph is loaded. Load one with: reverie load demo --graph demo" };
+
+/** `trouble` is an error that stops the whole page. The rest is absent until the server first answers. */
+export const server = { graphs: undefined, solvers: undefined, address: undefined, trouble: undefined };
+let retry, ping;
+
+addEventListener("unreachable", () => keepTrying(UNREACHABLE));
+addEventListener("silence", () => (ping ??= Promise.allSettled([settings()]).then(() => (ping = undefined))));
+addEventListener("focus", meetServer); // a graph may have been loaded in a terminal meanwhile
+
+export async function meetServer() {
+  try {
+    const [{ graphs }, { solvers }, { address }] = await Promise.all([
+      call("ListGraphs"),
+      call("ListSolvers"),
+      settings(),
+    ]);
+    const news = Object.entries({ graphs, solvers, address }).filter(
+      ([name, value]) => JSON.stringify(value) !== JSON.stringify(server[name]),
+    );
+    if (news.length || server.trouble) forgetAnswers();
+    Object.assign(server, Object.fromEntries(news), { trouble: undefined });
+    if (!graphs.length) keepTrying(NO_GRAPH);
+  } catch (error) {
+    if (!server.graphs || server.trouble) keepTrying(error);
+  }
+}
+
+function keepTrying(trouble) {
+  server.trouble = trouble;
+  retry ??= setTimeout(() => {
+    retry = undefined;
+    meetServer();
+  }, RETRY_MILLISECONDS);
+  refresh();
+}
+
+const byDefault = (choices) => choices.find((choice) => choice.is_default) ?? choices[0];
+
+export const graphNamed = (name) =>
+  name ? server.graphs.find((graph) => graph.name === name) : byDefault(server.graphs);
+
+/** An unknown name is still sent, so that the server says what there is to choose from. */
+export function solverNamed(name) {
+  if (!name) return byDefault(server.solvers);
+  return server.solvers.find((solver) => solver.name === name) ?? { name, description: "", parameters: [] };
+}

@@ -1,0 +1,83 @@
+"""Slow answers, late answers, and a server that stops, freezes or returns."""
+
+from urllib.parse import urlsplit
+
+import psutil
+from playwright.sync_api import expect
+
+from reverie_server.engine import Engine
+from reverie_server.runtime.pacing import SlowLane
+from reverie_server.serving.web import WebServer
+
+
+def test_the_first_screen_waits_for_no_other_solver_sense_or_trace(explorer, client):
+    explorer.open()
+    explorer.hold_back("ListSenses", "Trace", "alternatives", '"thagard"', '"coherence-net"')
+    calls = []
+    explorer.page.on("request", lambda request: calls.extend(request.url.split("/api/")[1:]))
+    explorer.page.goto(f"{explorer.url}#cue=mouse")
+    expect(explorer("#canvas [data-label]")).to_have_count(5)
+    expect(explorer("#oddest")).to_be_visible()
+    assert calls[:2] == ["Imagine", "LayOut"]
+    explorer.page.get_by_role("button", name="Pin mouse").press("ArrowUp")
+    explorer("#cues").fill("chee")
+    expect(explorer("#cues-options .label").first).to_have_text("cheese")
+    explorer.release()
+    assert explorer.card("thagard") == client.imagine("mouse", solver="thagard", seed=1).imagined
+
+
+def test_a_late_answer_never_replaces_a_newer_one(explorer, client):
+    explorer.open()
+    explorer.hold_back('"bow"')
+    explorer.page.goto(f"{explorer.url}#cue=bow")
+    expect(explorer("body")).to_have_attribute("data-held", "")
+    explorer.open(cue="bank")
+    assert explorer.scene() == client.imagine("bank", seed=1).labels
+    before = explorer.texts("#results")
+    explorer.release()
+    assert explorer.texts("#results") == before
+
+
+def test_a_stopped_server_is_reported_and_the_page_carries_on_when_it_returns(explorer):
+    service = Engine.from_label_sets([["ant", "bee", "cow", "doe", "elk"]]).service
+    first = WebServer(service, SlowLane(1, 8), "127.0.0.1", 0, "")
+    first.start()
+    try:
+        explorer.url = first.url
+        explorer.open()
+    finally:
+        first.stop()
+    explorer("#cues").fill("an")  # only completion has been tried
+    expect(explorer("#trouble")).to_contain_text("does not answer")
+    explorer("#cues").fill("ants")
+    explorer("#cues").press("Enter")
+    explorer("#trouble button").press("Enter")
+
+    second = WebServer(service, SlowLane(1, 8), "127.0.0.1", urlsplit(first.url).port, "")
+    second.start()
+    try:
+        expect(explorer("#labels .label")).to_have_count(5)
+        expect(explorer("#trouble")).to_be_empty()
+        expect(explorer("main")).to_be_focused()
+    finally:
+        second.stop()
+
+
+def test_a_frozen_server_is_reported_but_a_slow_solver_is_not(explorer, site):
+    explorer.page.clock.install()
+    explorer.open()
+    explorer.page.goto(f"{explorer.url}#cue=bow&solver=alphabet&alphabet.steps=9999&alphabet.pause=0.01")
+    expect(explorer("#waiting")).to_be_visible()
+    with explorer.page.expect_request_finished(lambda request: request.url.endswith("settings.json")):
+        explorer.page.clock.fast_forward(2000)
+    expect(explorer("#trouble")).to_be_empty()
+
+    process = psutil.Process(site.process.pid)
+    process.suspend()
+    try:
+        explorer.page.goto(f"{explorer.url}#cue=mouse")
+        expect(explorer("#trouble")).to_contain_text("does not answer")
+    finally:
+        process.resume()
+    expect(explorer("#canvas [data-label]")).to_have_count(5)
+    expect(explorer("#trouble")).to_be_empty()

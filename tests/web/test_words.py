@@ -1,0 +1,131 @@
+"""Typing cues: words, exact labels, completion, and the remarks on them."""
+
+from playwright.sync_api import expect
+
+from tests.support.page_graphs import DEMO, PLAIN
+
+
+def test_a_sentence_gives_a_picture_and_says_which_labels_it_took(explorer, client):
+    explorer.open()
+    expect(explorer("#cues")).to_be_focused()
+    explorer.page.keyboard.insert_text("two dogs on the beach without sand, a xylograph")
+    explorer.page.keyboard.press("Enter")
+    scene = client.imagine(["dog", "beach"], exclude="sand", seed=1)
+    for _ in "as typed", "from the address":
+        assert explorer.scene() == scene.labels
+        assert explorer.pictured().keys() == set(scene.labels)
+        assert explorer.texts("#taken li > span:first-child") == (
+            *("Took dog for dogs", "Took beach", "Left out sand", "No label matches xylograph"),
+        )
+        explorer.reload()
+    expect(explorer("#canvas svg")).to_be_in_viewport(ratio=0.9)
+    explorer.page.go_back()
+    expect(explorer("#welcome")).to_be_visible()
+
+
+def test_a_starter_shows_the_scene_that_it_leads_to(explorer):
+    explorer.open()
+    assert explorer(".starter svg").count() == 6
+    promised = explorer.texts("#starters > :last-child .label")
+    explorer(".starter").last.click()
+    assert explorer.scene() == promised
+
+
+def test_an_inexact_word_offers_its_other_matches_and_an_unknown_one_says_so(explorer):
+    explorer.open(graph=PLAIN, text="dogs")
+    assert explorer.state()["cue"] == ["dog - non-specific"]
+    explorer.click("dog, spaniel", "#taken")
+    assert explorer.state()["cue"] == ["dog, spaniel"]
+    expect(explorer("#taken")).to_contain_text("Took dog, spaniel for dogs")
+
+    explorer.enter("#cues", "fi")
+    expect(explorer("#taken")).to_contain_text("No label of this graph matches fi.")
+    assert explorer.scene()[0] == "dog, spaniel"
+    explorer.click("field", "#taken")
+    assert explorer.state()["cue"] == ["dog, spaniel", "field"]
+
+    explorer.click("Clear")
+    explorer("#cues").fill("horses")
+    explorer.click("Imagine")
+    expect(explorer("#taken")).to_contain_text("Took horse for horses")
+
+
+def test_completion_uses_the_services_ranking_and_the_keyboard_picks_from_it(explorer, client):
+    explorer.open()
+    keyboard = explorer.page.keyboard
+    keyboard.insert_text("mice")
+    ranked = tuple(label.name for label in client.labels("mice", limit=8, loose=True))
+    assert explorer.texts("#cues-options .label") == ranked
+    keyboard.press("ArrowDown")
+    keyboard.press("Enter")
+    assert explorer.state() == {"cue": ["mouse"], "graph": [DEMO]}
+    explorer.enter("#cues", "Cheese")
+    assert explorer.state() == {"cue": ["mouse", "cheese"], "graph": [DEMO]}
+    keyboard.press("Backspace")
+    assert explorer.state()["cue"] == ["mouse"]
+
+
+def test_no_key_takes_a_suggestion_that_was_for_earlier_text(explorer):
+    explorer.open()
+    keyboard = explorer.page.keyboard
+    keyboard.insert_text("c")
+    assert explorer.texts("#cues-options .label")[0] != "church"
+    explorer.hold_back("SearchLabels")
+    keyboard.type("hurc")
+    keyboard.press("ArrowDown")
+    keyboard.press("Enter")
+    assert "cue=" not in explorer.page.url
+    explorer.release()
+    assert explorer.state()["cue"] == ["church"]
+
+
+def test_an_entry_that_changes_nothing_loses_nothing(explorer):
+    explorer.open(cue="mouse", exclude="desk", sense=2, alternatives=3, rank=2)
+    before = explorer.state()
+    explorer("#steering summary").click()
+    explorer("#allow").press("Backspace")
+    explorer.enter("#cues", "mouse")
+    explorer.enter("#cues", " Mouse")
+    explorer.enter("#exclude", "DESK")
+    assert explorer.state() == before
+    explorer.enter("#cues", "mice")
+    assert explorer.state() == before | {"said": ["mice"]}
+    explorer.open(cue=["mouse", "Mouse"])
+    assert explorer(".picker .chip").count() == 1
+
+
+def test_an_unknown_cue_in_the_address_can_be_mended_or_removed(explorer):
+    for fix, cues in ("keyboard", ("desk", "keyboard", "mouse")), ("Remove it", ("desk", "mouse")):
+        explorer.open(cue=["Desk", "keybord", "mouse"])
+        expect(explorer("#problem")).to_contain_text('no label "keybord"')
+        expect(explorer("#results")).to_be_hidden()
+        explorer.click(fix, "#problem")
+        expect(explorer("#labels .cue:visible")).to_have_text(list(cues))
+
+
+def test_unknown_labels_in_the_steering_are_named_with_their_fixes(explorer):
+    explorer.open(cue="mouse", exclude=["Keybaord", "desk"], allow="cat,cheese")
+    spelling, comma = explorer.texts("#remarks p")
+    assert 'no label "keybaord". Did you mean "keyboard"' in spelling
+    assert "A comma does not part labels" in comma
+    assert explorer.texts(".chip.unknown .label") == ("Keybaord", "cat,cheese")
+    explorer.click("keyboard", "#remarks")
+    explorer.click("Split it at the commas")
+    assert (explorer.state()["exclude"], explorer.state()["allow"]) == (
+        ["keyboard", "desk"],
+        ["cat", "cheese"],
+    )
+    assert sorted(explorer.scene()) == ["cat", "cheese", "mouse"]
+    expect(explorer("#remarks")).to_be_empty()
+
+
+def test_cues_that_never_meet_and_rare_cues_are_remarked_on_with_their_fixes(explorer):
+    explorer.open(graph=PLAIN, cue=["piano", "horse"])
+    assert explorer.texts("#remarks p") == (
+        "piano and horse never share an image, so no image holds this scene.",
+        "piano is on only 1 image, but instrument, piano is on 30 images.",
+    )
+    explorer.click("Use instrument, piano")
+    explorer.click("Drop horse")
+    assert explorer.state()["cue"] == ["instrument, piano"]
+    expect(explorer("#remarks")).to_be_empty()
