@@ -13,12 +13,15 @@ import numpy as np
 from scipy import sparse
 from tqdm import tqdm
 
-from reverie_graph.corpus import read_corpus
+from reverie_graph.corpus import ReadOptions, read_corpus
 from reverie_graph.graph import LabelGraph
+from reverie_server.evaluation.holding import ImageIndex
+from reverie_server.imagining.searching import answer
 from reverie_server.imagining.senses import find_senses
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.pool import pool_around
 from reverie_server.pairs.rows import Rows
+from reverie_server.solvers.registry import DEFAULT_SOLVER, make_solver
 
 LEAST_IMAGES = 10
 GREATEST_RATIO = 4  # so the rarer of a pair has a fifth of the merged word's images
@@ -88,8 +91,17 @@ def sense_of_each(graph, a, b, neighbourhood, senses):
     return None
 
 
+def scene_of(sense, neighbourhood):
+    """Return the indices of the default solver's imagined labels in a sense."""
+    narrowed = sense.narrow(neighbourhood)
+    return narrowed.members[
+        answer(narrowed, make_solver(DEFAULT_SOLVER), 5, np.random.default_rng(0)).imagined
+    ]
+
+
 def measure_pairs(graph, pairs):
-    back, exactly_two, share_errors, kept, strays = [], [], [], [], []
+    back, exactly_two, share_errors, kept, strays, own_scenes, others_scenes = [], [], [], [], [], [], []
+    images = ImageIndex(graph.images.has_label)
     for a, b in tqdm(pairs, leave=False, disable=None):
         neighbourhood = neighbourhood_of(merged(graph, a, b), a)
         senses = find_senses(neighbourhood)
@@ -102,12 +114,20 @@ def measure_pairs(graph, pairs):
             share_errors.append(abs(sense.share - graph.label_images[label] / neighbourhood.label_images[0]))
             kept.append(own[sense.pool].sum() / own.sum())
             strays.append(other[sense.pool].sum() / max(other.sum(), 1))
+            scene = scene_of(sense, neighbourhood)
+            with_own, with_other = images.holding(
+                np.array([[label, *scene], [a + b - label, *scene]], np.int32)
+            )
+            own_scenes.append(with_own > 0)
+            others_scenes.append(with_other > 0 and with_own == 0)
     return {
         "both senses back": back,
         "  and no third sense": exactly_two,
         "  error in a share": share_errors,
         "  own company kept in a sense's pool": kept,
         "  the other's company let in": strays,
+        "  a sense's scene in its own images": own_scenes,
+        "  only in the other's images": others_scenes,
     }
 
 
@@ -134,7 +154,8 @@ def main():
     args = parser.parse_args()
     for path in args.paths:
         print(f"{Path(path).name}, {args.half} half")
-        for name, values in measure(read_corpus([path]).graph, args.half, args.samples, args.seed).items():
+        graph = read_corpus([path], ReadOptions(min_labels=5)).graph
+        for name, values in measure(graph, args.half, args.samples, args.seed).items():
             print(f"  {name:40}{np.mean(values):7.1%} of {len(values)}" if values else f"  {name:40}   none")
 
 

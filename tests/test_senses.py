@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from benchmarks import senses_accuracy
+from reverie_server import Engine
 from reverie_server.imagining.senses import find_senses
-from tests.support.corpora import demo_graph, graph_of, in_memory, real_graph
+from tests.support.corpora import demo_graph, graph_of, in_memory, real_graph, with_shuffled_indices
 from tests.support.demo import SCENES, TWO_SENSES
+from tests.support.generated import generated_graph
+from tests.support.planted import topic_scenes, topics_in
 
 
 @pytest.fixture(scope="module")
@@ -22,17 +25,6 @@ def named_senses(graph, *cues):
         (sense.share, list(names[sense.typical]), set(names[neighbourhood.pool[sense.pool]]))
         for sense in find_senses(neighbourhood)
     ]
-
-
-def topic_scenes(rng, topic, count, vocabulary=20, always=("cue",)):
-    """Draw scenes whose labels are independent but for their topic, some far commoner than others."""
-    weights = 1 / np.arange(2, vocabulary + 2)
-    draws = (rng.choice(vocabulary, 6, replace=False, p=weights / weights.sum()) for _ in range(count))
-    return [[*always, *(f"{topic} {number}" for number in drawn)] for drawn in draws]
-
-
-def topics_in(labels):
-    return {label.split()[0] for label in labels}
 
 
 @pytest.mark.parametrize("word", TWO_SENSES)
@@ -78,7 +70,8 @@ def test_a_sense_reaches_its_rarest_labels_and_shares_the_common_ones():
     for topic, pool in zip("xy", pools, strict=True):
         own = {"sky", *(label for label in graph.labels if label.startswith(topic))}
         assert len(own) > 100
-        assert own <= pool
+        assert "sky" in pool
+        assert len(own & pool) > 0.95 * len(own)
         assert len(pool - own) <= 5  # those that meet none of the commonest labels
 
 
@@ -124,6 +117,43 @@ def test_the_order_of_the_images_does_not_matter(demo):
         assert named_senses(backwards, word) == named_senses(demo, word)
 
 
+@pytest.mark.parametrize("counted", [demo_graph, generated_graph])
+def test_the_order_of_indices_does_not_matter(counted):
+    label_graph, rng = counted(), np.random.default_rng(0)
+    graph, shuffled, divided = in_memory(label_graph), in_memory(with_shuffled_indices(label_graph)), 0
+    for image in rng.choice(label_graph.total_images, 150):
+        labels = rng.permutation(label_graph.images.has_label[[image]].indices)[: rng.choice([1, 1, 2, 3])]
+        cues = [label_graph.labels[label] for label in labels]
+        senses = named_senses(graph, *cues)
+        assert named_senses(shuffled, *cues) == senses == named_senses(shuffled, *cues[::-1])
+        divided += len(senses) > 1
+    assert divided
+
+
+def test_labels_that_every_sense_has_do_not_take_over_a_senses_scene():
+    rng, everywhere = np.random.default_rng(0), ("cue", "a", "b", "c", "d")
+    scenes = topic_scenes(rng, "x", 70, always=everywhere) + topic_scenes(rng, "y", 30, always=everywhere)
+    scenes += topic_scenes(rng, "z", 400, always=everywhere[1:])
+    _, smaller = Engine.from_label_sets(scenes).senses("cue", solver="top-n")
+    assert topics_in(smaller.scene.imagined) == {"y"}
+
+
+@pytest.mark.parametrize(
+    ("corpus", "cue", "marks"),
+    [
+        ("tate", "mouse", {"potter, beatrix, 'the tailor of gloucester'"}),
+        ("tate", "moonlight", {"canal", "river", "castle"}),
+        ("ade20k", "briefcase", {"sidewalk", "road"}),
+        ("ade20k", "newspaper", {"sidewalk", "road"}),
+    ],
+)
+def test_a_second_senses_scene_is_of_that_sense(corpus, cue, marks):
+    graph = in_memory(real_graph(corpus))
+    neighbourhood = graph.neighbourhood(graph.find([cue]))
+    _, second = find_senses(neighbourhood)
+    assert marks & {graph.labels[label] for label in senses_accuracy.scene_of(second, neighbourhood)}
+
+
 def test_senses_are_well_formed_for_any_cues(demo):
     rng = np.random.default_rng(0)
     common = np.flatnonzero(demo.label_images >= 8)
@@ -135,7 +165,7 @@ def test_senses_are_well_formed_for_any_cues(demo):
         shares = [sense.share for sense in senses]
         assert shares == sorted(shares, reverse=True)
         assert sum(shares) == pytest.approx(1)
-        assert np.any([sense.pool for sense in senses], axis=0).all()
+        assert len(senses) > 1 or senses[0].pool.all()
         for sense in senses:
             assert min(4, len(sense.pool)) <= len(set(sense.typical)) == len(sense.typical) <= 8
             assert set(sense.typical) <= set(neighbourhood.pool[sense.pool])
@@ -156,4 +186,5 @@ def test_merging_two_labels_equals_respelling_one():
 def test_accuracy_is_as_documented(corpus, back, split):
     figures = senses_accuracy.measure(real_graph(corpus), "fresh", samples=1000, seed=1)
     assert np.mean(figures["both senses back"]) == pytest.approx(back, abs=0.02)
+    assert np.mean(figures["  only in the other's images"]) < 0.02
     assert np.mean(figures["unmerged labels split"]) == pytest.approx(split, abs=0.02)

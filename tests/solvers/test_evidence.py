@@ -71,7 +71,9 @@ def test_certain_images_never_exceed_the_true_number(seed):
         cues = [world.graph.labels[label] for label in rng.permutation(image)[: rng.integers(1, 4)]]
         size = len(cues) + int(rng.integers(1, 6))
         if len(world.around(cues, size)) > size:
-            for step in world.steps(Evidence(distinctiveness=rng.random()), cues, size, stride=1):
+            for step in world.steps(
+                Evidence(rng.random(), temperature=rng.choice([0, 1])), cues, size, stride=1
+            ):
                 truth = table(world, cues + world.names(cues, step.imagined, size)).all(axis=1).sum()
                 assert step.numbers["certain_images"] <= truth
                 certain += step.numbers["certain_images"] > 0
@@ -156,7 +158,7 @@ def test_a_hubs_scene_comes_from_its_commonest_labels_wherever_they_are_in_the_p
     assert sorted(world.imagine(Evidence(), ["hub"])) == ["a", "m", "n", "zz"]
 
 
-@pytest.mark.parametrize("solver", [TYPICAL, Evidence()], ids=repr)
+@pytest.mark.parametrize("solver", [TYPICAL, Evidence(), Evidence(temperature=1)], ids=repr)
 def test_the_order_of_indices_changes_nothing(solver):
     world = World(generated_graph())
     shuffled, rng = World(with_shuffled_indices(world.counts)), np.random.default_rng(0)

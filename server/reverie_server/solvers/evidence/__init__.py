@@ -4,23 +4,27 @@ Ours, not the papers'. docs/evidence.md gives the method in the same words, a se
 Throughout, c is the rarest cue, and a scene is sought among c's images.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.ranking import highest
-from reverie_server.pairs.rows import Floats, Indices
+from reverie_server.pairs.rows import Floats, Indices, Mask
 from reverie_server.solvers.base import Step, parameter
+from reverie_server.solvers.evidence.drawing import draws
 from reverie_server.solvers.evidence.facts import LARGE_POOL, Facts, worth_reading
-from reverie_server.solvers.evidence.growing import EXPECTED, MERIT, grow
+from reverie_server.solvers.evidence.growing import CHANCE, EXPECTED, MERIT, grow
 from reverie_server.solvers.evidence.listener import find_rivals, rival_margins
 from reverie_server.solvers.evidence.merit import Terms, Weights
 from reverie_server.solvers.evidence.witnesses import best_witnessed
 
 TIE_BREAK = 1e-9  # enough to break ties, and no more
 AMPLE_IMAGES = 5  # a scene that is expected on this many needs no witness
+PLAUSIBLE = 0.4  # the least chance that some image holds a scene drawn at temperature 1
+
+Choice = tuple[Indices, Floats]  # the imagined places, and their history
 
 
 @dataclass(frozen=True)
@@ -36,17 +40,15 @@ class Evidence:
     shortlist: int = parameter(
         32, "How many labels to build scenes from, and how many witnesses to hear", minimum=1, maximum=128
     )
+    temperature: float = parameter(
+        0.0, "How freely to draw the scene, so that each seed gives another", minimum=0, maximum=10
+    )
 
     def search(
         self, neighbourhood: Neighbourhood, size: int, rng: np.random.Generator, stride: int
     ) -> Iterator[Step]:
         """Yield the chosen scene as it grew, an imagined label at a time."""
-        if len(neighbourhood) > LARGE_POOL:
-            cues, kept = neighbourhood.cues, worth_reading(neighbourhood)
-            imagined, history = self._choose(neighbourhood.keeping(kept), size, rng)
-            imagined = (np.flatnonzero(kept)[imagined - cues] + cues).astype(np.int32)
-        else:
-            imagined, history = self._choose(neighbourhood, size, rng)
+        imagined, history = self._imagine(neighbourhood, size, rng)
         for added in (*range(stride, len(imagined), stride), len(imagined)):
             merit, chance, expected, certain, rivals = history[added - 1].tolist()
             numbers = {"chance": chance, "expected_images": max(expected, certain), "certain_images": certain}
@@ -54,7 +56,21 @@ class Evidence:
                 numbers["rivals"] = rivals
             yield Step(added, imagined[:added], merit=merit, numbers=numbers)
 
-    def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
+    def _imagine(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
+        choose = self._draw if self.temperature else self._choose
+        if len(around) <= LARGE_POOL:
+            return choose(around, size, rng)
+        return _among(worth_reading(around), choose, around, size, rng)
+
+    def _draw(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
+        """Return the best scene of the first draw that leaves a plausible one, or else of the last."""
+        for at_hand in draws(around, size, self.temperature, rng):
+            scene, history = _among(at_hand, self._choose, around, size, rng)
+            if history[-1, CHANCE] >= PLAUSIBLE**self.temperature:
+                break
+        return scene, history
+
+    def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
         """Return the better of the grown scene and the witnessed one, with its history."""
         cues, priorities = around.cues, rng.random(len(around))
         facts = Facts.of(around, float(self.distinctiveness), TIE_BREAK * priorities)
@@ -64,7 +80,7 @@ class Evidence:
         rivals = find_rivals(around, facts, shortlist) if weights.rivals else shortlist[:0]
         other_cues = np.array([cue for cue in range(cues) if cue != facts.rarest], np.int32)
 
-        def grown_from(labels: Indices, witnessed: int) -> tuple[Indices, Floats]:
+        def grown_from(labels: Indices, witnessed: int) -> Choice:
             places = np.concatenate((other_cues, labels))
             terms = Terms.of(around, facts, places, weights)
             margins = rival_margins(around, facts, places, rivals)
@@ -82,3 +98,15 @@ class Evidence:
                 if its_history[-1, MERIT] > history[-1, MERIT]:
                     return offer, its_history
         return scene, history
+
+
+def _among(
+    kept: Mask,
+    choose: Callable[[Neighbourhood, int, np.random.Generator], Choice],
+    around: Neighbourhood,
+    size: int,
+    rng: np.random.Generator,
+) -> Choice:
+    """Choose from a part of the pool, and give the scene its places in the whole."""
+    scene, history = choose(around.keeping(kept), size, rng)
+    return (np.flatnonzero(kept)[scene - around.cues] + around.cues).astype(np.int32), history

@@ -7,13 +7,14 @@ import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.pairs.trios import trio
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
-from reverie_server.solvers.evidence.trios import trio
 
 NEVER = -1000.0  # stands for log 0, so that fewer impossible pairs still beat more
 LIFT_TRUST = 0.7  # lifts are estimates, and the search picks the flattering ones
 NEW_LIFT_TRUST = 0.8
+MOST_IMAGES = 300  # any oddity would recur among all of a common cue's images, so no more than these count
 
 # A scene has three sums, each with a term for every label and a term for every pair.
 TYPICALITY, REMEMBERED, NEW = range(3)
@@ -65,7 +66,9 @@ def _terms(
     alone, labels, pairs = np.empty(3), np.empty((count, 3)), np.empty((count, count, 3))
     missing, missing_beside = np.empty(count, np.int32), np.empty((count, count), np.int32)
     alone[TYPICALITY], alone[REMEMBERED] = 0.0, math.log(c)
-    alone[NEW] = math.log(weights.new_images * (c + PRIOR_IMAGES)) if weights.recurrence else 0.0
+    alone[NEW] = (
+        math.log(weights.new_images * (min(c, MOST_IMAGES) + PRIOR_IMAGES)) if weights.recurrence else 0.0
+    )
     for i in range(count):
         place = places[i]
         labels[i, TYPICALITY], labels[i, NEW] = appeals[place], rates[place]

@@ -1,4 +1,4 @@
-"""How often two labels meet among the cue's images, which pair counts only hint at."""
+"""How often two labels meet among the images of a third, which pair counts only hint at."""
 
 from reverie_server.runtime.jit import kernel
 
