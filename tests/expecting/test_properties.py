@@ -9,7 +9,7 @@ from scipy import sparse
 from reverie_graph.graph import LabelGraph
 from reverie_server.expecting.associations import associations
 from reverie_server.expecting.predict import predict
-from reverie_server.expecting.regression import RIDGE, Regression
+from reverie_server.expecting.regression import LEAST_RIDGE, Regression
 from reverie_server.expecting.scene import MOST_LABELS, Scene
 from reverie_server.expecting.shortlist import SHORTLIST
 from reverie_server.expecting.surprise import surprise
@@ -159,7 +159,7 @@ def test_the_regression_on_counts_is_the_regression_on_images():
     regression = Regression.of(Scene.of(graph.counts(), members), present=3)
     for place in range(len(members)):
         others = np.delete(has_label - means, place, axis=1)
-        slopes = np.linalg.solve(others.T @ others + RIDGE * np.eye(5), others.T @ has_label[:, place])
+        slopes = np.linalg.solve(others.T @ others + LEAST_RIDGE * np.eye(5), others.T @ has_label[:, place])
         estimate = means[place] + np.delete(image - means, place) @ slopes
         assert regression.estimates()[place] == pytest.approx(estimate)
         if place >= 3:

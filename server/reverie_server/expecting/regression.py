@@ -12,30 +12,32 @@ from reverie_server.expecting.scene import Scene
 from reverie_server.pairs.rows import Floats
 from reverie_server.runtime.jit import kernel
 
-RIDGE = 8  # in images
+LEAST_RIDGE = 8  # in images
 
 
 class Regression(NamedTuple):
     """The regressions among a scene's labels, on an image that has the first `present` and lacks the rest."""
 
     present: int
+    ridged_images: Floats  # n(a) plus the ridge
     factor: Floats  # lower triangular; factorᵀ factor is the inverse of the counts
     precisions: Floats  # that inverse's diagonal
     weights: Floats  # summing weight(a) n(a,c), and a base rate, estimates a label c outside the scene
 
     @classmethod
     def of(cls, scene: Scene, present: int) -> Self:
+        # Each present label adds its noise to an estimate, so a large scene needs more shrinking.
+        ridged_images = scene.images.astype(np.float64) + max(LEAST_RIDGE, present)
         # The intercept is one more label, which every image has.
         counts = np.empty((scene.size + 1, scene.size + 1))
         counts[:-1, :-1] = scene.shared
         counts[:, -1] = *scene.images, scene.total
-        np.fill_diagonal(counts[:-1, :-1], scene.images + RIDGE)
+        np.fill_diagonal(counts[:-1, :-1], ridged_images)
         factor = _inverse_factor(counts)
         whitened = factor[:, :present].sum(axis=1) + factor[:, -1]
         labels = factor[:, :-1]
-        return cls(
-            present, labels, np.einsum("ia,ia->a", labels, labels), np.einsum("ia,i", labels, whitened)
-        )
+        precisions, weights = np.einsum("ia,ia->a", labels, labels), np.einsum("ia,i", labels, whitened)
+        return cls(present, ridged_images, labels, precisions, weights)
 
     def estimates(self) -> Floats:
         """Return each label's chance as the others predict it. Being linear, it can stray outside 0 to 1."""

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from reverie_server.expecting.odds import expit, logit
-from reverie_server.expecting.regression import RIDGE, Regression
+from reverie_server.expecting.regression import Regression
 from reverie_server.expecting.scene import Scene
 from reverie_server.expecting.votes import Votes
 from reverie_server.pairs.counts import PairCounts
@@ -68,6 +68,6 @@ def _need_of_company(widened: Scene, regression: Regression, strengths: Floats) 
     closest = (widened.shared[absent, absent] * others).max(axis=1) / (images + 2)
     expected = np.maximum(regression.estimates()[absent], 0)
     with_expected = np.einsum("cb,b", strengths * others, expected) / (expected.sum() + 0.3)
-    unexplained = 1 / regression.precisions[absent] / (images + RIDGE)
+    unexplained = 1 / regression.precisions[absent] / regression.ridged_images[absent]
     need: Floats = 1.1 * closest + 0.53 * with_expected - 0.65 * unexplained
     return need
