@@ -70,20 +70,25 @@ def test_re_roll_gives_another_scene_and_layout_each_time_for_every_solver(explo
     assert explorer.pictured() == pictures[0]
 
 
-@pytest.mark.parametrize(
-    ("target", "key"),
-    [
-        (".sense[value='2']", "sense"),
-        (".solver:has([value=random])", "solver"),
-        ("#ranked > :nth-child(2)", "rank"),
-    ],
-)
-def test_a_slow_click_straight_after_typing_is_not_lost(explorer, target, key):
+def test_a_re_rolled_address_repeats_what_the_service_draws(explorer, client):
     explorer.open(cue="mouse")
-    explorer("#size").fill("7")
-    explorer(target).click(delay=400)
-    assert key in explorer.state()
-    assert len(explorer.scene()) == 7
+    explorer.click("Re-roll")
+    explorer.reload()
+    state = explorer.state()
+    assert (state["temperature"], "rank" in state) == (["1"], False)
+    scene = client.imagine("mouse", solver="evidence", temperature=1, seed=int(state["seed"][0]), layout=True)
+    assert explorer.scene() == scene.labels
+    assert explorer.pictured()["mouse"] == pytest.approx(list(scene.layout.boxes["mouse"]), abs=0.002)
+
+
+def test_a_slow_click_straight_after_typing_is_not_lost(explorer):
+    explorer.open(cue="mouse")
+    targets = {"sense": ".sense[value='2']", "solver": "[value=random]", "rank": "#ranked > :nth-child(2)"}
+    for size, (key, target) in enumerate(targets.items(), 6):
+        explorer("#size").fill(str(size))
+        explorer(target).click(delay=400)
+        assert key in explorer.state()
+        assert len(explorer.scene()) == size
 
 
 def test_a_refused_value_leaves_its_field_and_is_explained_beside_it(explorer):

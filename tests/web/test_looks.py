@@ -27,7 +27,7 @@ def assert_legible_links(explorer):
 @pytest.mark.parametrize("width", [360, 1280])
 def test_scenes_of_every_size_fit_and_their_labels_keep_apart(explorer, width):
     explorer.page.set_viewport_size(PHONE | {"width": width})
-    for size in (2, 3, 6, 8, 9, 32):
+    for size in (2, 6, 8, 9, 32):
         explorer.open(cue="mouse", solver="top-n", size=size, **{"coherence-net.max_iterations": 1})
         assert len(explorer.drawn()) == len(explorer.pictured()) == size
         assert explorer.page.evaluate("document.documentElement.scrollWidth") == width

@@ -115,18 +115,20 @@ def test_the_scenes_predictions_and_oddest_label_are_shown(explorer, client):
 def test_labels_stay_text_and_one_without_boxes_is_flagged(explorer):
     explorer.open()
     explorer("#graph").select_option(ODD)
-    for label in ODD_LABELS[:7]:
+    assert explorer.state() == {"graph": [ODD]}
+    explorer.open(graph=ODD, cue=ODD_LABELS[3:7])
+    for label in ODD_LABELS[:3]:
         explorer("#cues").fill(label[:9])
         explorer.settle()
         explorer("#cues-options li").first.click()
     explorer.enter("#size", "11")
-    for handle in explorer(".handle").all()[:-1]:
+    for handle in explorer(".handle").all()[:5]:
         handle.press("Enter")
     pinned = explorer.texts("#pins .label")
     explorer.reload()
-    assert explorer.scene()[:7] == shown(ODD_LABELS[:7])
+    assert explorer.scene()[:7] == shown(ODD_LABELS[3:7] + ODD_LABELS[:3])
     assert sorted(explorer.scene()) == sorted(explorer.drawn()) == sorted(shown(ODD_LABELS))
-    assert explorer.texts("#pins .label") == pinned == explorer.scene()[:-1]
+    assert explorer.texts("#pins .label") == pinned == explorer.scene()[:5]
     assert explorer("#canvas [data-label]").count() == 11
     assert explorer.texts("#guessed .label") == (ODD_LABELS[-1],)
     assert explorer("main img, select i").count() == 0

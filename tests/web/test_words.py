@@ -79,6 +79,12 @@ def test_no_key_takes_a_suggestion_that_was_for_earlier_text(explorer):
     assert explorer.state()["cue"] == ["church"]
 
 
+def test_completion_says_why_it_fails(explorer):
+    explorer.open(graph="nope")
+    explorer("#cues").fill("m")
+    expect(explorer("#cues-options")).to_contain_text('"nope"')
+
+
 def test_an_entry_that_changes_nothing_loses_nothing(explorer):
     explorer.open(cue="mouse", exclude="desk", sense=2, alternatives=3, rank=2)
     before = explorer.state()
