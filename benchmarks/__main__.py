@@ -18,7 +18,19 @@ from benchmarks.harness import Bench
 from tests.support.private_neo4j import private_neo4j
 from tests.support.servers import publish
 
-MODULES = ("solvers", "traces", "calls", "crowds", "store", "interfaces", "pkb", "words", "learning")
+MODULES = (
+    "solvers",
+    "traces",
+    "calls",
+    "crowds",
+    "store",
+    "interfaces",
+    "pkb",
+    "words",
+    "placing",
+    "millions",
+    "learning",
+)
 
 
 def main():

@@ -43,6 +43,9 @@ def single_calls(bench, engine, client, round_trip):
     yield Figure("evidence in process, mean, against the median echo", np.mean(local), floor, within=1)
     yield Figure("warm call, median, against the median echo", median, floor, within=2)
     yield Figure("warm call, p99, against the median echo", np.percentile(remote, 99), floor, within=10)
+    hubs = [bench.graph.labels[index] for index in np.argsort(-bench.graph.label_images)[:20]]
+    times = [(seconds(client.imagine, hub), seconds(round_trip)) for hub in hubs * 50]
+    yield Figure("warm call on the twenty commonest labels, median", *np.median(times, axis=0), within=3)
     if bench.name == "tate":
         _tate.update(echoes=median / floor)
     elif bench.name == "generated" and _tate:

@@ -9,17 +9,21 @@ result has `.boxes`, such as a client's.
 import argparse
 import time
 from collections import defaultdict
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import combinations, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import numpy as np
 from tqdm import tqdm
 
-from reverie_graph.corpus import read_corpus
+from reverie_graph.corpus import count_label_sets, read_corpus
 from reverie_graph.graph import BOX_SCALE
 from tests.support.boxed import Placer, images_of
+from tests.support.private_neo4j import private_neo4j
+from tests.support.servers import publish, serve
 
 SIZES = range(3, 9)  # labels in a picture
 CRITIC_FOLDS = 5
@@ -191,14 +195,30 @@ def nudger(unseen):
     return layout
 
 
-def ways_to_lay_out(seen):
-    placer, means = Placer.of(seen), mean_boxes(seen)
+def ways_to_lay_out(seen, serve):
+    placer, means = serve(seen), mean_boxes(seen)
     return {
         "ours": placer.layout,
         "SOILIE's rule": partial(placer.layout, method="soilie"),
         "each label's mean box": lambda labels, **_: SimpleNamespace(boxes=means),
         "copying a picture": copier(seen),
     }
+
+
+@contextmanager
+def through_neo4j():
+    """Yield a function that loads pictures into a private Neo4j, and returns a client of its server."""
+    with (
+        TemporaryDirectory() as home,
+        private_neo4j(home) as neo4j,
+        serve(neo4j.settings, Path(home)) as server,
+    ):
+
+        def load(pictures):
+            publish(neo4j.settings, "seen", count_label_sets(pictures).graph)
+            return server.client()
+
+        yield load
 
 
 def report_speed(pictures):
@@ -226,13 +246,19 @@ def main():
     parser.add_argument("--folds", type=int, default=5, help="each part is unseen in turn")
     parser.add_argument("--pictures", type=int, default=4000, help="the most unseen pictures in each")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--neo4j", action="store_true", help="lay out over gRPC, from graphs in Neo4j")
     args = parser.parse_args()
+    with through_neo4j() if args.neo4j else nullcontext(Placer.of) as serve:
+        report(args, serve)
+
+
+def report(args, serve):
     for path in args.paths:
         pictures, results, floors = pictures_of(read_corpus([path]).graph), defaultdict(list), []
         for fold in tqdm(range(args.folds), leave=False, disable=None):
             seen, unseen = split(pictures, fold, args.folds, args.seed)
             unseen = unseen[: args.pictures]
-            for name, layout in ways_to_lay_out(seen).items():
+            for name, layout in ways_to_lay_out(seen, serve).items():
                 results[name].append(scores(layout, unseen))
             floors.append(critic_auc(nudger(unseen), unseen))
         print(f"\n| {Path(path).name} | {' | '.join(MEASURES)} |\n|{' --- |' * (len(MEASURES) + 1)}")

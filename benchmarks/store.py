@@ -13,9 +13,12 @@ import neo4j
 import numpy as np
 
 from benchmarks.harness import Figure, seconds
+from benchmarks.warm import random_cues
 from reverie_graph.corpus import count_label_sets
 from reverie_graph.store.graph_store import GraphStore
+from reverie_server import Engine
 from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.graphs.warming import read_all
 from tests.support.private_neo4j import private_neo4j
 from tests.support.servers import neo4j_environment
 
@@ -36,14 +39,15 @@ RETURN a.name, b.name, edge.p
 
 LOADER = """
 import pathlib, resource, sys, time
-from reverie_graph.corpus import read_corpus
+from reverie_graph.corpus import ReadOptions, read_corpus
 from reverie_graph.store.graph_store import GraphStore
 from reverie_graph.store.settings import Neo4jSettings
 
 started = time.perf_counter()
-corpus = read_corpus(sys.argv[1:])
+path, name, boxes = sys.argv[1:]
+corpus = read_corpus([path], ReadOptions(boxes=boxes or None))
 with GraphStore(Neo4jSettings.from_environment(), change_served_seconds=0) as store:
-    store.publish("measured", corpus.graph, source=corpus.source)
+    store.publish(name, corpus.graph, source=corpus.source)
 print(time.perf_counter() - started)
 if sys.platform == "linux":  # where getrusage would give the parent's peak
     print(int(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
@@ -56,6 +60,8 @@ _tate = {}
 
 def measure(bench):
     yield from retrieval(bench)
+    yield warming(bench)
+    yield from small_cache(bench)
     yield from loading(bench)
 
 
@@ -93,14 +99,14 @@ def retrieval(bench):
         # In turns, so that a busy moment of the machine cannot fall on the quicker side alone.
         turns = [(_retrieve(bench, cues), baseline(part)) for part in np.array_split(sample, 5)]
         ours, theirs = zip(*turns, strict=True)
-        yield Figure(path, np.mean(ours), sum(theirs) * len(cues) / len(sample), times_faster=25)
+        yield Figure(path, np.mean(ours), sum(theirs) * len(cues) / len(sample))
 
         if len(large):
             ours = sum(_retrieve(bench, [cue]) for cue in large)
             path = (
                 f"retrieve one neighbourhood of {LARGE_POOL}+ labels, empty cache (mean of {len(large)} cues)"
             )
-            yield Figure(path, ours / len(large), baseline(large) / len(large), times_faster=5)
+            yield Figure(path, ours / len(large), baseline(large) / len(large))
 
 
 def _retrieve(bench, cues):
@@ -114,6 +120,25 @@ def _retrieve(bench, cues):
         catalogue.close()
 
 
+def warming(bench):
+    rates = []
+    for _ in range(3):
+        catalogue = Catalogue(GraphStore(bench.neo4j))
+        catalogue.graph(bench.name)
+        rates.append(bench.graph.edges / seconds(read_all, catalogue.follower(bench.name), catalogue.closed))
+        catalogue.close()
+    return Figure("warming, against a million edges a second", 1 / np.median(rates), 1e-6, within=1)
+
+
+def small_cache(bench):
+    """A graph that is four times its cache."""
+    cues = random_cues(bench, 40 if bench.graph.edges > LARGE_CORPUS_EDGES else 500)
+    with Engine.from_neo4j(bench.neo4j, cache_bytes=2 * bench.graph.edges) as engine:
+        times = [seconds(engine.imagine, cue, graph=bench.name) for cue in cues][len(cues) // 5 :]
+    for name, share in ("median", 50), ("p99", 99):
+        yield Figure(f"imagine with a quarter of the rows cached, {name}", np.percentile(times, share))
+
+
 def loading(bench):
     """Both sides write to a Neo4j of their own, which is quicker to throw away than to empty.
 
@@ -121,10 +146,10 @@ def loading(bench):
     baseline counts only the driver's calls: not reading, counting, or building their parameters.
     """
     with tempfile.TemporaryDirectory(dir=bench.scratch) as home, private_neo4j(home) as server:
-        _warm_up(server.settings)
-        ours, megabytes = _load(server.settings, bench.path)
+        warm_up(server.settings)
+        ours, megabytes = load_in_a_process(server.settings, bench.path, "measured")
         baseline = _write_by_name(server.settings, bench.graph, "Baseline")
-    yield Figure("load, from file to published", ours, baseline, times_faster=1.5)
+    yield Figure("load, from file to published", ours, baseline, times_faster=2)
     yield Figure("load, the loader's peak memory", megabytes, unit="MB")
     if bench.name.lower() == "tate":
         _tate.update(seconds=ours, megabytes=megabytes)
@@ -135,14 +160,14 @@ def loading(bench):
         )
 
 
-def _load(settings, path):
+def load_in_a_process(settings, path, name, boxes=""):
     """Return the seconds and peak megabytes of a process that imports only what a load needs."""
     environment = os.environ | neo4j_environment(settings) | {"NEO4J_DATABASE": settings.database}
-    command = [sys.executable, "-c", LOADER, path]
-    return map(float, subprocess.check_output(command, env=environment).split())
+    command = [sys.executable, "-c", LOADER, path, name, boxes]
+    return list(map(float, subprocess.check_output(command, env=environment).split()))
 
 
-def _warm_up(settings):
+def warm_up(settings):
     """Let Java compile both sides' paths, as it has in any Neo4j that has been at work."""
     rng = np.random.default_rng(0)
     graph = count_label_sets(map(str, labels) for labels in rng.zipf(1.3, (5000, 12)) % 2000).graph

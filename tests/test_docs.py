@@ -21,7 +21,11 @@ def blocks(page, language):
 
 @pytest.mark.parametrize(
     "code",
-    [code for page in ("README.md", "docs/api.md", "docs/learning.md") for code in blocks(page, "python")],
+    [
+        code
+        for page in ("README.md", "docs/api.md", "docs/learning.md", "docs/layout.md")
+        for code in blocks(page, "python")
+    ],
     ids=lambda code: code[:30],
 )
 def test_python_examples_run(code, service, capsys, tmp_path, monkeypatch):

@@ -18,9 +18,11 @@ def test_a_layout_is_the_same_in_process_and_from_neo4j(engine, client, options)
     assert list(layout.boxes) == ROOM and sorted(layout.order) == sorted(ROOM) and layout.relations
 
 
-@pytest.mark.parametrize("temperature", [0])
+@pytest.mark.parametrize("temperature", [0, 1])
 def test_imagining_lays_out_as_a_second_call_would(api, temperature):
-    scene = api.imagine("bed", graph="demo", layout=True, alternatives=2)
+    scene = api.imagine(
+        "bed", graph="demo", solver="evidence", temperature=temperature, layout=True, alternatives=2
+    )
     for each in scene, *scene.alternatives:
         assert each.layout == api.layout(each.labels, temperature=temperature, seed=scene.seed, graph="demo")
     assert api.imagine("bed", graph="demo").layout is None

@@ -144,15 +144,31 @@ class Claim:
         """Commit `work` while no other can publish the graph, or raise Superseded."""
 
         def guarded(tx: Transaction) -> T:
-            if not tx.run(
-                _RENEW, graph=self.graph, claim=self.id, lease=self.rank.lease_milliseconds
-            ).single():
-                raise Superseded(
-                    f"A later load or drop of graph {self.graph!r} took over, so this one changed nothing."
-                )
+            self._renew(tx)
             return work(tx)
 
         return self.connection.write(guarded, seconds)
+
+    def add(self, work: Callable[[Transaction], None]) -> None:
+        """Commit work that only adds to this claim's own load. Several may overlap, until they commit."""
+
+        def guarded(tx: Transaction) -> None:
+            work(tx)
+            self._renew(tx)
+
+        try:
+            self.connection.write(guarded)
+        except StoreError as error:
+            if not isinstance(error, StoreUnavailable | Superseded):
+                self.write(lambda tx: None)  # a later claim may have deleted what the work needed
+            raise
+
+    def _renew(self, tx: Transaction) -> None:
+        """Take the graph's lock, and check that the claim still holds."""
+        if not tx.run(_RENEW, graph=self.graph, claim=self.id, lease=self.rank.lease_milliseconds).single():
+            raise Superseded(
+                f"A later load or drop of graph {self.graph!r} took over, so this one changed nothing."
+            )
 
     def release(self) -> None:
         """Let consolidations in without waiting for the lease to end."""

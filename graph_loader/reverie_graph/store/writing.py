@@ -1,13 +1,14 @@
 """A load's labels, edges and images, written in batches that nobody reads until the load is published."""
 
+from collections import deque
 from collections.abc import Callable, Container, Iterator
 from itertools import pairwise
+from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Any
 
 import numpy as np
 from neo4j import Transaction
 from numpy.typing import NDArray
-from scipy import sparse
 
 from reverie_graph.counting.geometry import count_geometry
 from reverie_graph.counting.grid import LABEL_CELLS
@@ -22,6 +23,7 @@ Progress = Callable[[str, int, int], None]
 NODES_A_BATCH = 10_000
 RELATIONSHIPS_A_BATCH = 10_000  # larger batches cost Neo4j more in garbage collection than they save
 
+_WRITERS = 2
 _GEOMETRY_BYTES_A_BATCH = 2**22
 
 _LABELS = """
@@ -72,10 +74,28 @@ def write_content(claim: Claim, graph: LabelGraph, observed: Container[str], pro
     for phase, total, query, batches in phases:
         done = 0
         progress(phase, done, total)
-        for batch in batches:
-            done += _write_batch(claim, query, batch)
+        for written in _write_batches(claim, query, batches):
+            done += written
             progress(phase, done, total)
         check_count(phase, done, total)
+
+
+def _write_batches(claim: Claim, query: str, batches: Iterator[_Batch]) -> Iterator[int]:
+    """Neo4j gives a transaction one core, so it works on one batch while it commits another."""
+    # This pool's threads are daemons, so Ctrl-C does not wait for a Neo4j that is stuck.
+    with ThreadPool(_WRITERS) as pool:
+        under_way: deque[AsyncResult[int]] = deque()
+        try:
+            for batch in batches:
+                if len(under_way) == _WRITERS:
+                    yield under_way.popleft().get()
+                under_way.append(pool.apply_async(_write_batch, (claim, query, batch)))
+            while under_way:
+                yield under_way.popleft().get()
+        except (Exception, GeneratorExit):
+            for other in under_way:
+                other.wait()
+            raise
 
 
 def _write_batch(claim: Claim, query: str, batch: _Batch) -> int:
@@ -86,7 +106,7 @@ def _write_batch(claim: Claim, query: str, batch: _Batch) -> int:
         check_count("nodes", counters.nodes_created, nodes)
         check_count("relationships", counters.relationships_created, relationships)
 
-    claim.write(work)
+    claim.add(work)
     return nodes or relationships
 
 
@@ -141,8 +161,16 @@ def _each_pair_once(graph: LabelGraph) -> NDArray[np.int32]:
     A batch then touches few nodes, which is quicker to write.
     """
     order = np.argsort(graph.label_images, kind="stable").astype(np.int32)
-    pairs = sparse.triu(graph.pair_images[order][:, order], format="coo")
-    return np.stack([order[pairs.row], order[pairs.col], pairs.data])
+    ranks = np.argsort(order).astype(np.int32)
+    pairs, found = np.empty((3, graph.edges // 2), np.int32), 0
+    for some in np.array_split(order, 1 + graph.edges // 10**6):  # a whole copy would double the memory
+        rows = graph.pair_images[some]
+        a = some.repeat(np.diff(rows.indptr))
+        kept = np.flatnonzero(ranks[rows.indices] > ranks[a])
+        kept = kept[np.lexsort((ranks[rows.indices[kept]], ranks[a[kept]]))]
+        pairs[:, found : found + len(kept)] = a[kept], rows.indices[kept], rows.data[kept]
+        found += len(kept)
+    return pairs
 
 
 def _image_batches(images: Images, observed: Container[str]) -> Iterator[_Batch]:

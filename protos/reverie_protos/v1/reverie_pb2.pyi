@@ -977,7 +977,7 @@ class SurpriseResponse(google.protobuf.message.Message):
     version: builtins.str
     @property
     def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Weighted]:
-        """Each known label's surprise in bits, the oddest first."""
+        """Each known label's surprise in bits, the oddest first. Near 0 is expected, and over 1 is odd."""
 
     @property
     def unknown(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...

@@ -59,6 +59,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         note(f"reverie: {error}")
     except OSError as error:
         note(f"reverie: {error.filename}: {error.strerror}." if error.filename else f"reverie: {error}")
+    except MemoryError:
+        note("reverie: This needs more memory than there is. For a corpus, drop or merge rare labels.")
     except KeyboardInterrupt:
         return 130
     return 1

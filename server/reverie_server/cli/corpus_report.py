@@ -39,12 +39,13 @@ def described(corpus: Corpus, options: ReadOptions) -> Iterator[str]:
         yield f"  …and {len(summary.understood) - _SHOWN:,} more, which --json lists."
     yield from (f"  {what}: {number:,}" for what, number in summary.counts.items())
 
+    too_few = f"fewer than {options.min_labels} labels" if options.min_labels > 1 else "no label"
     if graph.images is None:
         yield f"Images: {graph.total_images:,}, none of them known: calls that need images are refused."
     else:
         yield (
             f"Images: {graph.total_images:,} kept of {summary.images_read:,}; {summary.images_dropped:,} "
-            f"dropped for having fewer than {counted(options.min_labels, 'label')}."
+            f"dropped for having {too_few}."
         )
     commonest = [graph.labels[at] for at in (-graph.label_images).argsort(kind="stable")[:_SHOWN]]
     yield f"Labels: {len(graph.labels):,} kept of {summary.labels_read:,}. Commonest: {listed(commonest)}."

@@ -1,10 +1,17 @@
 """A graph's lexicon, which is made when it is first needed, and grows with the graph."""
 
+import atexit
+import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NoReturn
+
+from tqdm import tqdm
 
 from reverie_server.graphs.names import Names
 from reverie_server.words.lexicon import Lexicon
+
+_LONGEST_STEP_SECONDS = 3
 
 
 class Wording:
@@ -30,11 +37,36 @@ class Wording:
         if self._prepared >= len(names.ranks):
             return
         if wait:
-            self._prepare(names)
+            with tqdm(
+                desc="Learning what labels mean", unit=" labels", delay=1, leave=False, disable=None
+            ) as bar:
+                self._prepare(names, lambda done, total: _show(bar, done, total))
         elif not self._preparing.locked():
-            threading.Thread(target=self._prepare, args=[names], name="meaning", daemon=True).start()
+            threading.Thread(
+                target=self._prepare_unless_exiting, args=[names], name="meaning", daemon=True
+            ).start()
 
-    def _prepare(self, names: Names) -> None:
+    def _prepare(self, names: Names, progress: Callable[[int, int], object]) -> None:
         with self._preparing:
-            self.lexicon(names).prepare()
+            self.lexicon(names).prepare(progress)
             self._prepared = max(self._prepared, len(names.ranks))
+
+    def _prepare_unless_exiting(self, names: Names) -> None:
+        """A process that ends while a thread is inside the model aborts, so exiting waits for a pause."""
+        exiting, ended = threading.Event(), threading.Event()
+
+        def stop() -> None:
+            exiting.set()
+            ended.wait(_LONGEST_STEP_SECONDS)
+
+        atexit.register(stop)
+        try:
+            self._prepare(names, lambda done, total: exiting.is_set() and sys.exit())
+        finally:
+            ended.set()
+            atexit.unregister(stop)
+
+
+def _show(bar: "tqdm[NoReturn]", done: int, total: int) -> None:
+    bar.total = total
+    bar.update(done - bar.n)

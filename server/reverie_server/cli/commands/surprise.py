@@ -18,4 +18,4 @@ def run(args: argparse.Namespace) -> None:
         emit(surprise)
     else:
         table(["label", "bits"], surprise.labels.items())
-        say(f"\nThe scene: {surprise.bits:.3f} bits. Higher is odder.")
+        say(f"\nThe scene: {surprise.bits:.3f} bits. Near 0 is expected, and over 1 is odd.")
