@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+import shlex
 import tarfile
 import zipfile
 
@@ -87,7 +89,30 @@ READ_AT_ONCE = {
     "a number, then a list": each_image(lambda image, own: f"100{image[1]} {','.join(own)}"),
     "scores": each_image(lambda image, own: f"{image}\t" + "\t".join(f"{label} (0.9)" for label in own)),
     "percentages": each_image(lambda image, own: f"{image},{' 91%; '.join(own)} 7%", "image,tags"),
-    "words with counts": each_image(lambda image, own: f"{image},{':2|'.join(own)}:1|dog:0", "image,tags"),
+    "a flag in another language": grid("sichtbar", "nein", "ja"),
+    "counts of every label": grid("individuals", "0", "3"),
+    "deleted rows": each_pair(lambda image, label, n: f"{image},{label},False", "image,label,deleted")
+    + "p0.png,dog,True\n",
+    "a flag of the image": each_pair(
+        lambda image, label, n: f"{image},{label},{int(image < 'p2')}", "image,label,outdoor"
+    ),
+    "a flag beside a box": each_pair(
+        lambda image, label, n: f"{image},{label},0,0,1,1,{n % 2}", "image,label,x1,y1,x2,y2,lit"
+    ),
+    "a split's longer name": one_hot(hot(), ",in_validation_set", lambda image: f",{int(image < 'p2')}"),
+    "objects with answers": records(
+        lambda own: [{"name": one, "value": ["no", "yes"][one in own]} for one in LABELS]
+    ),
+    "a list of answers": each_image(
+        lambda image, own: json.dumps(
+            {"id": image, "tags": LABELS, "present": [one in own for one in LABELS]}
+        )
+    ),
+    "lists of numbers and of names": each_image(
+        lambda image, own: f'{image},"{list(map(LABELS.index, own))}","{own}"', "image,labels,label_names"
+    ),
+    "weka's baskets": ARFF.format("", ATTRIBUTES.replace("0, 1", " t"))
+    + each_image(lambda image, own: hot("?", "t")(own)),
     "a Python dict": each_image(lambda image, own: f'{image},"{dict.fromkeys(own, 0.5)}"', "image,tags"),
     "Python's pairs": each_image(lambda image, own: f'{image},"{[(one, 0.5) for one in own]}"', "image,tags"),
     "true and false": records(lambda own: {label: label in own for label in LABELS}),
@@ -119,6 +144,26 @@ NAMES = {"class_names": "names"}
     ("text", "advice", "options"),
     [
         (one_hot(hot(), ",checked", lambda _: ",True"), "--ignore-column", {"ignore_columns": ["checked"]}),
+        (
+            each_image(lambda image, own: f"{image},{':2|'.join(own)}:1|dog:0", "image,tags"),
+            "--strip-scores",
+            {"strip_scores": True},
+        ),
+        (
+            each_pair(lambda image, label, n: f"{label},{n},2,30,40,{image},640,480"),
+            "--label-column",
+            {"label_columns": ["1"]},
+        ),
+        (
+            lines(*(f"p{at},{label},{has:d}" for at, label, has in GRID)),
+            "--label-column",
+            {"label_columns": ["2"]},
+        ),
+        (
+            records(lambda own: [{"name": f"thing {at}", "category": one} for at, one in enumerate(own)]),
+            "--objects-path labels --label-path KEY",
+            {"objects_path": "labels", "label_path": "category"},
+        ),
         (one_hot(hot(), ",year", lambda _: ",1999"), "--ignore-column", {"ignore_columns": ["year"]}),
         (
             one_hot(hot(yes="13111")),
@@ -192,12 +237,70 @@ def test_odd_labels_can_be_kept(tmp_path):
     assert read(path, labels_as_written=True).graph.labels == ["004.6", "741.5", "823.9"]
 
 
-def test_a_flag_that_may_mean_absent_is_a_warning(tmp_path):
-    text = each_pair(lambda image, label, n: f"{image},{label},1", "image,label,seen") + "p1.png,dog,0\n"
-    path = write(tmp_path / "t.csv", text)
-    assert "--presence-column" in read(path).summary.warnings[0]
-    assert label_sets(read(path, presence_column="seen")) == IMAGES
-    assert read(path, presence_column="none").summary.warnings == []
+@pytest.mark.parametrize("copies", [1, 400])  # the first no may come long after the rows that are sampled
+@pytest.mark.parametrize(("no", "yes"), [("0", "1"), ("rejected", "accepted"), ("", "x")])
+def test_a_flag_that_may_mean_absent_is_asked_about(tmp_path, copies, no, yes):
+    pairs = each_pair(lambda image, label, n: f"{image},{label},{yes}")
+    path = write(tmp_path / "t.csv", f"image,label,seen\n{pairs * copies}p1.png,dog,{no}\n")
+    assert "--presence-column 3" in refusal(path)
+    assert label_sets(read(path, presence_column="3")) == IMAGES
+    for options in ({"presence_column": "none"}, {"ignore_columns": ["seen"]}):
+        assert "dog" in read(path, **options).graph.labels
+
+
+@pytest.mark.parametrize("answers", [(False, True), (0, 1), ("no", "yes")])
+def test_an_objects_flag_is_asked_about_too(tmp_path, answers):
+    text = records(lambda own: [{"name": one, "was seen": answers[one in own]} for one in LABELS])
+    advice = re.findall(r"say (--.*?name)\.", refusal(path := write(tmp_path / "t.jsonl", text)))
+    followed = [read(path, objects_path=own[1], label_path=own[3]) for own in map(shlex.split, advice)]
+    assert list(map(label_sets, followed)) == [IMAGES, [set(LABELS)] * 3]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "3d 4x4 10:30 16:9 c++",
+        "16:9 4:3 1:1 2.35:1 1:2.5",
+        "iso:400 aperture:2.8 rating:0 ev:0.3 year:2019",
+        "python:3.9 python:3.11 node:18.2 go:1.21 vault:0.9",
+        "floor:0 floor:1 floor:2 floor:3 floor:4",
+        "250.00 401.9 428.0 v58.61 414.01",
+        "1984 2001 0042 7 1999",
+    ],
+)
+def test_labels_with_numbers_stay_as_they_are(tmp_path, odd):
+    images = [[odd.split()[LABELS.index(label)] for label in own] for own in IMAGES * 4]
+    forms = {
+        "t.csv": lines("id,tags", *(f"p{at},{';'.join(own)}" for at, own in enumerate(images))),
+        "t.json": json.dumps([{"labels": [{"name": label} for label in own]} for own in images]),
+    }
+    for name, text in forms.items():
+        found = label_sets(read(write(tmp_path / name, text)))
+        assert sorted(map(sorted, found)) == sorted(map(sorted, images))
+
+
+def test_lists_of_years_have_no_ids(tmp_path):
+    images = [[1990, 1995], [1995, 2001, 1984], [1990, 1984], [2001, 1990, 1995]]
+    corpus = read(write(tmp_path / "t.json", json.dumps(images)))
+    assert label_sets(corpus) == [set(map(str, own)) for own in images]
+
+
+def test_class_numbers_give_way_to_the_words_that_they_always_match(tmp_path):
+    pairs = each_pair(lambda image, label, n: f"{image},{LABELS.index(label)},{label}")
+    assert label_sets(read(write(tmp_path / "t.csv", "image,label,species\n" + pairs * 3))) == IMAGES
+
+
+def test_mulans_parts_do_not_repeat_the_whole(tmp_path):
+    rows = [hot()(own) for own in IMAGES]
+    for name, part in {"sea": rows, "sea-train": rows[:2], "sea-test": rows[2:]}.items():
+        write(tmp_path / f"{name}.arff", ARFF.format("", ATTRIBUTES) + lines(*part))
+    assert label_sets(read(tmp_path)) == IMAGES
+
+
+def test_captions_are_not_tags(tmp_path):
+    for label in LABELS:
+        write(tmp_path / f"{label}.txt", f"A photo of a {label} on a sunny day, seen from above.")
+    assert "sentences" in refusal(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -244,6 +347,8 @@ def test_numbers_under_ids_that_count_up_are_labels(tmp_path):
         ("vocabulary.json", json.dumps({"tags": LABELS})),
         ("all.json", json.dumps(LABELS)),
         ("label_map.json", json.dumps({label: at for at, label in enumerate(LABELS)})),
+        ("how_often.csv", lines("label,count", *(f"{label},9" for label in LABELS))),
+        ("columns.csv", ",".join(LABELS)),
         ("tags.csv", lines("tag", *LABELS)),
         ("SampleSubmission.csv", "image,tags\nq1.png,sea|sky\nq2.png,sea|sky\n"),
         ("test_predictions_example.csv", lines("image,tags", *(f"q{at}.png,sea|sky" for at in range(9)))),

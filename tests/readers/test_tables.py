@@ -193,7 +193,7 @@ def test_what_is_unclear_is_refused_with_the_option_that_settles_it(tmp_path, te
         ("image,label\na1,cat\na1,#N/A\n", "line 3: the label #N/A is a spreadsheet's error"),
         ('"image"\t"tags"\n"1"\t"11"\t"cat"\n"2"\t"12"\t"dog"\n', "a cell more than the header"),
         ("id,a,b,c,d,e,f\n1,1,0,0,1,0,1\n2,0,1,1,0,1,7\n", "line 3: column 'f' holds '7'"),
-        ("a1,1,0,1\na2,0,1,1\n", "does not look like labels"),
+        ("a1,1,0,1\na2,0,1,1\n", "rows of 0 and 1"),
         ("a1,cat\nimage,label\na2,dog\n", "line 2: looks like a header"),
         ("id,tags\n1,cat;man, old\n2,sea;sky\n", "rows longer than its header"),
         ("a1:cat,dog\na2:sea\n", "--format image-names"),

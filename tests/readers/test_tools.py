@@ -1,7 +1,9 @@
 """Annotation tools' own formats, as their documentation describes them, each giving one known scene."""
 
+import base64
 import io
 import json
+import zlib
 
 import pyarrow as pa
 import pytest
@@ -16,9 +18,9 @@ SOFA = [[50, 100], [120, 50], [200, 90]]
 FLAT = [number for point in SOFA for number in point]
 
 
-def picture(width=200, height=100, **options):
+def picture(width=200, height=100, kind="JPEG", **options):
     content = io.BytesIO()
-    Image.new("L", (width, height)).save(content, "JPEG", **options)
+    Image.new("L", (width, height)).save(content, kind, **options)
     return content.getvalue()
 
 
@@ -26,6 +28,19 @@ def studio(**value):
     return {"original_width": 200, "original_height": 100, "value": value}
 
 
+MASK = base64.b64encode(zlib.compress(picture(150, 50, "PNG"))).decode()
+DETECTIONS = [
+    {"_cls": "Detection", "label": "cat", "bounding_box": [0.1, 0.2, 0.4, 0.4]},
+    {"_cls": "Detection", "label": "sofa", "bounding_box": [0.25, 0.5, 0.75, 0.5]},
+]
+SAMPLE = {
+    "filepath": "data/a.jpg",
+    "tags": ["validation"],
+    "guesses": {"_cls": "Detections", "detections": [DETECTIONS[0] | {"label": "dog", "confidence": 0.6}]},
+    "things": {"_cls": "Detections", "detections": DETECTIONS},
+}
+CLASSES = {"data.yaml": "names: [cat, sofa]"}
+PICTURES = {"a.jpg": picture(), "b.jpg": picture()}
 STUDIO = [
     studio(x=10, y=20, width=40, height=40, rotation=0, rectanglelabels=["cat"]),
     studio(points=[[x / 2, y] for x, y in SOFA], polygonlabels=["sofa"]),
@@ -191,6 +206,39 @@ FOLDERS = {
         ),
     },
     "vott": {"e.json": {"tags": [{"name": "dog"}], "assets": {"9f": VOTT}}},
+    "fiftyone's samples": {"samples.json": {"samples": [SAMPLE]}},
+    "fiftyone's samples, one a line": {"samples.jsonl": SAMPLE},
+    "yolo's turned boxes, with scores": CLASSES
+    | {"labels/a.txt": "0 .1 .4 .3 .2 .5 .4 .3 .6 0.9\n1 .25 .5 1 .5 1 1 .25 1 0.8"},
+    "yolo, as numpy saves it": CLASSES
+    | {"labels/a.txt": "0.0e+00 3.0e-01 4.0e-01 4.0e-01 4.0e-01\n1.0e+00 6.25e-01 7.5e-01 7.5e-01 5.0e-01"},
+    "kitti, with its calibrations": {
+        "label_2/a.txt": "cat 0.0 0 0 20 20 100 60 0 0 0 0 0 0 0\nsofa 0.0 0 0 50 50 200 100 0 0 0 0 0 0 0",
+        "image_2/a.png": picture(kind="PNG"),
+    }
+    | {f"calib/{name}.txt": "P0: 7.2e+02 0.0e+00\nP1: 7.2e+02 0.0e+00" for name in "ab"},
+    "labelme, with its picture first": {
+        "a.json": {
+            "imageData": "A" * 70_000,
+            "imageHeight": 100,
+            "imageWidth": 200,
+            "shapes": [{"label": "cat", "points": [[20, 20], [100, 60]]}, {"label": "sofa", "points": SOFA}],
+        }
+    },
+    "coco, with outlines alone": {
+        "a.json": {
+            "images": [{"id": 1, "width": 200, "height": 100}],
+            "categories": [{"id": 1, "name": "cat"}, {"id": 2, "name": "sofa"}],
+            "annotations": [
+                {"image_id": 1, "category_id": 1, "segmentation": [[20, 20, 30, 30], [90, 50, 100, 60]]},
+                {"image_id": 1, "category_id": 2, "bbox": [], "segmentation": [FLAT]},
+            ],
+        }
+    },
+    "tensorflow's label map": {
+        "a.csv": "filename,class,xmin,ymin,xmax,ymax\na.jpg,1,.1,.2,.5,.6\na.jpg,2,.25,.5,1,1",
+        "label_map.pbtxt": "item {\n  id: 1\n  name: 'cat'\n}\nitem { name: \"sofa\" id: 2 }",
+    },
     "vott's own files": {"9f-asset.json": VOTT},
     "supervisely": {
         "meta.json": {"classes": [{"title": "cat"}, {"title": "sofa"}, {"title": "dog"}], "tags": []},
@@ -199,8 +247,7 @@ FOLDERS = {
             "size": {"height": 100, "width": 200},
             "objects": [
                 {"classTitle": "cat", "points": {"exterior": [[20, 20], [100, 60]]}},
-                {"classTitle": "sofa", "points": {"exterior": SOFA, "interior": []}},
-                {"classTitle": "sofa", "bitmap": {"data": "eJw", "origin": [1, 2]}},
+                {"classTitle": "sofa", "bitmap": {"data": MASK, "origin": [50, 50]}},
             ],
         },
     },
@@ -323,6 +370,32 @@ def test_each_tools_folder_gives_the_scene(tmp_path, tool):
     corpus = read(saved(tmp_path, FOLDERS[tool]))
     assert scenes(corpus) == [SCENE], corpus.summary
     assert all("for having no labels" in warning for warning in corpus.summary.warnings)
+
+
+def test_yolos_yaml_stands_for_its_data_set(tmp_path):
+    labels = {"train/labels/a.txt": "0 0.3 0.4 0.4 0.4\n1 0.625 0.75 0.75 0.5"}
+    assert scenes(read(saved(tmp_path, CLASSES | labels) / "data.yaml")) == [SCENE]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat 20.0 20.0 100.0 60.0\nsofa 50 50 200 100",
+        "cat 0.9 20 20 100 60\nsofa 0.8 50 50 200 100",
+        "0 20 20 100 60\n1 50 50 200 100",
+        "imagesource:GF\ngsd:0.1\n20 40 60 20 100 40 60 60 cat 0\n50 50 200 50 200 100 50 100 sofa 1",
+    ],
+)
+def test_a_class_and_a_box_on_each_line(tmp_path, text):
+    corpus = read(saved(tmp_path, CLASSES | PICTURES | {"a.txt": text, "b.txt": text}), boxes="xyxy")
+    assert list(boxes_of(corpus).values()) == [SCENE, SCENE]
+
+
+def test_centres_are_not_taken_for_corners(tmp_path):
+    rows = [[f"p{at}", "cat", 0.1 + at / 30, 0.5, 0.2, 0.2] for at in range(25)]
+    path = write(tmp_path / "t.csv", as_csv([["image", "label", "x", "y", "w", "h"], *rows]))
+    assert "--boxes cxcywh" in read(path).summary.warnings[0]
+    assert boxes_of(read(path, boxes="cxcywh"))["p0"] == {"cat": [[0, 0.4, 0.2, 0.6]]}
 
 
 def test_a_named_format_skips_a_folders_lists_too(tmp_path):

@@ -61,7 +61,10 @@ def _order(boxes: Numbers, units: str, stated: str | None) -> str:
     misfits = {order: _misfits(as_fractions(boxes, BoxForm(order, units))) for order in ORDERS}
     best = min(misfits.values())
     # The fewer the boxes, the better another order must fit them to cast doubt on the stated one.
-    if stated and misfits[stated] <= best + max(0.25, 4 / len(boxes)):
+    fits = stated and misfits[stated] <= best + max(0.25, 4 / len(boxes))
+    # A centre that is taken for a corner puts only a few boxes outside, and shifts them all.
+    may_be_centres = stated == "xywh" and len(boxes) >= _ENOUGH and not misfits["cxcywh"]
+    if stated and fits and not (may_be_centres and misfits[stated] * len(boxes) > 1):
         if len(boxes) >= _ENOUGH and misfits[stated] > 0.75:
             raise UnclearBoxes(
                 "most of them do not fit in their images. Check the images' sizes, or say how the boxes "

@@ -47,6 +47,7 @@ FORMATS = {
     "yolo": Format("line_formats", "YOLO labels", (".txt",), ids="file", variant="yolo"),
     "yolo-keras": Format("line_formats", "YOLO labels for Keras", (".txt",), variant="yolo-keras"),
     "kitti": Format("line_formats", "KITTI labels", (".txt",), ids="file", variant="kitti"),
+    "box-lines": Format("line_formats", "one image's boxes", (".txt",), ids="file", variant="box-lines"),
     "tags": Format("line_formats", "one image's tags", (".txt",), ids="file", variant="tags"),
     "lists": Format("line_formats", "ids with lists of labels", (".txt",), is_table=True, variant="lists"),
     "arff": Format("arff", "ARFF", (".arff",)),

@@ -74,7 +74,9 @@ def _label_places(
         return set(
             places[: int(found[1])] if int(found[1]) > 0 else places[int(found[1]) :]
         ), "as its -C says"
-    flags = {at for at in places if len(values[at]) == 2 and set(map(amount, values[at])) == {0, 1}}
+    # Weka's own baskets have the one value t, and ? where an item is missing.
+    answers = [[amount(value) for value in own] for own in values]
+    flags = {at for at in places if answers[at] in ([0, 1], [1, 0], [1])}
     if flags and (listed or all(at in flags or names.is_detail_name(attributes[at]) for at in places)):
         return flags, "having the values 0 and 1"
     raise file.error(

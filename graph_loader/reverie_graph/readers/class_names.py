@@ -18,11 +18,12 @@ is_machine_id = re.compile(r"/[mg]/\w+").fullmatch
 SURE_NAME = "classes|(class|label)[-_ ]?(desc|name|list|map|dict|ind)|categories|dataset_meta|id2label"
 
 _FILE_NAME = re.compile(
-    rf".*({SURE_NAME}).*\.(csv|tsv|txt|json)|.*\.(names|labels|ya?ml)"
+    rf".*({SURE_NAME}).*\.(csv|tsv|txt|json)|.*\.(names|labels|pbtxt|ya?ml)"
     r"|(labels|names)\.txt|(labels|names|objects|notes|meta)\.json"
 )
 _LIST_KEYS = ("names", "classes", "class_names", "categories", "labels", "id2label", "label_map", "tags")
 _KEY = re.compile(r"\d+|/[mg]/\w+|n\d{8}")
+_PBTXT_FIELD = re.compile(r"""\b(\w++) ?: ?("[^"\n]*+"|'[^'\n]*+'|\d++)""")
 _LARGEST = 16 * 2**20
 
 
@@ -57,6 +58,10 @@ def parse(file: InputFile) -> ClassList | None:
                 found = in_json(content.get("names"))
                 return found and ClassList(found.names, file.path.name, "kpt_shape" in content)
         return None
+    if file.suffix == ".pbtxt":  # TensorFlow's label map
+        items = [dict(_PBTXT_FIELD.findall(item)) for item in text.split("}")]
+        pairs = [(own["id"], own.get("display_name") or own.get("name", "")) for own in items if "id" in own]
+        return _distinct([(key, name.strip("\"'")) for key, name in pairs], file.path.name)
     if text.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             return in_json(json.loads(text), file.path.name)

@@ -1,12 +1,14 @@
 """COCO and LVIS. An image's labels are its annotations' categories; LVIS's negative lists are not read."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, Pictures, Synonyms, Terms
+from reverie_graph.readers.nested.shapes import corners
 from reverie_graph.readers.values import BLANK, boxes_in, text_of
 
 _NO_SIZE = (BLANK, BLANK)
@@ -47,7 +49,7 @@ def read(file: InputFile) -> Iterator[Finding]:
             for part in annotation.get("segments_info", [annotation]):  # the panoptic form groups them
                 if (category := text_of(part["category_id"])) not in names:
                     raise file.error(f'category {category[:40]} is not among the "categories".', number)
-                boxes = boxes_in(part.get("bbox"))
+                boxes = boxes_in(part.get("bbox")) or _round_outlines(part.get("segmentation"))
                 yield (
                     number,
                     key,
@@ -58,6 +60,17 @@ def read(file: InputFile) -> Iterator[Finding]:
         raise file.error(f'has no "{error.args[0]}".', number) from error
     except (TypeError, AttributeError) as error:
         raise file.error(f"is not in COCO's form: {error}.", number) from error
+
+
+def _round_outlines(outlines: Any) -> list[Any]:
+    """Return the box round an object's polygons, if it has any."""
+    if not (
+        isinstance(outlines, list) and outlines and all(isinstance(own, list) and own for own in outlines)
+    ):
+        return []
+    numbers = list(chain.from_iterable(outlines))
+    left, top, right, bottom = corners(numbers[::2], numbers[1::2])
+    return [(left, top, right - left, bottom - top)]
 
 
 def _twice(kind: str, key: str, what: str, first: str, second: str) -> str:

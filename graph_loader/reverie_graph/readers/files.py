@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any, Self, TypeVar, cast
+from typing import IO, Any, AnyStr, Self, TypeVar, cast
 
 from reverie_graph import limits
 from reverie_graph.errors import CorpusError
@@ -86,6 +86,16 @@ class InputFile:
     def error(self, message: str, number: int = 0) -> CorpusError:
         return CorpusError(f"{self.path}{f', {self.unit} {number}' if number else ''}: {message}")
 
+    @contextmanager
+    def expecting(self, kind: str, *faults: type[Exception]) -> Iterator[None]:
+        """Turn what a library raises about a damaged file into an error that names the file."""
+        try:
+            yield
+        except CorpusError:
+            raise
+        except faults as error:
+            raise self.error(f"is not a sound {kind} ({str(error.__cause__ or error)[:200]}).") from error
+
     def check_unpacked(self, unpacked: int, packed: int | None = None) -> None:
         if unpacked > limits.most_unpacked(self.size if packed is None else packed):
             raise self.error(
@@ -134,11 +144,7 @@ class InputFile:
     def contains(self, pattern: str) -> bool:
         """Whether a short pattern is anywhere in the text."""
         with self.text() as stream:
-            text = ""
-            while chunk := stream.read(2**20):
-                if re.search(pattern, text := text[-100:] + chunk):
-                    return True
-        return False
+            return any(re.search(pattern, piece) for piece in pieces(stream))
 
     def head(self) -> bytes:
         with self.binary() as stream:
@@ -189,6 +195,13 @@ def input_file(path: str | os.PathLike[str], options: ReadOptions) -> InputFile:
     if not path.is_file():
         raise CorpusError(f"{path}: is not an ordinary file. Save a pipe's output to a file first.")
     return InputFile(path, path.stat().st_size, options)
+
+
+def pieces(stream: IO[AnyStr]) -> Iterator[AnyStr]:
+    """Yield a stream in pieces that overlap, so that anything short is whole in one of them."""
+    piece = stream.read(0)
+    while chunk := stream.read(2**20):
+        yield (piece := piece[-4096:] + chunk)
 
 
 def is_text(value: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import CHOICES, FORMATS, Format, format_named, names, side_files
+from reverie_graph.readers import CHOICES, FORMATS, Format, format_named, line_formats, names, side_files
 from reverie_graph.readers.files import InputFile, input_file
 from reverie_graph.readers.findings import Counted, Note, Understood, Warned
 from reverie_graph.readers.options import ReadOptions
@@ -39,9 +39,7 @@ def find_files(
     # A list of classes holds no images: it names the labels of the other files.
     if lists := [path for path, file in named.items() if side_files.is_class_list(file) and not chosen]:
         if len(lists) == len(set(places)):
-            raise named[lists[0]].error(
-                "is a list of class names, with no images. Name the file that uses it."
-            )
+            places += _label_folders(named[lists[0]])
         options = replace(options, class_names=options.class_names or str(lists[0]))
 
     found: dict[tuple[str, ...], Entry] = {}
@@ -59,6 +57,16 @@ def find_files(
             elif found.setdefault(real + entry[0].path.parts[len(path.parts) :], entry) is not entry:
                 notes.append(Counted("files named twice, and read once"))
     return list(found.values()), notes
+
+
+def _label_folders(listing: InputFile) -> list[Path]:
+    """Return the labels beside YOLO's data.yaml, which stands for its whole data set."""
+    folders = (listing.path.parent / split / "labels" for split in ("", "train", "val", "valid", "test"))
+    if listing.suffix in (".yaml", ".yml") and (found := list(filter(Path.is_dir, folders))):
+        return found
+    raise listing.error(
+        "is a list of class names, with no images. Also name the file or folder that uses it."
+    )
 
 
 def _from_folder(
@@ -100,6 +108,8 @@ def _belongs(file: InputFile, kind: Format) -> bool:
         return False
     # A damaged file among the images' must be an error, so only lists of pictures and notes are left out.
     may_be_damaged = kind.variant == "yolo" and re.match(r"\d+\s+-?[\d.]", file.start())
+    if kind.variant == "box-lines" and line_formats.are_box_lines(file):
+        return True
     return (
         bool(kind.variant in ("tags", "lists") or not file.start() or may_be_damaged)
         or format_of(file) is kind
@@ -120,7 +130,8 @@ def _recognised(folder: Path, files: list[InputFile]) -> list[Entry]:
         if file.suffix == ".txt" and not file.name.startswith(_SOILIE_NAMES):
             by_folder.setdefault(file.path.parent, []).append(file)
     texts = [entry for own in by_folder.values() for entry in _text_files(own, only_formats=bool(entries))]
-    # Beside a tool's own text files, the others are lists of pictures, and notes.
+    # Beside a tool's own text files, the others are lists of pictures, notes, and KITTI's calibrations.
+    texts = [entry for entry in texts if entry[1].variant in (*line_formats.LINES, "box-lines")] or texts
     texts = [(file, kind) for file, kind in texts if not kind.is_table] or texts
     return _without_stray_tables(folder, entries + texts)
 
@@ -152,6 +163,9 @@ def _text_files(files: list[InputFile], only_formats: bool) -> list[Entry]:
         return [(file, kind) for file in files if _belongs(file, kind)]
     if only_formats:
         return []
+    # By itself, one such file might as well be a table of ids and numbered labels.
+    if len(sample) > 1 and not files[0].options.delimiter and all(map(line_formats.are_box_lines, sample)):
+        return [(file, FORMATS["box-lines"]) for file in files]
     if len(sample) > 1 and set(kinds) == {FORMATS["csv"]} and _hold_tags(sample):
         return [(file, FORMATS["tags"]) for file in files]
     return [(file, kind) for file in files if (kind := format_of(file))]

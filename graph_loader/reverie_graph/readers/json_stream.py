@@ -33,6 +33,8 @@ def first_records(start: str) -> list[Any]:
     with suppress(ijson.JSONError, ValueError):
         for event, value in ijson.basic_parse(text.encode(), buf_size=1024, use_float=True):
             builder.event(event, value)
+            if event == "map_key":  # the key stays, even if its value is cut off
+                builder.event("string", "")
     return [*found, builder.value] if hasattr(builder, "value") else found
 
 

@@ -9,19 +9,26 @@ from reverie_graph.readers.class_names import ClassList
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, Terms
 from reverie_graph.readers.nested.shapes import corners
-from reverie_graph.readers.tables import lists
 from reverie_graph.readers.values import BLANK
 
 _NUMBER = r"-?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
-_FRACTION = r"-?(?:[01](?:\.\d*+)?|\.\d++|\d\.?\d*+[eE]-\d++)"
+_FRACTION = r"-?(?:[01](?:\.\d*+)?|\.\d++|\d\.?\d*+[eE](?:-\d++|\+0++))"
+_NAME = r"[^\W\d]\S*+(?: [^\W\d]\S*+)*+"
 
 LINES = {
-    "yolo": re.compile(rf"\d++(?:\.0*+)?(?:\s++{_FRACTION}){{4}}(?:\s++{_NUMBER})*+"),
+    "yolo": re.compile(rf"\d++(?:\.0*+|\.\d++e\+0\d)?(?:\s++{_FRACTION}){{4}}(?:\s++{_NUMBER})*+"),
     "yolo-keras": re.compile(rf"(.*?\S)((?: ++(?:{_NUMBER},){{4}}[^\s,]++)++)"),
-    "kitti": re.compile(rf"[^\W\d]\S*+(?: ++{_NUMBER}){{14,15}}"),
+    "kitti": re.compile(rf"({_NAME})((?: ++{_NUMBER}){{14,15}})"),
 }
+# A class, perhaps a score, and a box; or, as DOTA has it, four corners, a class, and whether it is difficult.
+_BOX_LINE = re.compile(
+    rf"(?P<name>{_NAME}|\d++)(?:\s++{_NUMBER})?(?P<box>(?:\s++{_NUMBER}){{4}})"
+    rf"|(?P<outline>(?:{_NUMBER}\s++){{8}})(?P<last>{_NAME})(?:\s++\d)?"
+)
+_NOTES = ("#", "imagesource:", "gsd:")
 
 _MARKS = re.compile("[,;|]")
+_CAPTION = re.compile(r"(?=.*\.$).*?\b\w++(?: \w++){5}")  # six words in a row, and a full stop
 _YOLO_LEVELS = 3  # from labels/train/a.txt up to the folder that holds the data set's own
 _IN_PIXELS = Terms(boxes=BoxForm("xyxy", "pixels", is_certain=True))
 _CENTRED, _OUTLINED = (
@@ -30,26 +37,32 @@ _CENTRED, _OUTLINED = (
 
 
 def read(file: InputFile, name: str) -> Iterator[Finding]:
-    return {"yolo": _yolo, "yolo-keras": _yolo_keras, "kitti": _kitti, "tags": _tags, "lists": _lists}[name](
-        file
-    )
+    readers = {"yolo": _yolo, "yolo-keras": _yolo_keras, "kitti": _kitti, "box-lines": _box_lines}
+    return (readers | {"tags": _tags, "lists": _lists})[name](file)
 
 
 def _yolo(file: InputFile) -> Iterator[Finding]:
     """A line is a class number, then a box's centre and size, or else the points of an outline."""
     classes, terms = _classes(file), None
     yield 0, file.stem, (), None
-    for number, line in _lines(file, "yolo", "a class number and a box, in fractions"):
-        label, *numbers = line.split()
-        is_outline = len(numbers) > 5 and not len(numbers) % 2 and not (classes and classes.has_keypoints)
-        # A key point is followed by how well it is seen, from 0 to 2.
-        is_outline = is_outline and max(map(float, numbers)) < 2
+    for number, line in _lines(file, LINES["yolo"], "a class number and a box, in fractions"):
+        label, *numbers = line[0].split()
+        is_outline = len(numbers) > 5 and not (classes and classes.has_keypoints) and _is_outline(numbers)
         if terms is not (terms := _OUTLINED if is_outline else _CENTRED):
             yield terms
-        box = corners(numbers[::2], numbers[1::2]) if is_outline else numbers[:4]
-        yield number, file.stem, [_name(file, classes, label.partition(".")[0], number)], (*box, BLANK, BLANK)
+        box = corners(numbers[:-1:2], numbers[1::2]) if is_outline else numbers[:4]  # a score may follow
+        yield number, file.stem, [_name(file, classes, f"{float(label):.0f}", number)], (*box, BLANK, BLANK)
     if classes:
         yield rewriting.named_by(classes)
+
+
+def _is_outline(texts: list[str]) -> bool:
+    """Whether these are points, and not a box followed by key points, or by a score and a track's number."""
+    numbers = list(map(float, texts))
+    # A key point is followed by how well it is seen: 0, 1 or 2.
+    if len(numbers) % 6 == 1 and set(numbers[6::3]) <= {0, 1, 2}:
+        return False
+    return max(numbers[: len(numbers) // 2 * 2]) < 2
 
 
 def _yolo_keras(file: InputFile) -> Iterator[Finding]:
@@ -71,20 +84,36 @@ def _yolo_keras(file: InputFile) -> Iterator[Finding]:
 def _kitti(file: InputFile) -> Iterator[Finding]:
     yield _IN_PIXELS
     yield 0, file.stem, (), None
-    for number, line in _lines(file, "kitti", "a KITTI label and its 14 numbers"):
-        label, *numbers = line.split()
-        if label.lower() != "dontcare":
-            yield number, file.stem, [label], (*numbers[3:7], BLANK, BLANK)
+    for number, line in _lines(file, LINES["kitti"], "a KITTI label and its 14 numbers"):
+        if line[1].lower() != "dontcare":
+            yield number, file.stem, [line[1]], (*line[2].split()[3:7], BLANK, BLANK)
+
+
+def are_box_lines(file: InputFile) -> bool:
+    lines = (line for line in map(str.strip, file.start().splitlines()) if not line.startswith(_NOTES))
+    return bool(_BOX_LINE.fullmatch(next(lines, "")))
+
+
+def _box_lines(file: InputFile) -> Iterator[Finding]:
+    """A line is a class and its box, whose order and units the numbers must show."""
+    yield 0, file.stem, (), None
+    for number, line in _lines(file, _BOX_LINE, "a class and a box"):
+        label, numbers = line["name"] or line["last"], (line["box"] or line["outline"]).split()
+        classes = _classes(file) if label.isdecimal() else None
+        box = numbers if line["box"] else corners(numbers[::2], numbers[1::2])
+        yield Terms() if line["box"] else _IN_PIXELS
+        yield number, file.stem, [_name(file, classes, label, number)], (*box, BLANK, BLANK)
 
 
 def _tags(file: InputFile) -> Iterator[Finding]:
     """One tag a line, or a single line of them."""
     lines = [line.strip() for line in file.lines() if line.strip() and not line.startswith("# ")]
     separator = file.options.label_separator
-    if separator is None and len(lines) == 1:
+    # A caption is left whole, so that it is refused as a sentence.
+    if separator is None and len(lines) == 1 and not _CAPTION.match(lines[0]):
         separator = next((mark for mark in "\t|;," if mark in lines[0]), None)
     if separator not in (None, "none"):
-        lines = [tag for line in lines for tag in line.split(lists.character(separator))]
+        lines = [tag for line in lines for tag in line.split(separator)]
     yield from rewriting.in_words(file, [(0, file.stem, lines, None)])
 
 
@@ -109,7 +138,7 @@ def are_ids_then_lists(lines: list[str]) -> bool:
 def _lists(file: InputFile) -> Iterator[Finding]:
     """An id and a space, then its labels."""
     separator = file.options.label_separator or max(",;|", key=file.start().count)
-    separator = "\n" if separator == "none" else lists.character(separator)
+    separator = "\n" if separator == "none" else separator
     lines = ((number, line.strip().partition(" ")) for number, line in enumerate(file.lines(), 1))
     records = (
         (number, image.removesuffix(":"), labels.split(separator), None)
@@ -119,11 +148,11 @@ def _lists(file: InputFile) -> Iterator[Finding]:
     yield from rewriting.in_words(file, records)
 
 
-def _lines(file: InputFile, name: str, expected: str) -> Iterator[tuple[int, str]]:
+def _lines(file: InputFile, pattern: re.Pattern[str], expected: str) -> Iterator[tuple[int, re.Match[str]]]:
     for number, line in enumerate(map(str.strip, file.lines()), 1):
-        if LINES[name].fullmatch(line):
-            yield number, line
-        elif line and not line.startswith("#"):
+        if found := pattern.fullmatch(line):
+            yield number, found
+        elif line and not line.startswith(_NOTES):
             raise file.error(f"is not {expected}: {line[:60]!r}", number)
 
 

@@ -2,67 +2,44 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from reverie_graph.readers.files import PICTURE_SUFFIX
-from reverie_graph.readers.values import amount
 
 _IMAGE = "(image|img|photo|picture|pic|scene|artwork|file)s?"
-
+_ROW_ID = "ids?|identifier|uuid"
 # Best first: beside image_id, a plain id numbers the rows.
-_ID_NAMES = [
-    re.compile(pattern)
-    for pattern in (
-        "(image|img)s?id",
-        "(image|img)s?(name|file|filename|path|key|no|number)?",
-        f"{_IMAGE}(id|name|path|no|number)",
-        "ids?|identifier|uuid",
-        f"{_IMAGE}|path",
-    )
-]
-_RANK = "(?:first|second|third|fourth|fifth|main|primary|secondary|other|extra|additional)"
-_LABEL_NAME = re.compile(rf"{_RANK}?(?:{_IMAGE})?(?:label|tag|keyword)(?:s|s?list|names|name)?(\d*|[a-j])")
-_HOW_TO_TYPE = re.compile(r"\([^()]*(separat|delimit)[^()]*\)", re.IGNORECASE)
-_LIKELY_LABEL_NAME = re.compile(
-    r"(?:class|categor|object|subject|concept|annotation|word|term)y?(?:s|es|ies|names|name)?\d*"
-)
-_DETAIL_NAME = re.compile(
+_IDS = ["(image|img)s?id", "(image|img)s?(name|file|filename|path|key|no|number)?"]
+_IDS += [f"{_IMAGE}(id|name|path|no|number)", _ROW_ID, f"{_IMAGE}|path"]
+_RANK = "(first|second|third|fourth|fifth|main|primary|secondary|other|extra|additional)"
+_LABEL = rf"{_RANK}?({_IMAGE})?(label|tag|keyword)(s|s?list|names?)?(\d*|[a-j])|regionattributes"
+_LIKELY_LABEL = r"(class|categor|object|subject|concept|annotation|word|term)y?(s|es|ies|names?)?\d*"
+_DETAIL = (
     rf"({_IMAGE})?(url|uri|link|width|height|size|split|subset|k?fold|source|date|time|timestamp|title|name|caption"
     r"|description|notes?|remarks?|comments?|author|licen[cs]e|confidence|score|index|unnamed\d*|indexlevel\d|)"
+    f"|{'|'.join(_IDS)}"
 )
-_HAS_ID_LOOK = re.compile(rf"\d|{PICTURE_SUFFIX.pattern}", re.IGNORECASE)
+_CLASS = "(class|cls|category|label|object|tag)"
+_SCORE = "conf|confidence|score|prob|probability|count|qty|quantity|abundance"
+_ABSENCE = "(is)?(absent|negative|missing|negated|deleted|rejected|wrong|not(present|seen|visible|found))"
+_ANSWER = (
+    f"value|answer|response|target|flag|gt|(ground)?truth|applies|(is)?relevant|has({_CLASS}|it)?|inimage"
+)
+_SPLIT = "(is|in|for)(train(ing)?|test)(set)?|(is|in|for)?(val|valid|validation|holdout)(set)?"
+_TRAIT = r"difficult|trunc\w*|occlu\w*|crowd|groupof|depiction|inside|primary|main|rank|order|position"
+_HOW_TO_TYPE = re.compile(r"\([^()]*(separat|delimit)[^()]*\)", re.IGNORECASE)
 
 
 @lru_cache(4096)
 def key(name: str) -> str:
     """Return a name without its letter case, spaces and punctuation, or a hint like "(comma separated)"."""
-    name = _HOW_TO_TYPE.sub("", name)
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", _HOW_TO_TYPE.sub("", name)).casefold())
 
 
 def id_rank(name: str) -> int:
     """Return how good a name for image ids this is, from 0 for the best."""
-    return next(
-        (rank for rank, pattern in enumerate(_ID_NAMES) if pattern.fullmatch(key(name))), len(_ID_NAMES)
-    )
-
-
-def is_id_name(name: str) -> bool:
-    return id_rank(name) < len(_ID_NAMES)
-
-
-def is_label_name(name: str) -> bool:
-    return bool(_LABEL_NAME.fullmatch(key(name))) or name == "region_attributes"  # in VIA's CSV
-
-
-def is_likely_label_name(name: str) -> bool:
-    """Whether this is a looser word for labels, such as class, which counts where there is no better."""
-    return bool(_LIKELY_LABEL_NAME.fullmatch(key(name)))
-
-
-def may_name_labels(name: str) -> bool:
-    return is_label_name(name) or is_likely_label_name(name)
+    return next((rank for rank, pattern in enumerate(_IDS) if re.fullmatch(pattern, key(name))), len(_IDS))
 
 
 def family(name: str) -> str:
@@ -70,63 +47,46 @@ def family(name: str) -> str:
     return re.sub(rf"^{_RANK}|\d+$|(?:(?<=label)|(?<=tag)|(?<=keyword))[a-j]$", "", key(name))
 
 
-def is_plural(name: str) -> bool:
-    return key(name).endswith(("s", "list")) and not key(name).endswith("class")
+def listed(things: Sequence[object]) -> str:
+    shown = (repr(own[:40]) if isinstance(own, str) else str(own) for own in things[:15])
+    return ", ".join(shown) + ", …" * (len(things) > 15)
 
 
-def is_detail_name(name: str) -> bool:
-    """Whether this names something about an image that is not a label."""
-    return bool(_DETAIL_NAME.fullmatch(key(name))) or is_id_name(name)
+def _named(*patterns: str) -> Callable[[object], bool]:
+    matches = re.compile("|".join(patterns)).fullmatch
+    return lambda name: bool(matches(key(str(name))))
 
 
-def looks_like_id(cell: object) -> bool:
-    return isinstance(cell, str) and bool(_HAS_ID_LOOK.search(cell))
+def _holding(pattern: str) -> Callable[[object], bool]:
+    search = re.compile(pattern, re.IGNORECASE).search
+    return lambda cell: isinstance(cell, str) and bool(search(cell))
 
 
-def is_picture_name(cell: object) -> bool:
-    return isinstance(cell, str) and bool(PICTURE_SUFFIX.search(cell))
+looks_like_id = _holding(rf"\d|{PICTURE_SUFFIX.pattern}")
+is_picture_name = _holding(PICTURE_SUFFIX.pattern)
+is_number = _holding(r"^\s*[-+]?(\d+([.,]\d+)?|\.\d+)(e[-+]?\d+)?%?\s*$")
 
-
-def is_flag(cell: str) -> bool:
-    return amount(cell) in (-1, 0, 1)
-
-
-def is_number(cell: object) -> bool:
-    return isinstance(cell, str) and bool(
-        re.fullmatch(r"\s*[-+]?(\d+([.,]\d+)?|\.\d+)([eE][-+]?\d+)?%?\s*", cell)
-    )
-
-
-def listed(names: list[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:15]) + ", …" * (len(names) > 15)
-
-
-def _named(pattern: str) -> Callable[[object], bool]:
-    return lambda name: bool(re.fullmatch(pattern, key(str(name))))
-
-
-_SCORE = "conf|confidence|score|prob|probability|count"
-_ABSENCE = "(is)?(absent|negative|missing|negated)"
-_CLASS = "(class|cls|category|label|object|tag)"
-
-# Each of these says whether a name is of its kind. A verdict says whether a row's label is in its image, in
-# any table. A presence does in a table of pairs, and so does an answer that holds yes and no. A trait
-# never does.
-is_row_id_name = _named("ids?|identifier|uuid")
+is_id_name = _named(*_IDS)
+is_row_id_name = _named(_ROW_ID)
 is_picture_word = _named("(photo|picture|pic|artwork|file)(id|name|path|no|number)?")
-is_class_number_name = _named(f"{_CLASS}(id|idx|index|no|num|number|code)?")
+is_label_name = _named(_LABEL)
+is_likely_label_name = _named(_LIKELY_LABEL)  # a looser word, which counts where there is no better
+may_name_labels = _named(_LABEL, _LIKELY_LABEL)
+is_plural = _named(r"\w*(s(?<!class)|list)")
+is_detail_name = _named(_DETAIL)  # something about an image that is not a label
+may_name_images = _named(r"\w*(url|uri|link|name|title)", rf"(?!({_DETAIL})$)\w+")
+is_class_number_name = _named(f"{_CLASS}(id|idx|index|no|num|number|code)?s?")
 is_name_of_names = _named(
     f"({_CLASS}|display|text)?(name|text|title|label)s?|class(es)?|categor(y|ies)|tags?"
 )
-is_score_name = _named(_SCORE)
-is_presence_name = _named(f"{_SCORE}|(is)?(present|positive)|presence|exists|\\w*yesno")
-is_verdict_name = _named("confidence|present")
-is_answer_name = _named(
-    rf"value|answer|response|target|flag|gt|(ground)?truth|applies|(is)?relevant|has({_CLASS}|it)?|inimage|{_ABSENCE}"
-)
-is_absence_name = _named(_ABSENCE)
 is_split = _named("train(ing)?|val|valid|validate|validation|test|unassigned")
-is_split_name = _named(
-    "(is|in|for)(train(ing)?|test)|(is|in|for)?(val|valid|validation|holdout)|split(train|test|val\\w*)"
-)
-is_trait_name = _named(r"(is)?(difficult|truncated|occluded|crowd|groupof|depiction|inside)|\w*(id|valid)")
+is_split_name = _named(_SPLIT, r"split(train|test|val\w*)")
+
+# A verdict says whether a row's label is in its image, in any table. A presence does in a table of pairs,
+# and so does an answer that holds yes and no. A trait never does.
+is_verdict_name = _named("confidence|present")
+is_presence_name = _named(_SCORE, r"(is)?(present|positive)|presence|exists|\w*yesno")
+is_answer_name = _named(_ANSWER, _ABSENCE)
+is_trait_name = _named(rf"(is)?({_TRAIT})|\w*id|k?fold|index|(class|cls|category)(idx|index)?", _SPLIT)
+is_score_name = _named(_SCORE)
+is_absence_name = _named(_ABSENCE)

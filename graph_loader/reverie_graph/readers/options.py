@@ -7,6 +7,8 @@ from typing import Literal
 from reverie_graph.boxes import BoxForm
 from reverie_graph.errors import CorpusError
 
+_SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "newline": "\n"}
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -22,6 +24,7 @@ class ReadOptions:
     image_sizes: str | None = None  # for boxes in pixels: "640x480", a file of sizes, or a folder of pictures
     class_names: str | None = None  # the path of a list that names class numbers or machine ids
     labels_as_written: bool = False  # take labels as they are, even if they look like numbers or scores
+    strip_scores: bool = False  # a number after a label, as in "cat:2", is its score or count
 
     # Tables. A column is given by its name, or by its number from 1.
     header: bool | None = None
@@ -56,6 +59,9 @@ class ReadOptions:
         return {part: path for part in parts if (path := getattr(self, f"{part}_path"))}
 
     def __post_init__(self) -> None:
+        for name in ("delimiter", "label_separator"):
+            if isinstance(given := getattr(self, name), str):
+                object.__setattr__(self, name, _SPELT.get(given.lower(), given))
         if not isinstance(self.boxes, str | None):
             raise CorpusError(f'boxes takes text, such as "xywh,pixels" or "none", not {self.boxes!r:.40}.')
         if self.boxes is not None and self.keeps_boxes:

@@ -32,7 +32,7 @@ _ROUND = re.compile(rf"\(n\)\(\(([^()]++)\)\(({_WORD})\)\){_SETTING}\((?:{_EVENT
 _GUESS = re.compile(rf"\(\(g\)\(({_TYPED})")
 
 _POINT = re.compile(r"\)\(\([bp]\)\((-?[0-9]{1,9}+ -?[0-9]{1,9}+)\)")
-_RADIUS = 20  # pixels, of the circle that the game uncovers round a point
+_RADIUS = 20  # pixels, for the circle that the game uncovers round a point; the files do not record it
 _TERMS = Terms(boxes=BoxForm("xyxy", "pixels", is_certain=True))
 
 _OTHER_LINE = re.compile(r"\((?!n\))\w+\)")

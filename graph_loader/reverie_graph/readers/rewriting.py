@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from reverie_graph.readers import class_names
@@ -14,7 +15,7 @@ Rewrite = Callable[[Sequence[str]], list[str]]
 
 AS_WRITTEN = "--labels-as-written"
 SCORED = re.compile(
-    r"\s*(?P<label>.*?[^\W\d].*?)\s*"
+    r"\s*(?P<label>\S.*?)\s*"
     r"(?:[:=(]\s*(?P<score>\d*\.?\d+%?|true|false)\)?| (?P<bare>[01]?\.\d+|[\d.]+%))\s*",
     re.IGNORECASE,
 )
@@ -48,12 +49,16 @@ def in_words(
         classes = class_names.find(file) if file.options.class_names else classes
     elif not labels or file.options.labels_as_written:
         return findings
+    if file.options.strip_scores or (not classes and _are_scored(file, sample)):
+        note = Understood("a score follows each label; 0 means absent")
+        plain = replace(file, options=replace(file.options, strip_scores=False))
+        findings = _rewritten(file, findings, _unscored, note)
+        # What the scores follow may be class numbers.
+        return in_words(plain, findings, classes) if file.options.strip_scores else findings
     if _are_vectors(sample, labels):
         return _rewritten(file, findings, *_by_place(file, classes or class_names.find(file), len(sample[0])))
     if classes or all(map(str.isdecimal, labels)) or any(map(is_machine_id, labels)):
         return _named(file, findings, classes, labels, must_name)
-    if _are_scored(labels):
-        return _rewritten(file, findings, _unscored, Understood("a score follows each label; 0 means absent"))
     return findings
 
 
@@ -125,23 +130,38 @@ def _by_place(file: InputFile, classes: ClassList | None, length: int) -> tuple[
     return present, named_by(classes)
 
 
-def _are_scored(labels: set[str]) -> bool:
-    if not all(len(label) < _LONGEST_SCORED and SCORED.fullmatch(label) for label in labels):
+def _are_scored(file: InputFile, sample: list[Sequence[str]]) -> bool:
+    """Whether a score follows each label, as in "cat:0.9". In "python:3.9" the number is no score."""
+    uses = [label for own in sample for label in own if label.strip()]
+    found = [scored for label in set(uses) if (scored := _scored(label))]
+    words = {word for word, _ in found}
+    # Times and ratios have no letters.
+    if len(found) < len(set(uses)) or sum(any(map(str.isalpha, word)) for word in words) <= len(words) / 2:
         return False
-    found = [match for label in labels if (match := SCORED.fullmatch(label))]
-    # In "synset:1234" the number is the label. Counts are small, and follow many different words.
-    counts = [int(match["score"]) for match in found if (match["score"] or "").isdecimal()]
-    is_plain = len(counts) < len(found)
-    return is_plain or (len({match["label"] for match in found}) > 2 and max(counts) <= _LARGEST_COUNT)
+    scores = {score for _, score in found}
+    if len(words) < 2 or max(scores) > _LARGEST_COUNT:  # as in "floor:1" and "iso:400"
+        return False
+    if max(scores) <= 1:
+        return True
+    # Scores vary from image to image, and counts are much the same few for every word. Versions are neither.
+    if len(uses) > 2 * len(found) and len(found) < 1.5 * len(words) < 3 * len(scores):
+        return False
+    raise file.error(
+        f"a number follows each label, as in {uses[0].strip()[:40]!r}. Say --strip-scores if it is a score "
+        f"or a count, or {AS_WRITTEN} if it is part of the label."
+    )
+
+
+def _scored(label: str) -> tuple[str, float] | None:
+    """Return the label before a score, and the score. A percentage becomes a fraction."""
+    if len(label) >= _LONGEST_SCORED or not (match := SCORED.fullmatch(label)):
+        return None
+    score = match["score"] or match["bare"]
+    return match["label"], (amount(score.removesuffix("%")) or 0) / (100 if "%" in score else 1)
 
 
 def _unscored(labels: Sequence[str]) -> list[str]:
-    found = [(label, len(label) < _LONGEST_SCORED and SCORED.fullmatch(label)) for label in labels]
-    return [
-        match["label"] if match else label
-        for label, match in found
-        if not match or amount((match["score"] or match["bare"]).removesuffix("%"))
-    ]
+    return [word for word, score in (_scored(label) or (label, 1) for label in labels) if score]
 
 
 def _rewritten(

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import FORMATS, Format, class_names
+from reverie_graph.readers import FORMATS, Format, class_names, names
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.image_sizes import is_list_of_sizes
 
@@ -21,6 +21,10 @@ _STARTS = re.compile(r'ImageID\b.*\b(OriginalURL|Rotation|LabelName1)\b|\{\s*"La
 def is_side_file(file: InputFile, kind: Format) -> bool:
     if kind is FORMATS["coco"]:  # captions, or the images of a test set
         return not file.contains('"category_id"')
+    if kind is FORMATS["arff"]:  # Mulan's data sets come whole, and again in two parts
+        whole = file.path.with_name(re.sub(r"[-_](train|test)\d*(?=\.)", "", file.path.name))
+        if whole != file.path and whole.is_file():
+            return True
     if kind.ids == "file" or kind.module in ("pkb", "nested.reading"):
         return False
     if _NAMES.fullmatch(file.name) or _STARTS.match(file.start()):
@@ -43,7 +47,7 @@ def is_class_list(file: InputFile) -> bool:
 
 def holds_no_images(file: InputFile) -> str | None:
     """Return what a table among others probably is, if it is not of labelled images."""
-    if file.size < _LARGEST_UNNAMED_LIST and holds_class_list(file):
+    if file.size < _LARGEST_UNNAMED_LIST and (holds_class_list(file) or _describes_classes(file)):
         return "a list of classes"
     # A template has made-up labels, the same for every image.
     rests = Counter(
@@ -56,6 +60,20 @@ def holds_no_images(file: InputFile) -> str | None:
             else None
         )
     return None
+
+
+def _describes_classes(file: InputFile) -> bool:
+    """Whether a text table is one row of names, or has a row of figures for each label, and no ids."""
+    rows = [re.split(r"[\t,;]", line) for line in file.start().splitlines() if line.strip()]
+    if file.suffix not in FORMATS["csv"].suffixes or not rows or len(rows[0]) < 2:
+        return False
+    header, *rows = rows
+    if not rows:
+        return not any(map(names.looks_like_id, header))
+    are_figures = all(names.is_number(cell) for row in rows for cell in row[1:])
+    are_distinct = len({row[0] for row in rows}) == len(rows)
+    is_by_label = names.may_name_labels(header[0]) and not any(map(names.is_id_name, header))
+    return is_by_label and are_figures and are_distinct
 
 
 def holds_class_list(file: InputFile) -> bool:

@@ -14,9 +14,9 @@ UNCALCULATED = "#FORMULA!"  # stands for a formula that was saved without its re
 BLANK = -np.inf  # stands for a box's number, or a size, that is not given
 UNREADABLE = (np.nan,) * 4  # stands for a box that is not four numbers
 
-_ANSWERS = dict.fromkeys(
-    ("true", "t", "yes", "y", "x", "✓", "✔", "present", "positive"), 1.0
-) | dict.fromkeys(("", "false", "f", "no", "n", "absent", "negative", "unsure"), 0.0)
+_YES = "true t yes y x ✓ ✔ present positive pos accepted correct ja oui si sí wahr vrai"
+_NO = "false f no n absent negative neg unsure rejected incorrect nein non nee falsch faux"
+_ANSWERS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(["", *_NO.split()], 0.0)
 _LISTS = (list, tuple, np.ndarray)
 _SHOWN_AS_THEY_ARE = (int, date, time, timedelta, Decimal, UUID)
 

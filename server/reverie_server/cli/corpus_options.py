@@ -33,6 +33,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     add("--image-sizes", metavar="WxH|PATH", help="for boxes in pixels: one size, a list, or the pictures")
     add("--class-names", metavar="FILE", help="a list that names class numbers or machine ids")
     add("--labels-as-written", action="store_true", help="keep labels that look like numbers or scores")
+    add("--strip-scores", action="store_true", help="the 2 of cat:2 is a score or count, not part of a label")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a table's first row names columns")
     add("--id-column", metavar="COLUMN", help="the name or number of a table's image ids, or none")
     add("--label-column", action="append", metavar="COLUMN", help="a column of labels, or all; may repeat")
@@ -74,6 +75,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         boxes=args.boxes,
         image_sizes=args.image_sizes,
         labels_as_written=args.labels_as_written,
+        strip_scores=args.strip_scores,
         header=args.header,
         id_column=args.id_column,
         label_columns=tuple(args.label_column or ()),

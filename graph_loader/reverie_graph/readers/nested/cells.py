@@ -3,17 +3,21 @@
 import ast
 import json
 import re
-import shlex
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from reverie_graph.readers import names
 from reverie_graph.readers.box_names import BoxNames
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, Terms
+from reverie_graph.readers.nested.paths import quoted
 from reverie_graph.readers.nested.shapes import size_in
 from reverie_graph.readers.nested.things import Image, UnclearLabel, things_in, with_boxes
+from reverie_graph.readers.values import amount
+
+LabelsOf = Callable[[list[Any]], list[str]]  # from a row's cells
 
 _OBJECTS = re.compile(
     r"""\s*(\[\s*)?\{\s*u?(["']).*?\2\s*:|\s*\[\s*[\[(]\s*["'][^"']*["'],\s*[\d.]+\s*[\])]"""
@@ -29,6 +33,39 @@ def hold_objects(cells: list[Any]) -> bool:
         for cell in cells
         if not isinstance(cell, str) or _OBJECTS.match(cell)
     )
+
+
+def are_named(cells: list[Any]) -> bool:
+    """Whether the objects have names, which are their labels even if they are numbers."""
+    return bool(re.search(r"""["']name["']: ?["']""", str(cells[:20])))
+
+
+def with_answers(
+    header: list[str], rows: list[list[Any]], labels_of: LabelsOf
+) -> tuple[LabelsOf, int | None]:
+    """Where a list of answers or scores stands beside the list of labels, blank the labels that it denies.
+
+    Return what then gives a row's labels, and the place of that list.
+    """
+    is_named = (names.is_presence_name, names.is_answer_name)
+    places = [at for at, name in enumerate(header) if any(test(name.removesuffix("s")) for test in is_named)]
+    listed = (at for at in places for cells in rows[:20] if at < len(cells) and _answers(cells[at]))
+    if (at := next(listed, None)) is None:
+        return labels_of, None
+
+    def present(cells: list[Any]) -> list[str]:
+        labels, answers = labels_of(cells), _answers(cells[at]) if at < len(cells) else []
+        if not isinstance(labels, list) or len(labels) != len(answers):
+            return labels
+        return [label if answer > 0 else "" for label, answer in zip(labels, answers, strict=True)]
+
+    return present, at
+
+
+def _answers(cell: Any) -> list[Any]:
+    items = parsed(cell)
+    amounts = [amount(str(item)) for item in items] if isinstance(items, list) else []
+    return [] if None in amounts else amounts
 
 
 def parsed(cell: Any) -> Any:
@@ -72,18 +109,14 @@ def unpacked(
                     raise TypeError(f"{value[:60]!r} is neither JSON nor Python, as the cells above are")
                 things = list(things_in(value, shapes[0] if len(shapes) == 1 else shapes or None))
             except UnclearLabel as error:
-                where = f"--objects-path {_path(header[label])} --label-path KEY" if header else "a header"
-                raise file.error(f"{error}. Name it with {where}.", number) from error
+                advice = error.advised(quoted(header[label])) if header else f"{error}. Add a header."
+                raise file.error(advice, number) from error
             except (TypeError, RecursionError) as error:
                 raise file.error(f"{error}.", number) from error
             yield number, image, things, size
 
     yield from with_boxes(terms, images())
     yield from notes
-
-
-def _path(name: str) -> str:
-    return name if name.isidentifier() else shlex.quote(json.dumps(name))
 
 
 def _is_object(item: Any) -> bool:

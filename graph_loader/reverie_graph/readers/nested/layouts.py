@@ -49,6 +49,19 @@ _VOTT = Layout(
     box="boundingBox || points",
     units="pixels",
 )
+_FIFTYONE_LABELS = "values(@)[].[detections, classifications][][]"
+_FIFTYONE = Layout(
+    "FiftyOne samples",
+    signature=f"filepath && ({_FIFTYONE_LABELS} | [0]._cls)",
+    id="filepath",
+    # Fields have any names. Without the usual one, what has no confidence is taken before a model's guesses.
+    objects=f"(ground_truth && {{own: ground_truth}} || @) | {_FIFTYONE_LABELS}"
+    " | ([?confidence == null] || [?confidence != `0`])",
+    label="label",
+    box="bounding_box",
+    order="xywh",
+    units="fractions",
+)
 
 # A tool may write several layouts. The first signature that fits decides.
 LAYOUTS = {
@@ -65,7 +78,10 @@ LAYOUTS = {
         Layout(
             "labelme's JSON",
             signature="type(shapes) == 'array'"
-            " && (imagePath || shapes[0].points || version && flags != null)",
+            " && (imagePath || shapes[0].points || version && flags != null)"
+            # The picture itself may come first, and fill the file's start.
+            " || imageData == '' && !(keys(@)[?!starts_with(@, 'image') && !ends_with(@, 'Color')"
+            " && @ != 'flags' && @ != 'version'])",
             id="_file",
             ids="file",
             size="[imageWidth, imageHeight]",
@@ -84,7 +100,7 @@ LAYOUTS = {
             size="size",
             objects="objects",
             label="classTitle",
-            box="points.exterior",
+            box="points.exterior || bitmap",
             units="pixels",
         )
     ],
@@ -129,10 +145,13 @@ LAYOUTS = {
             objects="[_value]",
             order="xywh",
             units="fractions",
-        )
+        ),
+        _FIFTYONE,
+        replace(_FIFTYONE, signature="samples[0].filepath && samples[0].*._cls", images="samples"),
     ],
     "via": [
         _VIA,
+        replace(_VIA, signature="filename && regions[0].shape_attributes", images=""),
         replace(_VIA, signature="_via_settings || _via_img_metadata", images="_via_img_metadata.*"),
     ],
     "vott": [

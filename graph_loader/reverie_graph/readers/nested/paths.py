@@ -1,5 +1,6 @@
 """Evaluating paths, and recognising a layout by its signature."""
 
+import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -37,6 +38,11 @@ def getter(path: str) -> Getter:
         return None
 
     return first_given
+
+
+def quoted(key: str) -> str:
+    """Return the path to a key."""
+    return key if key.isascii() and _KEY.fullmatch(key) else json.dumps(key, ensure_ascii=False)
 
 
 def fits(layout: Layout, first_records: list[Any]) -> bool:

@@ -13,7 +13,7 @@ from reverie_graph.readers import class_names, json_stream, names
 from reverie_graph.readers.files import InputFile, without_picture_suffix
 from reverie_graph.readers.findings import Finding, Terms, Understood
 from reverie_graph.readers.nested.layouts import LAYOUTS, Layout
-from reverie_graph.readers.nested.paths import fits, getter
+from reverie_graph.readers.nested.paths import fits, getter, quoted
 from reverie_graph.readers.nested.shapes import size_in
 from reverie_graph.readers.nested.things import Image, Thing, UnclearLabel, things_in, with_boxes
 from reverie_graph.readers.rewriting import in_words
@@ -85,7 +85,7 @@ def _id_path(sample: list[tuple[int, Any]]) -> str:
         return "_key"
     keys = sorted(filter(names.is_id_name, plain), key=names.id_rank)
     keys += [key for key, value in plain.items() if names.is_picture_name(value)]
-    return '"' + keys[0].replace("\\", "\\\\").replace('"', '\\"') + '"' if keys else ""
+    return quoted(keys[0]) if keys else ""
 
 
 def _followed(file: InputFile, records: Records, layout: Layout) -> Iterator[Image]:
@@ -116,11 +116,8 @@ def _followed(file: InputFile, records: Records, layout: Layout) -> Iterator[Ima
             things = [found for thing in objects for found in things_of(thing)]
             yield number, text_of(name), things, size_in(size_of(image)) if has_boxes else (BLANK, BLANK)
     except UnclearLabel as error:
-        if layout.objects != "@":
-            advice = f"--label-path {layout.label}{'.' * bool(layout.label)}KEY"
-        else:
-            advice = "--label-path, and the list of objects that it is in with --objects-path"
-        raise file.error(f"{error}. Name it with {advice}.", number) from error
+        objects = "LIST" if layout.objects == "@" else "" if layout.signature else layout.objects
+        raise file.error(error.advised(objects, layout.label and f"{layout.label}."), number) from error
     except (TypeError, JMESPathError, RecursionError) as error:
         raise file.error(f"{str(error)[:300]}.", number) from error
 

@@ -1,7 +1,10 @@
 """The box round a shape, whichever way a tool writes it, and the size of an image."""
 
+import base64
 import math
 import re
+import struct
+import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -32,7 +35,7 @@ def box_round(shape: Any) -> Placed | None:
         if len(shape) == 4:
             return _FORMS[None], shape
         return (_FORMS[None], UNREADABLE) if len(shape) % 2 else _outline(shape[::2], shape[1::2])
-    except (TypeError, ValueError, LookupError, ArithmeticError):
+    except (TypeError, ValueError, LookupError, ArithmeticError, struct.error, zlib.error):
         return _FORMS[None], UNREADABLE
 
 
@@ -87,6 +90,8 @@ def _of_object(shape: dict[str, Any]) -> Placed | None:
         return _outline(shape["all_points_x"], shape["all_points_y"])
     if "outline" in shape:
         return _outline(shape["outline"][::2], shape["outline"][1::2])
+    if "origin" in shape and "data" in shape:
+        return _of_bitmap(shape["origin"], base64.b64decode(shape["data"][:2000]))
     if "rim" in shape:
         radius = math.dist(shape["centre"], shape["rim"])
         return _FORMS["xyxy"], ellipse(shape["centre"][0], shape["centre"][1], radius, radius)
@@ -98,6 +103,12 @@ def _of_object(shape: dict[str, Any]) -> Placed | None:
     if inner and key == "coordinates" and inner[0].order == "xywh":  # Create ML's x and y are the centre
         return _FORMS["cxcywh"], inner[1]
     return inner
+
+
+def _of_bitmap(origin: Sequence[float], start: bytes) -> Placed:
+    """Supervisely's mask is a PNG cut to its object, as a rule compressed again. Its header has its size."""
+    header = start if start.startswith(b"\x89PNG") else zlib.decompressobj().decompress(start, 24)
+    return _FORMS["xywh"], (origin[0], origin[1], *struct.unpack_from(">II", header, 16))
 
 
 def _of_label_studio(shape: dict[str, Any]) -> Placed | None:

@@ -1,6 +1,7 @@
 """The labelled things in a list or an object of no known layout, found by the names of keys."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -10,6 +11,7 @@ from reverie_graph.boxes import BoxForm
 from reverie_graph.readers import names
 from reverie_graph.readers.box_names import is_shape_name
 from reverie_graph.readers.findings import Finding, Terms
+from reverie_graph.readers.nested.paths import quoted
 from reverie_graph.readers.nested.shapes import box_round
 from reverie_graph.readers.values import UNREADABLE, amount, text_of
 
@@ -17,15 +19,30 @@ Thing = tuple[list[str], Any]  # labels, and the shape that they fill
 Image = tuple[int, str, Iterable[Thing], Sequence[Any]]  # a line or row number, an id, the things, a size
 
 _DEEPEST_IMAGES = 3  # levels
+_VIA_DEFAULT = "not_defined"  # the name that VIA's sample project gives every region
 _SURE_KEY = re.compile(r"name|choices|(rectangle|polygon|ellipse|brush|keypoint)labels")
 _LIKELY_KEY = re.compile(r"(class|category|label)(id|index|title)|cls|detections|predictions")
 
 
 class UnclearLabel(TypeError):
-    """An object has several keys that may hold its label, or none."""
+    """An object has several keys that may hold its label, or none, or one that may say that it is absent."""
 
-    def __init__(self, keys: Sequence[str]) -> None:
-        super().__init__(f"it is not certain which key holds the label: {names.listed(list(keys))}")
+    def __init__(self, keys: Sequence[str], denial: str | None = None) -> None:
+        super().__init__(f"it is not certain which key holds the label: {names.listed(keys)}")
+        self._label, self._denial = keys[0] if denial else "KEY", denial
+
+    def advised(self, objects: str, within: str = "") -> str:
+        """Return the whole message, given the path of the objects, and of this one within each of them."""
+        label = f"--label-path {shlex.quote(within + quoted(self._label))}"
+        if not self._denial:
+            return f"{self}. Name it with {objects and f'--objects-path {shlex.quote(objects)} '}{label}."
+        objects = objects or "LIST"
+        present = f'{objects}[?!contains(`[false, 0, "no"]`, {within}{quoted(self._denial)})]'
+        return (
+            f"an object's {self._denial[:40]!r} says no. If that means that its label is absent, say "
+            f"--objects-path {shlex.quote(present)} {label}. If not, say --objects-path "
+            f"{shlex.quote(objects)} {label}."
+        )
 
 
 def things_in(value: Any, shapes: Any = None) -> Iterator[Thing]:
@@ -69,10 +86,13 @@ def with_boxes(terms: Terms, images: Iterable[Image], known: BoxForm | None = No
         yield number, image, unplaced, None
 
 
-def holds_images(record: dict[str, Any]) -> bool:
+def holds_images(record: object) -> bool:
     """Whether a file's only record is a whole data set, whose own lists of labels belong to no image."""
-    if any(map(names.is_picture_name, record.values())):
+    if not isinstance(record, dict) or any(map(names.is_picture_name, record.values())):
         return False
+    are_columns = all(isinstance(value, list | dict) for value in record.values())
+    if are_columns and ("data" in record or any(map(names.is_id_name, record))):
+        return True
     others = [value for key, value in record.items() if not names.may_name_labels(key)]
     for _ in range(_DEEPEST_IMAGES):
         groups = [
@@ -99,6 +119,7 @@ class _Roles(NamedTuple):
     likely: list[str]  # keys that may, where there is none of those
     shape: str | None
     presence: list[str]
+    others: list[str]  # keys that may say no to the label
 
 
 @lru_cache(256)
@@ -108,6 +129,7 @@ def _roles(keys: tuple[str, ...]) -> _Roles:
         [key for key in keys if names.is_likely_label_name(key) or _LIKELY_KEY.fullmatch(names.key(key))],
         next(filter(is_shape_name, keys), None),
         list(filter(names.is_presence_name, keys)),
+        [key for key in keys if not (names.is_trait_name(key) or names.is_detail_name(key))],
     )
 
 
@@ -138,6 +160,8 @@ def _of_object(thing: dict[str, Any], shape: Any) -> Iterator[Thing]:
     roles = _roles(tuple(thing))
     if any(thing[key] not in (None, "") and _amount(thing[key], otherwise=1) <= 0 for key in roles.presence):
         return
+    if any(thing[key] is True and names.is_absence_name(key) for key in roles.others):
+        return
     if not (roles.sure or roles.likely):
         if _is_tally(thing):
             yield from _of_tally(thing, shape)
@@ -153,12 +177,28 @@ def _of_object(thing: dict[str, Any], shape: Any) -> Iterator[Thing]:
     worded = [[key for key in keys if not _are_numbers(thing[key])] for keys in given]
     if keys := next(filter(None, worded + given), None):
         label = thing[keys[0]]
+        if names.key(keys[0]) == "name":  # it may name this one object, and another key its class
+            kinds = ["type"] * (label == _VIA_DEFAULT or names.looks_like_id(label))
+            keys = keys + [key for key in worded[1] + kinds if isinstance(thing.get(key), str)]
         if any(thing[key] != label for key in keys):
             raise UnclearLabel(keys)
+        if not (roles.shape or roles.presence or shape) and (denial := _denial(thing, roles, keys)):
+            if not names.is_answer_name(denial):
+                raise UnclearLabel(keys, denial)
+            return
         beside: Any = thing[roles.shape] if roles.shape and isinstance(label, list) else None
         if _are_lists(beside) and len(beside[0] or ()) != 2:  # a box for each label, not an outline's points
             shape = shape or beside
         yield from things_in(label, shape or (None if _are_lists(label) else thing))
+
+
+def _denial(thing: dict[str, Any], roles: _Roles, labels: list[str]) -> str | None:
+    """Return a key that may say that the object is absent. Among many keys, a 0 is likelier a number."""
+    for key in roles.others:
+        says_no = thing[key] is False or thing[key] == "no" or (thing[key] == 0 and len(thing) == 2)
+        if says_no and key not in labels and not names.is_absence_name(key) and box_round(thing) is None:
+            return key
+    return None
 
 
 def _amount(value: Any, otherwise: Any = None) -> Any:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 from reverie_graph.readers import names
@@ -32,17 +31,11 @@ class Table:
 
     @classmethod
     def of(cls, rows: Iterable[Row], **traits: Any) -> "Table":
-        rest = _trimmed(rows)
-        sample, cells = [], 0
-        for row in rest:
+        rest, sample, cells = _trimmed(rows), list[Row](), 0
+        while len(sample) < _SAMPLE_ROWS and cells < _SAMPLE_CELLS and (row := next(rest, None)):
             sample.append(row)
             cells += len(row[1])
-            if len(sample) >= _SAMPLE_ROWS or cells >= _SAMPLE_CELLS:
-                break
         return cls(sample, rest, **traits)
-
-    def rows_from(self, start: int) -> Iterator[Row]:
-        return chain(self.sample[start:], self.rest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +74,13 @@ class Column:
     def mostly(self, test: Callable[[str], object], share: float = 0.8) -> bool:
         return sum(map(bool, map(test, self.texts))) > share * len(self.texts)
 
+    @cached_property
+    def holds_answers(self) -> bool:
+        return self.mostly(lambda text: amount(text) in (-1, 0, 1))
+
+    def pairs_with(self, other: "Column") -> int:
+        return len(set(zip(map(str, self.cells), map(str, other.cells), strict=True)))
+
     def repeats(self, share: float = 0) -> bool:
         return len(set(self.texts)) < (1 - share) * len(self.texts)
 
@@ -96,7 +96,7 @@ def is_blank(cell: object) -> bool:
 def _trimmed(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
         cells = row[1]
-        while cells and isinstance(cells[-1], str) and not cells[-1].strip():
+        while cells and is_blank(cells[-1]):
             cells.pop()
         if cells:
             yield row

@@ -3,13 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import chain, dropwhile
 
 from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Counted, Note, Warned
 from reverie_graph.readers.tables import Row, Table, is_blank
-from reverie_graph.readers.tables.header import SEARCHED_ROWS, first_filled, is_comment, kinds_named
+from reverie_graph.readers.tables.header import SEARCHED_ROWS, delimiter_of, first_filled, is_comment
 from reverie_graph.readers.values import UNCALCULATED
 
 _RULE = re.compile(r"\s*:?[-=]{3,}[-=:+ ]*")
@@ -22,16 +22,15 @@ def in_columns(file: InputFile, table: Table) -> Table:
     if table.nested or any(len(cells) > 1 for _, cells in table.sample):
         return table
     for _, (line,) in table.sample[:SEARCHED_ROWS]:
-        for delimiter in "\t,;|":
-            if kinds_named(line.split(delimiter), file.options) == 2:
-                return Table.of(_parted(file, table, delimiter), splits_labels=delimiter == ",")
+        if delimiter := delimiter_of(line, file.options):
+            return Table.of(_parted(file, table, delimiter), splits_labels=delimiter == ",")
         if names.is_label_name(line):  # it heads a column of lists
             break
     return table
 
 
 def _parted(file: InputFile, table: Table, delimiter: str) -> Iterator[Row]:
-    for number, cells in table.rows_from(0):
+    for number, cells in chain(table.sample, table.rest):
         try:
             (parts,) = csv.reader(cells, delimiter=delimiter, skipinitialspace=True)
         except (csv.Error, ValueError) as error:
@@ -43,14 +42,14 @@ class Body:
     """The rows from `start` on, without comments, rules, repeated headers, and closing notes."""
 
     def __init__(self, file: InputFile, table: Table, start: int, header: list[str] | None) -> None:
-        self.rows = table.rows_from(start)
+        self.rows: Iterator[Row] = chain(table.sample[start:], table.rest)
         self._file, self._asides = file, 0
         self._closing: list[Row] = []
         if table.nested:
             return
         self.rows = self._without_asides(self.rows, header or [""])
         firsts = (first_filled(cells) for _, cells in reversed(table.sample[start:]))
-        ids = list(dropwhile(_may_close, firsts))
+        ids = list(dropwhile(lambda first: _is_prose(first) or _TOTAL.fullmatch(first), firsts))
         has_plain_ids = bool(ids) and all(names.looks_like_id(own) and not _is_prose(own) for own in ids)
         if has_plain_ids or (header and names.is_id_name(header[0])):
             self.rows = self._without_closing(self.rows, notes_stand_out=has_plain_ids)
@@ -69,8 +68,9 @@ class Body:
             cells = row[1]
             end = cells[-1].strip().lower()  # a glance at the last cell spares most rows the full test
             may_repeat = end == last or "---" in end or "===" in end
-            is_aside = may_repeat and _is_header_or_rule(cells, keys)
-            if is_aside or (cells[0][:1] in "#`" and is_comment(cells)):
+            if (may_repeat and _is_header_or_rule(cells, keys)) or (
+                cells[0][:1] in "#`" and is_comment(cells)
+            ):
                 self._asides += 1
             else:
                 yield row
@@ -103,10 +103,6 @@ def _is_header_or_rule(cells: list[str], keys: list[str]) -> bool:
 
 def _is_prose(cell: str) -> bool:
     return bool(_PROSE.match(cell)) and not names.is_picture_name(cell)
-
-
-def _may_close(cell: str) -> bool:
-    return _is_prose(cell) or bool(_TOTAL.fullmatch(cell))
 
 
 def _are_sums(cells: list[str], title: str) -> bool:

@@ -1,20 +1,12 @@
 """Which column holds the image ids, which hold labels, and which a box."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reverie_graph.readers import names
-from reverie_graph.readers.box_names import BoxNames, find_box
+from reverie_graph.readers.box_names import BoxNames, find_box, find_unnamed_box
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.tables import Column, Rows, flags, is_blank
-
-# Rows of boxes under no header, by whether each cell after the id is a Word, a Number or empty: the places
-# of the label and the box from there, and the box's order. The first two are Google AutoML's.
-_BOX_ROWS = dict.fromkeys(("WNN__NN", "WNNNNNNNN"), (1, (2, 3, 6, 7), "xyxy")) | {
-    "WNNNN": (1, (2, 3, 4, 5), None),
-    "NNNNW": (5, (1, 2, 3, 4), None),
-}
+from reverie_graph.readers.tables import Column, Rows, flags
 
 
 @dataclass(frozen=True)
@@ -25,13 +17,16 @@ class Roles:
     open_ended: bool = False  # every cell after the last label column is a label too
     most: float = 0  # if the columns' names are the labels: the most of one that a cell may say an image has
 
+    @property
+    def are_pairs(self) -> bool:
+        return self.id is not None and self.id.repeats(0.1)
+
 
 def named_roles(file: InputFile, columns: list[Column]) -> Roles:
     """Choose the columns of a table with a header."""
     options, labels = file.options, chosen(file, columns, file.options.label_columns)
-    image = next(iter(chosen(file, columns, [options.id_column])), None)
-    if options.id_column is None:
-        image = _id_column([own for own in columns if own not in labels or labels == columns], columns)
+    free = [own for own in columns if own not in labels or labels == columns]
+    image = chosen_one(file, columns, options.id_column) if options.id_column else _id_column(free, columns)
     ignored = [image, *chosen(file, columns, options.ignore_columns)]
     others = [own for own in columns if own not in ignored]
     if options.label_columns:
@@ -43,9 +38,9 @@ def named_roles(file: InputFile, columns: list[Column]) -> Roles:
     if not labels:
         raise file.error("has no column of labels beside its ids.")
     unused = [own for own in others if own not in labels]
-    if options.id_column is None and _may_lack_ids(image, labels) and any(map(_may_tie_rows, unused)):
+    if options.id_column is None and _may_miss_ids(image, labels, unused):
         raise file.error(
-            f"it is not certain which of its columns names the image: {_listed(columns)}. "
+            f"it is not certain which of its columns names the image: {names.listed(columns)}. "
             "Name it with --id-column, or say --id-column none if each row is an image."
         )
     return Roles(image, labels, _box(file, columns, unused), not most and labels[-1] is columns[-1], most)
@@ -56,16 +51,14 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
     options, at = file.options, next(own.at for own in columns if own.texts)
     if columns[at].mostly(names.is_split) and columns[at + 1].mostly(names.looks_like_id):
         at += 1  # AutoML puts TRAIN or TEST before the picture
-    image = next(iter(chosen(file, columns, [options.id_column])), None)
-    if options.id_column is None and _starts_with_ids(file, columns[at], rows[:500], has_ids):
-        image = columns[at]
+    image = chosen_one(file, columns, options.id_column)
+    if options.id_column is None:
+        pictures = (own for own in columns if all(map(names.is_picture_name, own.cells)))
+        image = None if columns[at].mostly(names.looks_like_id, 0.5) else next(pictures, None)
+        image = image or (columns[at] if _starts_with_ids(file, columns[at], rows[:500], has_ids) else None)
     boxes, labels = _box(file, columns, []), chosen(file, columns, options.label_columns)
-    kinds = Counter("".join(map(_kind, cells[at + 1 :])) for cells in rows[:200])
-    box_rows = [kind for kind in _BOX_ROWS if kinds[kind]]
-    if image is columns[at] and sum(kinds[kind] for kind in box_rows) > 0.8 * (kinds.total() - kinds[""]):
-        label, box, order = _BOX_ROWS[box_rows[0]]
-        labels = labels or [columns[at + label]]
-        boxes = boxes if boxes.box else BoxNames(order, [at + place for place in box], [])
+    if image is columns[at] and (found := find_unnamed_box(rows[:200], at)):
+        labels, boxes = labels or [columns[found[0]]], boxes if boxes.box else found[1]
     if labels and labels != columns:
         return Roles(image, labels, boxes)
     ignored = [image, *chosen(file, columns, [*options.ignore_columns, *options.box_columns])]
@@ -75,22 +68,21 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
     return Roles(image, labels, boxes, open_ended=labels[-1] is columns[-1])
 
 
-def chosen(file: InputFile, columns: list[Column], given: Sequence[str | None]) -> list[Column]:
+def chosen(file: InputFile, columns: list[Column], given: Sequence[str]) -> list[Column]:
     """Return the columns that the user gave by name or by number, in the table's order."""
-    if list(given) in (["all"], ["none"], [None]):
-        return columns if "all" in given else []
-    return sorted({_find(file, columns, str(name)) for name in given}, key=lambda own: own.at)
+    found = columns if list(given) == ["all"] else {_find(file, columns, name) for name in given}
+    return sorted(found, key=lambda own: own.at)
+
+
+def chosen_one(file: InputFile, columns: list[Column], name: str | None) -> Column | None:
+    return None if name in (None, "none") else _find(file, columns, str(name))
 
 
 def _find(file: InputFile, columns: list[Column], name: str) -> Column:
     found = [own for own in columns if own.name == name] + [own for own in columns if str(own.at + 1) == name]
     if found := found + [own for own in columns if names.key(own.name) == names.key(name) != ""]:
         return found[0]
-    raise file.error(f"has no column {name!r}. Its columns are {_listed(columns)}.")
-
-
-def _listed(columns: list[Column]) -> str:
-    return ", ".join(map(str, columns[:15])) + ", …" * (len(columns) > 15)
+    raise file.error(f"has no column {name!r}. Its columns are {names.listed(columns)}.")
 
 
 def _box(file: InputFile, columns: list[Column], unused: list[Column]) -> BoxNames:
@@ -105,8 +97,7 @@ def _id_column(free: list[Column], columns: list[Column]) -> Column | None:
     is_one_hot = sum(own.is_flag for own in columns) > max(len(columns) / 2, 2) and columns[0].repeats()
     free = [own for own in free if not own.is_flag or not (own.at or is_one_hot)]
     free = [own for own in free if all(isinstance(cell, str) for cell in own.cells)]
-    named = [own for own in free if names.is_id_name(own.name)]
-    named.sort(key=lambda own: names.id_rank(own.name))
+    named = sorted((own for own in free if names.is_id_name(own.name)), key=lambda c: names.id_rank(c.name))
     pictures = [own for own in free if all(map(names.is_picture_name, own.cells))]
     best = next(iter(named + pictures), None)
     if best and names.is_row_id_name(best.name) and not best.repeats():
@@ -118,10 +109,14 @@ def _id_column(free: list[Column], columns: list[Column]) -> Column | None:
 
 def _label_columns(file: InputFile, columns: list[Column], others: list[Column]) -> list[Column]:
     # Where each class number has a name of its own in another column, the names are the labels.
-    for numbers in (own for own in others if own.is_numeric and names.is_class_number_name(own.name)):
-        for words in (own for own in others if not own.is_numeric and names.is_name_of_names(own.name)):
-            pairs = set(zip(map(str, numbers.cells), map(str, words.cells), strict=True))
-            if len(pairs) <= 1.25 * min(len(set(numbers.texts)), len(set(words.texts))):
+    worded = [own for own in others if own.mostly(lambda text: any(map(str.isalpha, text)), 0)]
+    for numbers in (own for own in others if own not in worded and names.is_class_number_name(own.name)):
+        for words in worded:
+            kinds = min(len(set(numbers.texts)), len(set(words.texts)))
+            # Under any other name, the words must match the numbers exactly, and often.
+            is_often = kinds > 2 and numbers.repeats(0.7) and numbers.largest < 1000
+            slack = 1.25 if names.is_name_of_names(words.name) else is_often
+            if numbers.pairs_with(words) <= kinds * slack:
                 return [words]
     labels = [own for own in others if names.is_label_name(own.name)]
     likely = [own for own in others if names.is_likely_label_name(own.name)]
@@ -133,25 +128,18 @@ def _label_columns(file: InputFile, columns: list[Column], others: list[Column])
         return labels
     no_id = " and the images' with --id-column" * (len(others) == len(columns))
     raise file.error(
-        f"it is not certain which of its columns hold labels: {_listed(columns)}. Name them with "
-        f"--label-column (which may repeat, or be all){no_id}."
+        f"it is not certain which of its columns hold labels: {names.listed(columns)}. Name them with "
+        f"--label-column (which may repeat, or be all){no_id}. --ignore-column leaves one out."
     )
 
 
-def _may_lack_ids(image: Column | None, labels: list[Column]) -> bool:
-    """Whether there are no ids, or only a plain id by which every image would have one label."""
+def _may_miss_ids(image: Column | None, labels: list[Column], unused: list[Column]) -> bool:
+    """Whether a column may tie rows together, where there is no id, or each plain id would have one label."""
     is_single = len(labels) == 1 and not names.is_plural(labels[0].name) and labels[0].repeats()
     is_single = is_single and not any(mark in text for text in labels[0].texts for mark in "\n\t|;[{")
-    return image is None or (is_single and names.is_row_id_name(image.name) and not image.repeats())
-
-
-def _may_tie_rows(column: Column) -> bool:
-    identifies = not column.at or names.key(column.name).endswith(("url", "uri", "link", "name", "title"))
-    return (identifies or not names.is_detail_name(column.name)) and column.repeats()
-
-
-def _kind(cell: object) -> str:
-    return "_" if is_blank(cell) else "N" if names.is_number(cell) else "W"
+    lacks_ids = image is None or (is_single and names.is_row_id_name(image.name) and not image.repeats())
+    ties = (own for own in unused if not own.at or names.may_name_images(own.name))
+    return lacks_ids and any(own.repeats() for own in ties)
 
 
 def _starts_with_ids(file: InputFile, first: Column, rows: Rows, expected: bool | None) -> bool:
@@ -168,8 +156,10 @@ def _starts_with_ids(file: InputFile, first: Column, rows: Rows, expected: bool 
         if rise and (not first.repeats() or max(map(len, rows)) == first.at + 2):
             return True
         recur |= bool(codes) and min(codes) <= sorted(ids)[len(ids) // 2] <= max(codes)
-    if ((look_like_ids or expected) and not recur) or (expected is False and not look_like_ids):
-        return bool(look_like_ids or expected)
+    if (look_like_ids or expected) and not recur:
+        return True
+    if expected is False and (not look_like_ids or (first.repeats() and len(set(map(len, rows))) > 1)):
+        return False
     raise file.error(
         f"has no header, and its first column ({starts[0][:40]!r}, …) may hold image ids or labels"
         f"{', since such values also stand in later columns' * recur}. "
@@ -182,15 +172,11 @@ def _check_all_are_labels(file: InputFile, labels: list[Column], rows: Rows, ima
     full = [own for own in labels[: min(map(len, rows), default=0)] if len(own.texts) >= len(rows) > 1]
     numeric = [own for own in full if own.is_numeric]
     suspects = [own for own in full if all(("." if own in numeric else "://") in text for text in own.texts)]
-    if len(rows) > 2 and not all(
-        own.mostly(names.looks_like_id) for own in labels if own.texts
-    ):  # some are words
+    if len(rows) > 2 and not all(own.mostly(names.looks_like_id) for own in labels if own.texts):
         suspects += numeric * (len(set(map(len, rows))) == 1 or len(numeric) > 1)
-    elif len(labels) > 1 and not file.options.class_names:  # labels may be numbers, but not flags or boxes
-        are_boxes = len(numeric) >= 4 and image is not None and image.repeats(0.1)
-        suspects += numeric * (are_boxes or all(own.is_flag for own in full))
-    if len(rows) > 2 and not file.options.class_names:
-        suspects += [own for own in full[1:] if own.mostly(names.is_flag)]
+    if not file.options.class_names:  # labels may all be numbers, but not boxes or flags
+        suspects += numeric * (len(numeric) >= 4 and image is not None and image.repeats(0.1))
+        suspects += [own for own in full[1:] if own.holds_answers and len(rows) > 2]
     if first := min(suspects, key=lambda own: own.at, default=None):
         raise file.error(
             f"has no header, and {first} ({first.texts[0][:40]!r}, …) does not look like labels. Add a "

@@ -6,16 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import dropwhile, islice
+from itertools import islice
 
 from reverie_graph.readers import CHOICES, names
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding
-from reverie_graph.readers.tables import Row, Table, lists
-from reverie_graph.readers.tables.header import SEARCHED_ROWS, kinds_named
+from reverie_graph.readers.tables import Row, Table
+from reverie_graph.readers.tables.header import SEARCHED_ROWS, delimiter_of, kinds_named
 from reverie_graph.readers.tables.layout import read_table
 
-_DELIMITERS = "\t,;|"
 _IN_QUOTES = r'"(?:[^"]|"")*+"'
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"(?:[^"]|"")*+"|[^\t,;|]*+) *([\t,;|])')
 _QUOTED_LIST = re.compile(rf"(?=.*[;|]){_IN_QUOTES}\s*")
@@ -30,8 +29,7 @@ _WRITERS_QUOTES = re.compile(r'^"|\t"[^"\t,;\n]*+(?:[,;\n]|"")|^\d+(?:\t"[^"\t]*
 def read(file: InputFile) -> Iterable[Finding]:
     top = [line for line in islice(file.lines(), 200) if line.strip()]
     hint = _EXCEL_HINT.fullmatch(top[0]) if top else None
-    if file.options.delimiter:
-        delimiter = lists.character(file.options.delimiter)
+    if delimiter := file.options.delimiter:
         if len(delimiter) != 1 or delimiter in '"\r\n':
             raise file.error(f"--delimiter takes one character, or tab or space, not {delimiter!r}.")
     elif (file.options.format or "").lower() == "tsv":
@@ -39,8 +37,9 @@ def read(file: InputFile) -> Iterable[Finding]:
     else:
         delimiter = hint[1] if hint else _delimiter(file, top)
 
-    raw = delimiter == "\t" and not _has_writers_quotes(file)
-    rows = _split(file) if raw else _parsed(file, delimiter, top)
+    rows: Iterable[Row] = enumerate((line.rstrip().split("\t") for line in file.lines()), 1)
+    if delimiter != "\t" or _has_writers_quotes(file):
+        rows = _parsed(file, delimiter, top)
     if hint:
         rows = (row for row in rows if not _EXCEL_HINT.fullmatch(delimiter.join(row[1])))
     # With tabs and no header it is Reverie's own form, whose ids may be any words.
@@ -51,9 +50,8 @@ def read(file: InputFile) -> Iterable[Finding]:
 def _delimiter(file: InputFile, lines: list[str]) -> str:
     """Return what parts a header's names or else what follows the first cell of nearly every line."""
     for line in lines[:SEARCHED_ROWS]:
-        for delimiter in "\t" if "\t" in line else _DELIMITERS:
-            if _is_header(file, line, delimiter):
-                return delimiter
+        if delimiter := delimiter_of(line, file.options):
+            return delimiter
 
     lines = [line for line in lines if not line.startswith("#")] or lines
     if len(lines) > 1 and (header := re.fullmatch(r'\s*"?(\w+)"?([ :])\s*"?(\w+)"?\s*', lines[0])):
@@ -80,10 +78,6 @@ def _delimiter(file: InputFile, lines: list[str]) -> str:
     return delimiter
 
 
-def _is_header(file: InputFile, line: str, delimiter: str) -> bool:
-    return kinds_named(line[:10_000].split(delimiter), file.options) == 2
-
-
 def _parses(line: str, delimiter: str) -> bool:
     with suppress(csv.Error):
         return bool(list(_reader([line.rstrip()], delimiter=delimiter)))
@@ -107,14 +101,10 @@ def _has_writers_quotes(file: InputFile) -> bool:
     return False
 
 
-def _split(file: InputFile) -> Iterator[Row]:
-    return ((number, line.rstrip().split("\t")) for number, line in enumerate(file.lines(), 1))
-
-
 def _parsed(file: InputFile, delimiter: str, top: list[str]) -> Iterator[Row]:
     lines = (line.rstrip(" \n") + "\n" for line in file.lines())  # a space after the last quote is harmless
-    headed = list(dropwhile(lambda line: not _is_header(file, line, delimiter), top[:SEARCHED_ROWS]))
-    titles = top[: top.index(headed[0])] if headed else []
+    heads = (at for at, line in enumerate(top[:SEARCHED_ROWS]) if delimiter_of(line, file.options))
+    titles = top[: next(heads, 0)]
     if ill_quoted := {title for title in titles if not _parses(title, delimiter)}:
         lines = (line.replace('"', "") if line in ill_quoted else line for line in lines)
     if _is_from_r(top):

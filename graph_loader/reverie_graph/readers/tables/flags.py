@@ -7,7 +7,7 @@ from typing import Any
 from reverie_graph.readers import names
 from reverie_graph.readers.box_names import find_box
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.tables import Column
+from reverie_graph.readers.tables import Column, cell_at
 from reverie_graph.readers.values import amount
 
 _ADVICE = "If it is no label, name it with --ignore-column; if it is, say --label-column all"
@@ -61,24 +61,34 @@ def presence_column(others: list[Column], image: Column | None, label: Column) -
     # Unless rows are pairs, any other score or flag is about the image. A sample may be all of one label.
     if image is None or not (image.repeats() or label.repeats(0.99)):
         return next((own for own in others if names.is_verdict_name(own.name)), None), True
-    flags = [own for own in others if own.mostly(names.is_flag)]
+    flags = [own for own in others if own.holds_answers]
     named = [own for own in flags if names.is_answer_name(own.name) or "absent" in map(str.lower, own.texts)]
     if named := named + [own for own in others if names.is_presence_name(own.name)]:
         return min(named, key=lambda own: names.is_score_name(own.name)), True
-    flags = [own for own in flags if 0 < own.zeros < len(own.cells) and not names.is_trait_name(own.name)]
     # Where every image has a row for every label, nothing else can say which of them it has.
     images, labels = len(set(image.texts)), len(set(label.texts))
     is_grid = min(images, labels) > 1 and images * (labels - 1) < len(label.cells) <= images * labels
-    return flags[0] if flags else None, not flags or (is_grid and len(flags) == 1)
+    flags = flags or [own for own in others if is_grid and own.largest < math.inf and own.zeros > images]
+    # One answer for all of an image's rows is about the image. But the first rows may all say yes.
+    varied = [own for own in flags if own.zeros and (own.pairs_with(image) > images or not image.repeats())]
+    flags = varied + [own for own in flags if not own.zeros]
+    flags = [own for own in flags if not names.is_trait_name(own.name)]
+    return next(iter(flags), None), is_grid and len(flags) == 1 and flags[0] in varied
 
 
-def says_no(column: Column, cell: str) -> bool:
-    if (level := amount(cell)) is not None and cell:
-        return (level <= 0) != names.is_absence_name(column.name)
-    if level is None and not names.is_score_name(column.name):
+def says_no(column: Column, is_sure: bool, cells: list[Any]) -> bool:
+    cell = str(cell_at(cells, column.at)).strip()
+    level, is_score = amount(cell), names.is_score_name(column.name)
+    if not is_sure and level is not None and level <= 0:
+        raise TypeError(
+            f"{column} says no. Say --presence-column {column.at + 1} if that means that the row's label is "
+            "absent, or --presence-column none if it does not"
+        )
+    if is_sure and level is None and not is_score:
         raise TypeError(f"column {column} holds {cell[:40]!r}, where others say if the label is present")
-    # An empty cell is a no among yeses, but says nothing among scores.
-    return not (names.is_score_name(column.name) or names.is_absence_name(column.name))
+    if level is None or (is_score and not cell):  # an empty cell is a no, except among scores
+        return False
+    return (level <= 0) != names.is_absence_name(column.name)
 
 
 def _is_beside_flags(column: Column) -> bool:
@@ -90,6 +100,5 @@ def _is_beside_flags(column: Column) -> bool:
 def _are_counts(columns: list[Column]) -> bool:
     """Whether whole numbers say how many of each label an image has, rather than which class, or where."""
     header = [own.name for own in columns]
-    are_classes = all(map(names.may_name_labels, header))
     has_zeros = sum(own.zeros for own in columns) >= len(columns) * len(columns[0].cells) / 5
-    return has_zeros and not are_classes and not find_box(header).box
+    return has_zeros and not all(map(names.may_name_labels, header)) and not find_box(header).box

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from reverie_graph.readers import names
@@ -46,16 +47,16 @@ def header_place(rows: list[Row], options: ReadOptions) -> int | None:
     if named:
         return None
     # With only one kind of column named, nothing but plain titles may stand above.
-    for at, cells in enumerate(top):
-        if not _is_title(cells):
-            if kinds_named(cells, options):
-                return at
-            break
+    titles = list(takewhile(_is_title, top))
+    if len(titles) < len(top) and kinds_named(top[len(titles)], options):
+        return len(titles)
     # A lone "Labels" heads a column, unless it is the title of rows that start with ids.
     if sum(len(cells) > 1 and names.looks_like_id(first_filled(cells)) for cells in top) >= len(top) / 2:
         return None
-    lone = (at for at, cells in enumerate(top) if _labels_alone(cells, options))
-    return next((at for at in lone if all(map(_is_title, top[:at]))), None)
+    for at, (name, *rest) in enumerate(titles):
+        if not rest and (names.is_label_name(name) or _is_chosen(name, options.label_columns)):
+            return at
+    return None
 
 
 def kinds_named(cells: list[Any], options: ReadOptions) -> int:
@@ -73,6 +74,12 @@ def kinds_named(cells: list[Any], options: ReadOptions) -> int:
     if has_id and any(are_labels):
         return 2
     return int(first_is_name or any(map(names.is_label_name, texts)))
+
+
+def delimiter_of(line: str, options: ReadOptions) -> str | None:
+    """Return what parts the names in a line, if it is certainly a header."""
+    marks = options.delimiter or ("\t" if "\t" in line else ",;|")
+    return next((mark for mark in marks if kinds_named(line[:10_000].split(mark), options) == 2), None)
 
 
 def is_comment(cells: list[Any]) -> bool:
@@ -96,31 +103,21 @@ def _is_chosen(text: str, chosen: Sequence[str]) -> bool:
     return any(names.key(text) == names.key(name) != "" for name in chosen if not name.isdigit())
 
 
-def _labels_alone(cells: list[Any], options: ReadOptions) -> bool:
-    name = str(cells[0])
-    return len(cells) == 1 and (names.is_label_name(name) or _is_chosen(name, options.label_columns))
-
-
 def _is_title(cells: list[Any]) -> bool:
     """Whether the row is one cell of words. A lone id is an image without labels."""
-    if is_comment(cells):
-        return True
     only = cells[-1]
-    if not isinstance(only, str) or not all(map(is_blank, cells[:-1])):
-        return False
-    return " " in only.strip() or not names.looks_like_id(only)
+    is_alone = isinstance(only, str) and all(map(is_blank, cells[:-1]))
+    return is_comment(cells) or (is_alone and (" " in only.strip() or not names.looks_like_id(only)))
 
 
 def _are_titles(above: list[list[Any]], table: list[list[Any]]) -> bool:
     """Whether rows above a header are unlike the data below it."""
     wordy = [first_filled(cells) for cells in above if not _is_title(cells) and len(cells) > 1]
     below = [first_filled(cells) for cells in table[1:]]
-    if not wordy:
-        return True
     has_ids = any(names.looks_like_id(cell) for cells in table[1:] for cell in cells)
-    all_known = all(names.is_detail_name(str(name)) or names.is_label_name(str(name)) for name in table[0])
+    all_known = all(names.is_detail_name(name) or names.is_label_name(name) for name in table[0])
     are_unlike = set(map(_shape, wordy)).isdisjoint(map(_shape, below))
-    return (has_ids or all_known) and (are_unlike or not any(map(names.looks_like_id, below)))
+    return not wordy or ((has_ids or all_known) and (are_unlike or not any(map(names.looks_like_id, below))))
 
 
 def _shape(cell: object) -> str:
@@ -133,21 +130,14 @@ def _check_not_a_header(file: InputFile, rows: list[Row]) -> None:
     (number, first), others = rows[0], [cells for _, cells in rows[1:]]
     for later, cells in rows[1:SEARCHED_ROWS]:
         if kinds_named(cells, file.options) == 2 and names.is_id_name(str(first_filled(cells))):
-            raise file.error(
-                "looks like a header, but the rows above look like images. Remove them, or say --no-header.",
-                later,
-            )
+            doubt = "looks like a header, but the rows above look like images."
+            raise file.error(f"{doubt} Remove them, or say --no-header.", later)
     ids_below = sum(names.looks_like_id(first_filled(cells)) for cells in others) >= 0.9 * len(others)
-    no_id = not names.looks_like_id(first_filled(first)) or (
-        is_blank(first[0]) and not is_blank(others[0][0])
-    )
+    no_id = not names.looks_like_id(first_filled(first)) or is_blank(first[0]) > is_blank(others[0][0])
     if (ids_below and no_id) or (_is_numbered(first) and not _is_numbered(others[0])):
         shown = ", ".join(str(cell)[:30] for cell in first[:8])
-        raise file.error(
-            f"may be a header or an image: {shown}. Say --header and name its columns with --id-column and "
-            "--label-column, or say --no-header.",
-            number,
-        )
+        advice = "Say --header and name its columns with --id-column and --label-column, or say --no-header."
+        raise file.error(f"may be a header or an image: {shown}. {advice}", number)
 
 
 def _is_numbered(cells: list[Any]) -> bool:

@@ -20,34 +20,23 @@ def read(file: InputFile) -> Iterable[Finding]:
     file = json_stream.numbered(file)
     records = _by_image(file) if _is_map_of_images(file) else json_stream.records(file)
     sample = list(islice(records, _SAMPLE_RECORDS))
-    if len(sample) == 1 and _holds_columns(sample[0][1]):
+    if len(sample) == 1 and holds_images(sample[0][1]):
         raise file.error(
             "holds whole columns, or its images within an object. Say where they are with --images-path (a.b "
             'for a list, a.b.* for an object), or save a record an image, as pandas\' orient="records" does.'
         )
-    if sample and isinstance(sample[0][1], list):
-        table = Table.of(_lists(file, chain(sample, records)), has_header=False, has_ids=False, nested=True)
-    else:
-        table = Table.of(_objects(file, sample, records), has_header=True, nested=True)
-    return read_table(file, table, "JSON")
+    are_lists = bool(sample) and isinstance(sample[0][1], list)
+    rows = _lists(file, chain(sample, records)) if are_lists else _objects(file, sample, records)
+    return read_table(file, Table.of(rows, has_header=not are_lists, has_ids=False, nested=True), "JSON")
 
 
 def as_cell(value: object) -> Any:
     return value if isinstance(value, str | list | dict) else text_of(value)
 
 
-def _holds_columns(record: object) -> bool:
-    if not isinstance(record, dict):
-        return False
-    is_nested = all(isinstance(value, list | dict) for value in record.values())
-    return (is_nested and ("data" in record or any(map(names.is_id_name, record)))) or holds_images(record)
-
-
 def _is_map_of_images(file: InputFile) -> bool:
-    start = file.start()
-    if not start.startswith("{") or file.unit == "line":
-        return False
-    keys = next(iter(json_stream.first_records(start)), ())
+    is_object = file.unit != "line" and (start := file.start()).startswith("{")
+    keys = next(iter(json_stream.first_records(start)), ()) if is_object else ()
     return bool(keys) and all(names.looks_like_id(key) and not names.is_label_name(key) for key in keys)
 
 

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice, zip_longest
 from operator import itemgetter
 from typing import Any
@@ -11,16 +12,15 @@ from reverie_graph.boxes import BoxForm
 from reverie_graph.labels import normalise
 from reverie_graph.readers import names
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
-from reverie_graph.readers.findings import Counted, Finding, Terms, Understood, Warned
-from reverie_graph.readers.nested.cells import by_paths, hold_objects, unpacked
+from reverie_graph.readers.findings import Counted, Finding, Terms, Understood
+from reverie_graph.readers.nested import cells as objects
+from reverie_graph.readers.nested.cells import LabelsOf, hold_objects
 from reverie_graph.readers.rewriting import in_words
 from reverie_graph.readers.tables import Column, Row, Rows, Table, cell_at, flags, is_blank, lists
 from reverie_graph.readers.tables.body import Body, in_columns
-from reverie_graph.readers.tables.columns import Roles, chosen, named_roles, unnamed_roles
+from reverie_graph.readers.tables.columns import Roles, chosen, chosen_one, named_roles, unnamed_roles
 from reverie_graph.readers.tables.header import find_header
-from reverie_graph.readers.values import BLANK, text_of
-
-LabelsOf = Callable[[list[Any]], list[str]]
+from reverie_graph.readers.values import text_of
 
 _FILLERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "<NA>", "\\N", "-")
 
@@ -44,7 +44,7 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterator[Finding]:
     if not rows:
         yield Understood("a header, and no rows")
     elif header and file.options.paths:
-        yield from by_paths(file, header, all_rows)
+        yield from objects.by_paths(file, header, all_rows)
     else:
         yield from _by_columns(file, table, kind, header or [], rows, all_rows)
     yield from body.notes()
@@ -59,50 +59,41 @@ def _by_columns(
     roles = named_roles(file, columns) if header else unnamed_roles(file, columns, sample, table.has_ids)
     label, is_single = roles.labels[0], len(roles.labels) == 1
     has_objects = is_single and hold_objects(label.cells)
-    labels_of, cells_hold = _label_reader(file, roles, sample, table.nested, has_objects)
+    try:
+        labels_of, cells_hold = _label_reader(file, roles, sample, table.nested, has_objects)
+    except TypeError as error:
+        raise file.error(f"{error}.") from error
     if header:
         labels_of = _within_header(header, roles, sample, labels_of, table.splits_labels)
+    labels_of, answers_at = objects.with_answers(header, sample, labels_of)
 
-    presence, is_sure = next(iter(chosen(file, columns, [file.options.presence_column])), None), True
-    if header and is_single and not file.options.presence_column:
-        others = [own for own in columns if own not in (roles.id, label) and own.at not in roles.boxes.box]
+    presence, is_sure = chosen_one(file, columns, file.options.presence_column), True
+    if is_single and not (file.options.presence_column or (roles.open_ended and not header)):
+        used = [roles.id, label, *chosen(file, columns, file.options.ignore_columns)]
+        others = [own for own in columns if own not in used and own.at not in (answers_at, *roles.boxes.box)]
         presence, is_sure = flags.presence_column(others, roles.id, label)
-    if not is_sure:
-        doubt = f"{file.path.name}: column {presence} holds yes and no, and was ignored."
-        yield Warned(f"{doubt} If it says whether a row's label is present, name it with --presence-column.")
-        presence = None
-    yield Understood("; ".join([kind, *_describe(columns, roles, cells_hold, presence)]))
+        presence = presence if is_sure or not roles.boxes.box else None  # what has a box is there
+    yield Understood("; ".join([kind, *_describe(columns, roles, cells_hold, presence if is_sure else None)]))
 
     terms = Terms(file.unit, BoxForm(roles.boxes.order), has_ids=roles.id is not None)
     is_nested = has_objects or len(roles.boxes.box) == 1
-    box_of = list if is_nested else _box_reader(file, roles)  # `unpacked` takes the whole row for the box
-    records = _records(file, rows, roles, labels_of, presence, box_of)
-    findings = unpacked(file, terms, header, label.at, roles.boxes, records) if is_nested else records
+    box_of = list if is_nested else roles.boxes.reader()  # `unpacked` takes the whole row for the box
+    says_no = presence and partial(flags.says_no, presence, is_sure)
+    records = _records(file, rows, roles, labels_of, says_no, box_of)
+    found = objects.unpacked(file, terms, header, label.at, roles.boxes, records) if is_nested else records
+    must_name = has_objects and not objects.are_named(label.cells)
     yield terms
-    yield from findings if roles.most else in_words(file, findings, must_name=has_objects)
-
-
-def _box_reader(file: InputFile, roles: Roles) -> Callable[[list[Any]], Any] | None:
-    _, box, size = roles.boxes
-    if not (box and file.options.keeps_boxes):
-        return None
-    pick, last, no_size = itemgetter(*box, *size), max(box + size), () if size else (BLANK, BLANK)
-    return lambda cells: pick(cells if len(cells) > last else cells + [""] * last) + no_size
+    yield from found if roles.most else in_words(file, found, must_name=must_name)
 
 
 def _records(
-    file: InputFile,
-    rows: Iterable[Row],
-    roles: Roles,
-    labels_of: LabelsOf,
-    presence: Column | None,
-    box_of: Any,
+    file: InputFile, rows: Iterable[Row], roles: Roles, labels_of: LabelsOf, says_no: Any, box_of: Any
 ) -> Iterator[Finding]:
     id_at, number, negatives = roles.id.at if roles.id else None, 0, 0
     try:
         for image, (number, cells) in enumerate(rows, 1):
             name = str(image) if id_at is None else text_of(cells[id_at]) if id_at < len(cells) else ""
-            if presence and flags.says_no(presence, str(cell_at(cells, presence.at)).strip()):
+            if says_no and says_no(cells):
                 negatives += 1
                 yield number, name, [], None
             else:
@@ -124,43 +115,34 @@ def _label_reader(
     if len(places) > 1:
         _check_padding(file, rows)
     splitter, cells_hold = None, "one label a cell"
-    if separator := lists.character(file.options.label_separator or ""):
-        if separator != "none":
-            splitter, cells_hold = lists.split_by(separator), f"several labels a cell, split at {separator!r}"
-    elif len(places) == 1 and roles.open_ended and any(len(cells) > last.at + 1 for cells in rows):
-        lists.check_not_lists(file, last.cells)
-    elif len(places) == 1:
-        splitter, cells_hold = lists.choose_splitter(file, last, _are_pairs(roles))
+    if (separator := file.options.label_separator) and separator != "none":
+        splitter, cells_hold = lists.split_by(separator), f"several labels a cell, split at {separator!r}"
+    elif not separator and len(places) == 1:
+        if roles.open_ended and any(len(cells) > last.at + 1 for cells in rows):
+            lists.check_not_lists(last.cells)
+        else:
+            splitter, cells_hold = lists.choose_splitter(last, roles.are_pairs)
 
     def scattered(cells: list[Any]) -> list[Any]:
-        return [cell_at(cells, at) for at in places] + (cells[last.at + 1 :] if roles.open_ended else [])
+        return [cell_at(cells, at) for at in places[:-1]] + cells[last.at : end]
 
     end = None if roles.open_ended else last.at + 1
-    are_together = len(places) == last.at + 1 - places[0]
-    pick: LabelsOf = itemgetter(slice(places[0], end)) if are_together else scattered
+    pick: LabelsOf = itemgetter(slice(places[0], end)) if len(places) > last.at - places[0] else scattered
     if splitter is None and not nested:
         return pick, cells_hold
     split = splitter or lists.labels_in
     return lambda cells: [label for cell in pick(cells) for label in split(cell)], cells_hold
 
 
-def _are_pairs(roles: Roles) -> bool:
-    return roles.id is not None and roles.id.repeats(0.1)
-
-
 def _describe(columns: list[Column], roles: Roles, cells_hold: str, presence: Column | None) -> Iterator[str]:
-    def named(some: list[Column]) -> str:
-        shown = some if len(some) <= 6 else [*some[:3], f"… {some[-1]} ({len(some)} columns)"]
-        return ", ".join(map(str, shown))
-
     yield f"ids in {roles.id}" if roles.id else "each row is an image"
     every = f"every {'other ' * bool(roles.id)}column" * (roles.open_ended and not roles.labels[0].name)
-    yield f"labels in {every or named(roles.labels)}, {cells_hold}"
+    yield f"labels in {every or names.listed(roles.labels)}, {cells_hold}"
     box, size = ([columns[at] for at in places] * bool(roles.boxes.box) for places in roles.boxes[1:])
     used = {roles.id, presence, *roles.labels, *box, *size}
     parts = {"boxes in": box, "image sizes in": size, "presence in": [presence] if presence else []}
     parts["ignored"] = [own for own in columns if own.name and own not in used]
-    yield from (f"{what} {named(some)}" for what, some in parts.items() if some)
+    yield from (f"{what} {names.listed(some)}" for what, some in parts.items() if some)
 
 
 def _has_row_numbers(file: InputFile, header: list[str], rows: Rows) -> bool:
@@ -197,7 +179,7 @@ def _within_header(
     """Refuse cells past the header's end, unless they can only be more labels."""
     width, several = len(header), len(roles.labels) > 1
     usual = sum(len(cells) > width + splits_labels for cells in rows) > len(rows) / 2
-    is_list = names.is_plural(header[-1]) and not _are_pairs(roles)
+    is_list = names.is_plural(header[-1]) and not roles.are_pairs
     runs_on = roles.open_ended and (several or usual or is_list)
     if runs_on and not several:
         return labels_of

@@ -1,4 +1,4 @@
-"""Several labels in one cell."""
+"""Several labels in one cell. What cannot be read is a TypeError, to which the caller adds the place."""
 
 import csv
 import re
@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from reverie_graph.readers import names
-from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.nested.cells import parsed
 from reverie_graph.readers.tables import Column
 from reverie_graph.readers.values import text_of
@@ -14,16 +13,10 @@ from reverie_graph.readers.values import text_of
 Splitter = Callable[[Any], list[str]]
 
 _SEPARATORS = "\n\t|;,"  # the less likely inside a label, the earlier
-_SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "newline": "\n"}
 _QUOTED = r"""u?'(?:[^'\\]|\\.)*+'|u?"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_QUOTED})\s*+,?\s*+)*+[\])}}]")
 _EMPTY_LIST = ("set()", "character(0)")
 _NUMPY_STRING = re.compile(rf"np\.str_\(({_QUOTED})\)")
-
-
-def character(option: str) -> str:
-    """Return a separator that may have been given by its name."""
-    return _SPELT.get(option.lower(), option)
 
 
 def labels_in(cell: Any) -> list[str]:
@@ -61,7 +54,7 @@ def _is_bracketed(cell: str) -> bool:
     return is_tuple or cell[:1] + cell[-1:] in ("[]", "{}") or cell in _EMPTY_LIST
 
 
-def choose_splitter(file: InputFile, column: Column, ids_repeat: bool) -> tuple[Splitter | None, str]:
+def choose_splitter(column: Column, ids_repeat: bool) -> tuple[Splitter | None, str]:
     """Decide whether the one column of labels holds lists. Return how to split a cell, and that in words."""
     cells, plural = column.cells, names.is_plural(column.name)
     texts = [cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()]
@@ -75,31 +68,28 @@ def choose_splitter(file: InputFile, column: Column, ids_repeat: bool) -> tuple[
 
     barred = [text for text in divided if "|" in text or ";" in text]
     often_barred = len(barred) > len(texts) / 10
-    if ids_repeat:
-        # One (image, label) pair a row, where "boat, fishing" is one label.
-        if often_barred or (plural and _are_comma_lists(divided, texts)):
-            raise _unclear(file, (barred or divided)[0])
+    # In a table of pairs, "boat, fishing" is one label. The order of its rows may hide their repeated ids.
+    if ids_repeat and (often_barred or (plural and _are_comma_lists(divided, texts))):
+        raise _unclear((barred or divided)[0])
+    are_few = len(divided) < len(texts) / 2 and not often_barred
+    if ids_repeat or (not plural and (are_few or not divided)):
         return None, "one label a cell"
     if not divided:
         spaced = [text for text in texts if " " in text or "/" in text.lstrip("/")[2:]]
-        if plural and len(spaced) > len(texts) / 2:
-            raise _unclear(file, spaced[0])
-        return _unsplit if plural else None, "one label a cell"
-    if len(divided) < len(texts) / 2 and not often_barred:
-        # Perhaps pairs, in an order that hides their repeated ids.
-        if not plural:
-            return None, "one label a cell"
-        if not _are_comma_lists(divided, texts):
-            raise _unclear(file, divided[0])
+        if len(spaced) > len(texts) / 2:
+            raise _unclear(spaced[0])
+        return _unsplit, "one label a cell"
+    if are_few and not _are_comma_lists(divided, texts):
+        raise _unclear(divided[0])
 
     # The first mark that more than a stray cell holds must be in most of them.
     holding = {mark: [text for text in divided if mark in text] for mark in _SEPARATORS}
     mark = next(mark for mark in _SEPARATORS if len(holding[mark]) > 0.02 * len(divided))
     if len(holding[mark]) < 0.75 * len(divided):
-        raise _unclear(file, holding[mark][0])
+        raise _unclear(holding[mark][0])
     for other in _SEPARATORS.partition(mark)[2]:
         if len(holding[other]) > len(divided) / 2 and _parts_too(other, mark, holding[other]):
-            raise file.error(f"its cells hold both {mark!r} and {other!r}. {_UNCLEAR.format(texts[0][:60])}.")
+            raise TypeError(f"its cells hold both {mark!r} and {other!r}. {_unclear(texts[0])}")
     return split_by(mark), f"several labels a cell, split at {mark!r}"
 
 
@@ -112,13 +102,13 @@ def _parts_too(other: str, mark: str, texts: list[str]) -> bool:
     return other != "," or are_paths or sum(starts) > len(starts) / 2
 
 
-def check_not_lists(file: InputFile, cells: list[Any]) -> None:
+def check_not_lists(cells: list[Any]) -> None:
     """Refuse lists in a column whose rows run on past it: one of the two separators is inside a label."""
     barred = [cell for cell in cells if isinstance(cell, str) and re.search(r"[,;|\n]|^\s*\[", cell)]
     if len(barred) > len(cells) / 2:
-        raise file.error(
+        raise TypeError(
             f"has lists such as {barred[0][:60]!r}, and also rows longer than its header. Put quotes round "
-            "each list, name every column, or say --label-separator none if every cell is one label."
+            "each list, name every column, or say --label-separator none if every cell is one label"
         )
 
 
@@ -132,15 +122,12 @@ def _are_comma_lists(divided: list[str], texts: list[str]) -> bool:
 def _unsplit(cell: Any) -> list[str]:
     """Keep a cell whole, unless it turns out to be the kind of list that the first rows never showed."""
     if isinstance(cell, str) and any(mark in cell.strip() for mark in _SEPARATORS):
-        raise TypeError(_UNCLEAR.format(cell[:60]))
+        raise _unclear(cell)
     return labels_in(cell)
 
 
-_UNCLEAR = (
-    "{!r} may be one label or several. Say what stands between labels with --label-separator "
-    "(such as , or ; or space), or --label-separator none to keep cells whole"
-)
-
-
-def _unclear(file: InputFile, cell: str) -> Exception:
-    return file.error(_UNCLEAR.format(cell[:60]) + ".")
+def _unclear(cell: str) -> TypeError:
+    return TypeError(
+        f"{cell[:60]!r} may be one label or several. Say what stands between labels with --label-separator "
+        "(such as , or ; or space), or --label-separator none to keep cells whole"
+    )

@@ -15,16 +15,14 @@ from reverie_graph.readers.tables.json_rows import as_cell
 from reverie_graph.readers.tables.layout import read_table
 
 _BATCH_BYTES = 2**29
+_FAULTS = pa.ArrowException, OSError, ValueError, KeyError, OverflowError
 
 
 def read(file: InputFile) -> Iterator[Finding]:
     file = file.counting("row")
-    with file.seekable() as stream:
-        try:
-            rows = _rows(file, parquet.ParquetFile(stream))
-            yield from read_table(file, Table.of(rows, has_header=True, nested=True), "Parquet")
-        except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
-            raise file.error(f"is not a sound Parquet file ({str(error)[:200]}).") from error
+    with file.seekable() as stream, file.expecting("Parquet file", *_FAULTS):
+        rows = _rows(file, parquet.ParquetFile(stream))
+        yield from read_table(file, Table.of(rows, has_header=True, nested=True), "Parquet")
 
 
 def _rows(file: InputFile, stored: Any) -> Iterator[Row]:

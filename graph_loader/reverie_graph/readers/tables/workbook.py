@@ -4,20 +4,19 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import openpyxl
 
-from reverie_graph.errors import CorpusError
 from reverie_graph.readers import names
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.files import InputFile, pieces
 from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_place, kinds_named
 from reverie_graph.readers.tables.layout import read_table
 from reverie_graph.readers.values import UNCALCULATED, text_of
 
+_WORKBOOK = ".xlsx workbook", Exception  # openpyxl has no one type for a bad file
 _EXCEL_ROWS = 1_048_576
 _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -25,7 +24,7 @@ _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v
 def read(file: InputFile) -> Iterator[Finding]:
     file = file.counting("row")
     with file.seekable() as stream:
-        with _sound(file), zipfile.ZipFile(stream) as archive:
+        with file.expecting(*_WORKBOOK), zipfile.ZipFile(stream) as archive:
             if not any(name.startswith("xl/") for name in archive.namelist()):
                 raise file.error("is a zip archive, not a workbook. Unpack it, and load what it holds.")
             file.check_unpacked(sum(part.file_size for part in archive.infolist()))
@@ -34,9 +33,8 @@ def read(file: InputFile) -> Iterator[Finding]:
                 book = openpyxl.load_workbook(stream, read_only=True, data_only=calculated, keep_links=False)
         tables = {sheet.title: Table.of(_rows(file, sheet)) for sheet in book.worksheets}
         title = _choose_sheet(file, tables)
-        yield from read_table(
-            file, tables[title], f"sheet {title!r}" + f" of {len(tables)}" * (len(tables) > 1)
-        )
+        kind = f"sheet {title!r}" + f" of {len(tables)}" * (len(tables) > 1)
+        yield from read_table(file, tables[title], kind)
 
 
 def _has_uncalculated_formula(archive: zipfile.ZipFile) -> bool:
@@ -44,17 +42,14 @@ def _has_uncalculated_formula(archive: zipfile.ZipFile) -> bool:
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
             with archive.open(name) as part:
-                tail = b""
-                while chunk := part.read(2**20):
-                    if b"</f>" in (text := tail + chunk) and _NO_RESULT.search(text):
-                        return True
-                    tail = chunk[-4096:]
+                if any(b"</f>" in piece and _NO_RESULT.search(piece) for piece in pieces(part)):
+                    return True
     return False
 
 
 def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
     cells_read = 0
-    with _sound(file):
+    with file.expecting(*_WORKBOOK):
         sheet.reset_dimensions()  # some writers state them wrongly, and rows would be lost
         for number, cells in enumerate(sheet.iter_rows(), 1):
             cells_read += len(cells)  # a lone cell far to the right brings thousands of empty ones
@@ -62,16 +57,6 @@ def _rows(file: InputFile, sheet: Any) -> Iterator[Row]:
             if number > _EXCEL_ROWS:
                 raise ValueError("it has more rows than Excel allows")
             yield number, [UNCALCULATED if cell.data_type == "f" else text_of(cell.value) for cell in cells]
-
-
-@contextmanager
-def _sound(file: InputFile) -> Iterator[None]:
-    try:
-        yield
-    except CorpusError:
-        raise
-    except Exception as error:  # openpyxl has no one type for a bad file
-        raise file.error(f"is not a sound .xlsx workbook ({error.__cause__ or error!r:.200}).") from error
 
 
 def _choose_sheet(file: InputFile, tables: dict[str, Table]) -> str:
