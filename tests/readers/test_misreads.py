@@ -306,7 +306,8 @@ def test_captions_are_not_tags(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (grid("value", "0", "1").replace("rope,1", "rope,1?"), "holds '1?', where others say if"),
+        (grid("value", "0", "1").replace("rope,1", "rope,1?"), "holds '1?', not yes or no"),
+        (grid("status", "absent", "confirmed"), "holds 'confirmed', not yes or no"),
         (READ_AT_ONCE["a Python dict"].replace("'rope':", "'rope'"), "line 4: .* is neither JSON nor Python"),
         ("id,tags\n1,Places;Paris|People;Ann\n2,People;Bo|Places;Rome\n", "both '|' and ';'"),
         ('id,tags\n1,"a|b, c|d"\n2,"e|f, g|h"\n3,"i|j, k|l|m"\n', "both '|' and ','"),

@@ -64,6 +64,7 @@ def _holding(pattern: str) -> Callable[[object], bool]:
 
 looks_like_id = _holding(rf"\d|{PICTURE_SUFFIX.pattern}")
 is_picture_name = _holding(PICTURE_SUFFIX.pattern)
+is_absent = _holding("^absent$")
 is_number = _holding(r"^\s*[-+]?(\d+([.,]\d+)?|\.\d+)(e[-+]?\d+)?%?\s*$")
 
 is_id_name = _named(*_IDS)

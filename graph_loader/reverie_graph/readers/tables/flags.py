@@ -62,8 +62,8 @@ def presence_column(others: list[Column], image: Column | None, label: Column) -
     if image is None or not (image.repeats() or label.repeats(0.99)):
         return next((own for own in others if names.is_verdict_name(own.name)), None), True
     flags = [own for own in others if own.holds_answers]
-    named = [own for own in flags if names.is_answer_name(own.name) or "absent" in map(str.lower, own.texts)]
-    if named := named + [own for own in others if names.is_presence_name(own.name)]:
+    named = [own for own in others if names.is_presence_name(own.name) or own.mostly(names.is_absent, 0)]
+    if named := [own for own in flags if names.is_answer_name(own.name)] + named:
         return min(named, key=lambda own: names.is_score_name(own.name)), True
     # Where every image has a row for every label, nothing else can say which of them it has.
     images, labels = len(set(image.texts)), len(set(label.texts))
@@ -71,9 +71,8 @@ def presence_column(others: list[Column], image: Column | None, label: Column) -
     flags = flags or [own for own in others if is_grid and own.largest < math.inf and own.zeros > images]
     # One answer for all of an image's rows is about the image. But the first rows may all say yes.
     varied = [own for own in flags if own.zeros and (own.pairs_with(image) > images or not image.repeats())]
-    flags = varied + [own for own in flags if not own.zeros]
-    flags = [own for own in flags if not names.is_trait_name(own.name)]
-    return next(iter(flags), None), is_grid and len(flags) == 1 and flags[0] in varied
+    flags = [own for own in flags if (own in varied or not own.zeros) and not names.is_trait_name(own.name)]
+    return max(flags, key=lambda own: own.zeros, default=None), is_grid and flags == varied[:1]
 
 
 def says_no(column: Column, is_sure: bool, cells: list[Any]) -> bool:
@@ -85,7 +84,7 @@ def says_no(column: Column, is_sure: bool, cells: list[Any]) -> bool:
             "absent, or --presence-column none if it does not"
         )
     if is_sure and level is None and not is_score:
-        raise TypeError(f"column {column} holds {cell[:40]!r}, where others say if the label is present")
+        raise TypeError(f"{column} holds {cell[:40]!r}, not yes or no. Mend it, or see --presence-column")
     if level is None or (is_score and not cell):  # an empty cell is a no, except among scores
         return False
     return (level <= 0) != names.is_absence_name(column.name)
