@@ -54,3 +54,10 @@ def test_beds_differ_but_are_still_bedrooms():
     assert len(set(scenes)) >= 18
     assert np.mean([world.occurs(["bed", *scene]) for scene in scenes]) >= 0.8
     assert sum("pillow" in scene for scene in scenes) >= 6
+
+
+def test_cues_that_never_meet_get_different_scenes_too():
+    world = World(demo_graph())
+    assert (
+        len({frozenset(world.imagine(WARM, ["elephant", "keyboard"], seed=seed)) for seed in range(10)}) > 4
+    )

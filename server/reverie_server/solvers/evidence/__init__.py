@@ -63,18 +63,21 @@ class Evidence:
         return _among(worth_reading(around), choose, around, size, rng)
 
     def _draw(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
-        """Return the best scene of the first draw that leaves a plausible one, or else of the last."""
+        """Return the best scene of the first draw that leaves a plausible one."""
+        plausible, tries = PLAUSIBLE**self.temperature, []
         for at_hand in draws(around, size, self.temperature, rng):
             scene, history = _among(at_hand, self._choose, around, size, rng)
-            if history[-1, CHANCE] >= PLAUSIBLE**self.temperature:
-                break
-        return scene, history
+            if history[-1, CHANCE] >= plausible:
+                return scene, history
+            tries.append((scene, history))
+        # Not even the whole sense gave one, so hold the draws to its standard.
+        return next(tried for tried in tries if tried[1][-1, CHANCE] >= plausible * history[-1, CHANCE])
 
     def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
         """Return the better of the grown scene and the witnessed one, with its history."""
         cues, priorities = around.cues, rng.random(len(around))
         facts = Facts.of(around, float(self.distinctiveness), TIE_BREAK * priorities)
-        weights = Weights.of(float(self.distinctiveness), float(self.caution))
+        weights = Weights.of(float(self.distinctiveness), float(self.caution), size)
         length = min(max(self.shortlist, 2 * size), len(around) - cues)
         shortlist = highest(facts.appeal, priorities[cues:], cues, length)
         rivals = find_rivals(around, facts, shortlist) if weights.rivals else shortlist[:0]

@@ -30,10 +30,11 @@ class Weights(NamedTuple):
     new_images: float  # how many to hope for the scene in, for each image that the cue has
 
     @classmethod
-    def of(cls, distinctiveness: float, caution: float) -> Self:
+    def of(cls, distinctiveness: float, caution: float, size: int) -> Self:
         listening = 48 * distinctiveness
+        trust = min(1, 4 / (size - 1))  # the chance of a large scene is a rough estimate
         return cls(
-            chance=caution * (1 + 0.36 * listening),
+            chance=caution * (1 + 0.36 * listening * trust),
             recurrence=listening,
             rivals=0.42 * distinctiveness * listening,
             discord=0.15 * listening,
