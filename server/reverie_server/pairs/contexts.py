@@ -67,7 +67,9 @@ class Contexts:
     def rates(self, places: Indices) -> Floats:
         """Estimate, by place, P(label | the cues and one of these labels)."""
         around = self.around
-        pairs = count_table(around.rows, around.members[places], around.members)
+        pairs = count_table(
+            around.rows, around.members[places], around.members, len(around.graph_label_images)
+        )
         counts = self.cue_images, self.holding, around.label_images, around.total_images
         return _meetings(places, pairs, *counts) / max(1, int(self.holding[places].sum()))
 

@@ -5,12 +5,16 @@ import numpy as np
 from reverie_server.pairs.rows import Counts, Indices, Rows
 from reverie_server.runtime.jit import kernel
 
+UNREAD = -1
 _EDGES_PER_SEARCH = 10  # reading this many edges takes about as long as searching a row for one
 
 
 @kernel
-def count_table(rows: Rows, labels: Indices, others: Indices) -> Counts:
-    """Return n(label, other), with a row for each label. The others are distinct, and need no rows."""
+def count_table(rows: Rows, labels: Indices, others: Indices, longest_row: int) -> Counts:
+    """Return n(label, other), with a row for each label. The others are distinct, and need no rows.
+
+    A label that meets more than `longest_row` labels gets UNREAD throughout.
+    """
     starts, ends, targets, shared = rows
     count = len(others)
     table, found = np.empty((len(labels), count), np.int32), np.empty(count + 1, np.int32)
@@ -22,7 +26,9 @@ def count_table(rows: Rows, labels: Indices, others: Indices) -> Counts:
         start, length = np.uint64(starts[labels[i]]), ends[labels[i]] - starts[labels[i]]
         for j in range(count + 1):
             found[j] = 0
-        if length <= _EDGES_PER_SEARCH * count:
+        if length > longest_row:
+            table[i] = UNREAD
+        elif length <= _EDGES_PER_SEARCH * count:
             for at in range(start, start + np.uint64(length)):
                 found[np.uint32(slots[np.uint32(targets[at])])] = shared[at]
             for j in range(count):

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Counts, Floats, Indices, Rows
-from reverie_server.pairs.tables import count_table
+from reverie_server.pairs.tables import UNREAD, count_table
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
 
-MOST_RIVALS = 384
+RIVALS_PER_LABEL = 12  # of the shortlist
 LEAST_IMAGES = 4  # a listener would not think of a rarer label
 LONGEST_ROW = 1500  # to read in search of rivals: a label that meets more says little about which they are
+COMMONPLACE = 20_000  # a label that meets more others than this is taken to go with every rival as with c
 UNIT = 32  # margins are whole numbers of 1/32, so that their sums are the same in any order
 DOUBT = 40  # a rival that leads by this many units counts as one, and one that trails by as many as none
 
@@ -32,11 +33,12 @@ def find_rivals(around: Neighbourhood, facts: Facts, places: Indices) -> Indices
     scores = np.zeros(len(around.graph_label_images), np.int16)
     scores[around.members[: around.cues]] = 1  # as if they had been met already, so that they are left out
     met = _score(around.rows, around.graph_label_images, around.members[places], facts.rate[places], scores)
-    if len(met) <= MOST_RIVALS:
+    most = RIVALS_PER_LABEL * min(len(places), 32)
+    if len(met) <= most:
         return met
     # Those that tie at the cut all go, since nothing but their indices could choose among them.
     scores = scores.take(met)
-    return met.compress(scores > np.partition(scores, -MOST_RIVALS - 1)[-MOST_RIVALS - 1])
+    return met.compress(scores > np.partition(scores, -most - 1)[-most - 1])
 
 
 @kernel
@@ -66,10 +68,9 @@ def _score(rows: Rows, label_images: Counts, labels: Indices, rates: Floats, sco
 
 def rival_margins(around: Neighbourhood, facts: Facts, places: Indices, rivals: Indices) -> Margins:
     """Return log(P(label | rival) / P(label | c)), with a row for each label and a column for each rival."""
-    labels, rates = around.members[places], facts.rate[places]
-    both = count_table(around.rows, labels, rivals)
-    ratios = np.empty(both.shape, np.float32)
-    _divide(both, around.graph_label_images, around.total_images, labels, rates, rivals, ratios)
+    labels = around.members[places]
+    both = count_table(around.rows, labels, rivals, COMMONPLACE)
+    ratios = _divide(both, around.graph_label_images, around.total_images, labels, facts.rate[places], rivals)
     np.log(ratios, out=ratios)  # numpy's is many times faster than numba's
     ratios *= UNIT
     return ratios.astype(np.int16)
@@ -77,22 +78,17 @@ def rival_margins(around: Neighbourhood, facts: Facts, places: Indices, rivals: 
 
 @kernel
 def _divide(
-    both: Counts,
-    label_images: Counts,
-    total: int,
-    labels: Indices,
-    rates: Floats,
-    rivals: Indices,
-    ratios: Singles,
-) -> None:
-    images = np.empty(len(rivals))
+    both: Counts, label_images: Counts, total: int, labels: Indices, rates: Floats, rivals: Indices
+) -> Singles:
+    ratios, images = np.empty(both.shape, np.float32), np.empty(len(rivals))
     for r in range(len(rivals)):
         images[r] = label_images[rivals[r]] + PRIOR_IMAGES
     for b in range(len(labels)):
         label, prior, rate = labels[b], PRIOR_IMAGES * label_images[labels[b]] / total, math.exp(rates[b])
         for r in range(len(rivals)):
-            ratio = (both[b, r] + prior) / (images[r] * rate)
+            ratio = 1.0 if both[b, r] == UNREAD else (both[b, r] + prior) / (images[r] * rate)
             ratios[b, r] = 1e-37 if rivals[r] == label else ratio  # the scene's own labels are no guesses
+    return ratios
 
 
 @kernel
