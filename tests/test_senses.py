@@ -182,7 +182,7 @@ def test_merging_two_labels_equals_respelling_one():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("corpus", "back", "split"), [("ade20k", 0.854, 0.16), ("tate", 0.75, 0.128)])
+@pytest.mark.parametrize(("corpus", "back", "split"), [("ade20k", 0.863, 0.163), ("tate", 0.753, 0.127)])
 def test_accuracy_is_as_documented(corpus, back, split):
     figures = senses_accuracy.measure(real_graph(corpus), "fresh", samples=1000, seed=1)
     assert np.mean(figures["both senses back"]) == pytest.approx(back, abs=0.02)

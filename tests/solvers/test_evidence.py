@@ -62,6 +62,30 @@ def test_a_typical_scenes_numbers_follow_the_documented_formulae():
     assert 0 < unproven < 40
 
 
+def test_the_merit_follows_the_documented_formula():
+    world = made_up(images=120)
+    for cue in world.some_cues(20, smallest_pool=15):
+        step = world.answer(Evidence(), [cue])
+        holds = table(world, [cue, *world.names([cue], step.imagined)])
+        n, total = holds.T.astype(int) @ holds, len(holds)
+        c, images, meetings = n[0, 0], n.diagonal(), n[0]
+        rates = (meetings + 2 * images / total) / (c + 2)
+        appeals = rates * (np.minimum(meetings - 1 + 1 / c, images - 1) / images + c / total) ** 0.5
+        lifts, new_lifts = [], []
+        for pair in combinations(range(1, 5), 2):
+            trio, orders = expected_trio(holds[:, [0, *pair]]), (pair, pair[::-1])
+            lifts.append(trio * c / meetings[list(pair)].prod())
+            rarer_first = [(a, b) for a, b in orders if images[a] <= images[b]]
+            new = [(trio + n[a, b] / (images[a] + 1)) / (meetings[a] + 1) / rates[b] for a, b in rarer_first]
+            new_lifts.append(np.mean(new))
+        typicality = appeals[1:].prod() * math.prod(lifts) ** (0.7 / 2)
+        harmony = np.minimum(lifts, 1).prod() ** (1 / 2)
+        recurrence = 1 - math.exp(-0.54 * (c + 2) * rates[1:].prod() * math.prod(new_lifts) ** (0.8 / 2))
+        telling = recurrence * (1 + step.numbers["rivals"] / 2) ** -0.21 * harmony**0.15
+        caution = 8 * (1 + 0.36 * 24) * math.log(step.numbers["chance"])
+        assert step.merit == pytest.approx(math.log(typicality) + 24 * math.log(telling) + caution, rel=0.03)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_certain_images_never_exceed_the_true_number(seed):
     world, rng = made_up(images=15 * 2**seed, seed=seed), np.random.default_rng(seed)

@@ -65,13 +65,19 @@ class Contexts:
         return pools
 
     def rates(self, places: Indices) -> Floats:
-        """Estimate, by place, P(label | the cues and one of these labels)."""
-        around = self.around
+        """Estimate, by place, P(label | the cues and one of these labels).
+
+        Each of these counts by the share of its images that hold the cues, since one that is common
+        everywhere meets the labels of every context.
+        """
+        around, holding, images = self.around, self.holding, self.around.label_images
         pairs = count_table(
             around.rows, around.members[places], around.members, len(around.graph_label_images)
         )
-        counts = self.cue_images, self.holding, around.label_images, around.total_images
-        return _meetings(places, pairs, *counts) / max(1, int(self.holding[places].sum()))
+        meetings = _meetings(places, pairs, self.cue_images, holding, images, around.total_images)
+        weights = holding[places] / images[places]
+        rates: Floats = (weights[:, None] * meetings).sum(axis=0) / (weights @ holding[places] or 1)
+        return rates
 
 
 def _with_all_cues(around: Neighbourhood) -> tuple[int, Counts]:
@@ -86,7 +92,7 @@ def _with_all_cues(around: Neighbourhood) -> tuple[int, Counts]:
         both = _meetings(
             np.array([cue], np.int32), with_cues[cue, None], total, holding, images, around.total_images
         )
-        total, holding = int(holding[cue]), np.rint(both).astype(np.int32)
+        total, holding = int(holding[cue]), np.rint(both[0]).astype(np.int32)
     return total, holding
 
 
@@ -94,15 +100,15 @@ def _with_all_cues(around: Neighbourhood) -> tuple[int, Counts]:
 def _meetings(
     places: Indices, pairs: Counts, inside: int, holding: Counts, images: Counts, total: int
 ) -> Floats:
-    """Estimate how often each place's label meets some others, in all, within a set of `inside` images.
+    """Estimate how often each of some places meets every place, within a set of `inside` images.
 
-    `pairs` has the others' n(a,b) with every place, and `holding` each label's count within the set.
+    `pairs` has the same counts for the whole graph, and `holding` each label's count within the set.
     """
-    meetings = np.zeros(len(images))
+    meetings = np.zeros(pairs.shape)
     for row, a in enumerate(places):
         for b in range(len(images)):
             most = min(pairs[row, b], holding[a], holding[b])
             if most:
                 expected = trio(inside, images[a], images[b], holding[a], holding[b], pairs[row, b], total)[1]
-                meetings[b] += min(expected, most)  # estimated counts may conflict
+                meetings[row, b] = min(expected, most)  # estimated counts may conflict
     return meetings

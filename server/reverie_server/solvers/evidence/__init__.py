@@ -20,8 +20,7 @@ from reverie_server.solvers.evidence.listener import find_rivals, rival_margins
 from reverie_server.solvers.evidence.merit import Terms, Weights
 from reverie_server.solvers.evidence.witnesses import best_witnessed
 
-TIE_BREAK = 1e-9  # enough to break ties, and no more
-AMPLE_IMAGES = 5  # a scene that is expected on this many needs no witness
+AMPLE_IMAGES = 5
 PLAUSIBLE = 0.4  # the least chance that some image holds a scene drawn at temperature 1
 
 Choice = tuple[Indices, Floats]  # the imagined places, and their history
@@ -76,7 +75,7 @@ class Evidence:
     def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
         """Return the better of the grown scene and the witnessed one, with its history."""
         cues, priorities = around.cues, rng.random(len(around))
-        facts = Facts.of(around, float(self.distinctiveness), TIE_BREAK * priorities)
+        facts = Facts.of(around, float(self.distinctiveness), priorities)
         weights = Weights.of(float(self.distinctiveness), float(self.caution), size)
         length = min(max(self.shortlist, 2 * size), len(around) - cues)
         shortlist = highest(facts.appeal, priorities[cues:], cues, length)
@@ -92,7 +91,8 @@ class Evidence:
             return places[scene[cues - 1 :]], history[cues - 1 :]
 
         scene, history = grown_from(shortlist, 0)
-        # All scenes of a cue on one image are certain already.
+        # A witness could add nothing for a cue on one image, whose scenes are all certain. And it chooses
+        # without a listener, so it seldom beats a scene that suits one and has ample images.
         ample = weights.recurrence and history[-1, EXPECTED] >= AMPLE_IMAGES
         if facts.cue_images > 1 and not ample:
             offer, certain = best_witnessed(around, facts, size - cues, length, priorities[cues:])

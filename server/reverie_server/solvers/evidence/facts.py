@@ -10,6 +10,7 @@ from reverie_server.pairs.rows import Counts, Floats, Mask
 from reverie_server.runtime.jit import kernel
 
 PRIOR_IMAGES = 2.0  # average images added to a label's own, so that chance meetings count for less
+TIE_BREAK = 1e-9  # enough to break ties, and no more
 LARGE_POOL = 1024
 KEPT = 256  # of a large pool's commonest labels, and about as many others
 
@@ -25,16 +26,16 @@ class Facts(NamedTuple):
     appeal: Floats  # the logarithm of that rate, raised for a label that is peculiar to the cue
 
     @classmethod
-    def of(cls, around: Neighbourhood, distinctiveness: float, whims: Floats) -> Self:
+    def of(cls, around: Neighbourhood, distinctiveness: float, priorities: Floats) -> Self:
         images, with_cues = around.label_images, around.with_cues
         rarest = int(images[: around.cues].argmin())
-        rate, appeal = _weigh(images, with_cues, around.total_images, rarest, distinctiveness, whims)
+        rate, appeal = _weigh(images, with_cues, around.total_images, rarest, distinctiveness, priorities)
         return cls(rarest, int(images[rarest]), images, with_cues[rarest], rate, appeal)
 
 
 @kernel
 def _weigh(
-    images: Counts, with_cues: Counts, total: int, rarest: int, distinctiveness: float, whims: Floats
+    images: Counts, with_cues: Counts, total: int, rarest: int, distinctiveness: float, priorities: Floats
 ) -> tuple[Floats, Floats]:
     """Return each label's rate and appeal. With several cues, its appeal is the mean over them."""
     cues = len(with_cues)
@@ -49,7 +50,7 @@ def _weigh(
             appeal += rate + distinctiveness * math.log(repeats / images[b] + images[cue] / total)
             if cue == rarest:
                 rates[b] = rate
-        appeals[b] = appeal / cues + whims[b] if b >= cues else 0.0
+        appeals[b] = appeal / cues + TIE_BREAK * priorities[b] if b >= cues else 0.0
     return rates, appeals
 
 

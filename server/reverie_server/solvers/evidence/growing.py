@@ -46,7 +46,8 @@ def grow(
             loss[b] = missing[b]
 
         for joined in range(size - 1):
-            # Choose the next label, a. The other cues and the start are not open to choice.
+            # Choose the next label, a. `chance` and `expected` are logarithms here.
+            # The other cues and the start are not open to choice.
             a = joined if joined < other_cues else start
             merit, chance, expected, rivals = -math.inf, 0.0, 0.0, 0.0
             for b in range(count) if joined > other_cues else range(a, a + 1):

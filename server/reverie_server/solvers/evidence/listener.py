@@ -17,6 +17,7 @@ from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
 
 RIVALS_PER_LABEL = 12  # of the shortlist
+MOST_RIVALS = 384
 LEAST_IMAGES = 4  # a listener would not think of a rarer label
 LONGEST_ROW = 1500  # to read in search of rivals: a label that meets more says little about which they are
 COMMONPLACE = 20_000  # a label that meets more others than this is taken to go with every rival as with c
@@ -33,7 +34,7 @@ def find_rivals(around: Neighbourhood, facts: Facts, places: Indices) -> Indices
     scores = np.zeros(len(around.graph_label_images), np.int16)
     scores[around.members[: around.cues]] = 1  # as if they had been met already, so that they are left out
     met = _score(around.rows, around.graph_label_images, around.members[places], facts.rate[places], scores)
-    most = RIVALS_PER_LABEL * min(len(places), 32)
+    most = min(RIVALS_PER_LABEL * len(places), MOST_RIVALS)
     if len(met) <= most:
         return met
     # Those that tie at the cut all go, since nothing but their indices could choose among them.
@@ -80,6 +81,7 @@ def rival_margins(around: Neighbourhood, facts: Facts, places: Indices, rivals: 
 def _divide(
     both: Counts, label_images: Counts, total: int, labels: Indices, rates: Floats, rivals: Indices
 ) -> Singles:
+    """Return P(label | rival) / P(label | c), from each label's count with each rival."""
     ratios, images = np.empty(both.shape, np.float32), np.empty(len(rivals))
     for r in range(len(rivals)):
         images[r] = label_images[rivals[r]] + PRIOR_IMAGES

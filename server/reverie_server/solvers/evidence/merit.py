@@ -16,28 +16,29 @@ LIFT_TRUST = 0.7  # lifts are estimates, and the search picks the flattering one
 NEW_LIFT_TRUST = 0.8
 MOST_IMAGES = 300  # any oddity would recur among all of a common cue's images, so no more than these count
 
-# A scene has three sums, each with a term for every label and a term for every pair.
+# A scene has three sums, each with a term for every label and a term for every pair: its typicality, and the
+# number of images expected to hold it, among those remembered and among those yet to come.
 TYPICALITY, REMEMBERED, NEW = range(3)
 
 
 class Weights(NamedTuple):
     """How much each part of the merit counts, beside typicality's 1."""
 
-    chance: float
-    recurrence: float
-    rivals: float
-    discord: float
-    new_images: float  # how many to hope for the scene in, for each image that the cue has
+    chance: float  # that a remembered image holds the scene
+    recurrence: float  # the chance that a new image will
+    rivals: float  # labels that the listener would guess before the cue
+    discord: float  # pairs that shun each other, which rule out rivals but make a jumble
+    new_images: float  # in which the scene may recur, for each image that the cue has
 
     @classmethod
     def of(cls, distinctiveness: float, caution: float, size: int) -> Self:
         listening = 48 * distinctiveness
-        trust = min(1, 4 / (size - 1))  # the chance of a large scene is a rough estimate
+        trust = min(1, 4 / (size - 1))  # pair counts say less about a large scene
         return cls(
             chance=caution * (1 + 0.36 * listening * trust),
             recurrence=listening,
             rivals=0.42 * distinctiveness * listening,
-            discord=0.15 * listening,
+            discord=0.15 * listening * trust,
             new_images=1.08 * distinctiveness,
         )
 
@@ -67,9 +68,8 @@ def _terms(
     alone, labels, pairs = np.empty(3), np.empty((count, 3)), np.empty((count, count, 3))
     missing, missing_beside = np.empty(count, np.int32), np.empty((count, count), np.int32)
     alone[TYPICALITY], alone[REMEMBERED] = 0.0, math.log(c)
-    alone[NEW] = (
-        math.log(weights.new_images * (min(c, MOST_IMAGES) + PRIOR_IMAGES)) if weights.recurrence else 0.0
-    )
+    new_images = weights.new_images * (min(c, MOST_IMAGES) + PRIOR_IMAGES)
+    alone[NEW] = math.log(new_images) if new_images else 0.0
     for i in range(count):
         place = places[i]
         labels[i, TYPICALITY], labels[i, NEW] = appeals[place], rates[place]
