@@ -87,7 +87,7 @@ def page_requests(cue, labels):
     return {
         "Imagine": scene,
         "ListSenses": {"request": scene},
-        "Trace": {"request": scene | {"solver": "thagard"}},
+        "Trace": {"request": scene | {"solver": "thagard"}, "compact": True},
         "Predict": {"labels": labels},
         "Surprise": {"labels": labels},
         "Resolve": {"text": cue},
