@@ -233,6 +233,10 @@ class Calls:
                 stored, changed = len(ids), changed + change.changed
         except ReverieError as error:
             error.ids = tuple(ids)
+            if len(ids) == 1 and isinstance(error, Unavailable | DeadlineExceeded):
+                error.args = (
+                    f"{error} The image may have been stored, so repeat it with the id {ids[0]!r}.",
+                )
             if stored:
                 error.args = (f"{error} The first {stored:,} images were stored.",)
             raise

@@ -8,12 +8,14 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from google.protobuf.message import Message
 
 from reverie.errors import ReverieError
+from reverie.requests import no_such_option
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
@@ -175,7 +177,14 @@ def taking(
     def decorate(talk: Callable[[Any, Request], Talk[Item]]) -> Any:
         @wraps(talk)
         def built(calls: Any, /, *args: Any, **keywords: Any) -> Talk[Item]:
-            return talk(calls, calls._on_graph(build(*args, **keywords)))
+            try:
+                request = build(*args, **keywords)
+            except TypeError:
+                options = [argument.name for argument in arguments]
+                if unknown := min(keywords.keys() - options, default=None):
+                    raise no_such_option(unknown, get_close_matches(unknown, options, 1)) from None
+                raise
+            return talk(calls, calls._on_graph(request))
 
         own, arguments = inspect.signature(talk), inspect.signature(build).parameters.values()
         vars(built)["__signature__"] = inspect.Signature([own.parameters["self"], *arguments])

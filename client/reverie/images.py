@@ -1,6 +1,7 @@
 """Whole images, as they are observed and exported."""
 
 import json
+import os
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,9 +13,10 @@ from reverie.requests import MAX_REQUEST_BYTES, Boxes, Labels, add_boxes, add_la
 from reverie.result_base import Result
 from reverie_protos.v1 import reverie_pb2 as pb
 
-Id = str | int
+Id = str | int | uuid.UUID
 
 _IMAGES_A_CALL = 10_000
+_FIELDS = {"labels", "id", "boxes", "synonyms", "reverie"}  # as exported; only the first three are observed
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,6 +72,10 @@ def observe_request(
 def observe_requests(images: Images, graph: str | None, create: bool) -> Iterator[pb.ObserveRequest]:
     """Yield at least one request, each as full as the limits allow."""
     if isinstance(images, Mapping):
+        if "labels" in images and images.keys() <= _FIELDS:
+            raise InvalidArgument(
+                "Bad images: that is one image. Put it in a list, or use observe.", "images"
+            )
         images = ({"id": id, "labels": labels} for id, labels in images.items())
     part: list[pb.Image] = []
     size = 0
@@ -86,7 +92,9 @@ def observe_requests(images: Images, graph: str | None, create: bool) -> Iterato
 def forget_request(id: Id | Iterable[Id], *, graph: str | None = None) -> pb.ForgetRequest:
     request = filled(pb.ForgetRequest(), graph=graph)
     add_labels(
-        request.ids, map(_text, id if isinstance(id, Iterable) and not isinstance(id, str) else [id]), "id"
+        request.ids,
+        map(_text, id if isinstance(id, Iterable) and not isinstance(id, str | bytes) else [id]),
+        "id",
     )
     return request
 
@@ -98,7 +106,7 @@ def _numbered_image(given: Any, number: int) -> pb.Image:
             raise InvalidArgument("It is one string, where a list of labels should be.", "labels")
         if not isinstance(fields, Mapping):
             return _image(given, None, None)
-        if "labels" not in fields or fields.keys() - {"labels", "id", "boxes", "synonyms", "reverie"}:
+        if "labels" not in fields or fields.keys() - _FIELDS:
             raise InvalidArgument('A dict has the key "labels", and may have "id" and "boxes".', "images")
         return _image(fields["labels"], fields.get("id"), fields.get("boxes"))
     except InvalidArgument as error:
@@ -114,5 +122,6 @@ def _image(labels: Labels, id: Id | None, boxes: Boxes | None) -> pb.Image:
 
 
 def _text(id: Any) -> Any:
-    """Let a whole number stand for its digits, as it does in a corpus."""
-    return str(id) if hasattr(id, "__index__") and not isinstance(id, bool) else id
+    """Let a whole number, a UUID or a path stand for its text."""
+    is_number = hasattr(id, "__index__") and not isinstance(id, bool)
+    return str(id) if is_number or isinstance(id, uuid.UUID | os.PathLike) else id

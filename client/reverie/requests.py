@@ -1,6 +1,7 @@
 """Python arguments to request messages, with a misfit refused by name."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
@@ -38,7 +39,7 @@ def several(given: Any, name: str) -> Iterable[Any]:
     if isinstance(given, Mapping):
         message = f"Bad {name}: a mapping's values, such as weights, would be ignored. Give a list of labels."
         raise InvalidArgument(message, name)
-    if not isinstance(given, Iterable):
+    if not isinstance(given, Iterable) or hasattr(given, "columns"):  # a table would give its columns' names
         raise InvalidArgument(f"Bad {name}: give a string or a list.", name)
     return given
 
@@ -73,6 +74,11 @@ def _steer(
     if allow is not None:
         request.allow.SetInParent()  # an empty list allows nothing
         add_labels(request.allow.labels, allow, "allow")
+
+
+def no_such_option(name: str, near: Sequence[str]) -> InvalidArgument:
+    hint = f" Did you mean {quoted(near[0])}?" if near and near[0] != name else ""
+    return InvalidArgument(f"There is no option or parameter {quoted(name)}.{hint}", name[:100], near)
 
 
 def sendable(request: Request) -> Request:
@@ -116,6 +122,8 @@ def imagine_request(
         try:
             write_value(request.parameters[name], value)
         except _MISFITS as error:
+            if near := get_close_matches(str(name), list(request.DESCRIPTOR.fields_by_name), 1, 0.7):
+                raise no_such_option(name, near) from None
             raise InvalidArgument(f"Bad {name!a}: {error}.", name) from None
     return request
 

@@ -5,6 +5,8 @@ import uuid
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,17 @@ from reverie_graph.graph import Images, LabelGraph
 from reverie_graph.source import Head, Load, Recorded, RowBlock, check_can_learn
 
 _SMALL_GRAPH_LINKS = 5000  # recounting so few takes about as long as a write to Neo4j
+_MOST_RETIRED = 1000
+
+
+@dataclass
+class _Counted:
+    graph: LabelGraph
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        assert self.graph.images is not None, "callers check Load.boxes"
+        return count_geometry(self.graph.images)
 
 
 @dataclass
@@ -24,9 +37,8 @@ class _Kept:
     head: Head
     graph: LabelGraph
     pending: list[Change] = field(default_factory=list)
-    retired: list[Change] = field(default_factory=list)  # by the last consolidation; a follower may lack them
+    retired: list[Change] = field(default_factory=list)  # the latest; a follower may still lack them
     latest: dict[str, Change] = field(default_factory=dict)  # of the pending changes, by id
-    geometry: Geometry | None = None  # counted when a layout first needs it
     observed: set[str] = field(default_factory=set)
 
     def image(self, id: str) -> Change | None:
@@ -43,6 +55,8 @@ class MemorySource:
     def __init__(self, graphs: Mapping[str, LabelGraph], source: str = "memory") -> None:
         self._lock = threading.RLock()
         self._kept: dict[str, _Kept] = {}
+        # A load can be read for as long as anyone holds it, so consolidation never fails a call.
+        self._counted: WeakKeyDictionary[Load, _Counted] = WeakKeyDictionary()
         for name, graph in graphs.items():
             self._keep(name, graph, source)
 
@@ -66,10 +80,7 @@ class MemorySource:
         return self.recount(load).synonyms
 
     def read_histograms(self, load: Load, pairs: Sequence[tuple[int, int]]) -> list[Histogram]:
-        with self._lock:
-            graph, kept = self.recount(load), self._kept[load.graph]
-            assert graph.images is not None, "callers check Load.boxes"
-            geometry = kept.geometry = kept.geometry or count_geometry(graph.images)
+        geometry = self._counted[load].geometry
         return [geometry.histogram(a, b) for a, b in pairs]
 
     def read_images(self, load: Load) -> Images:
@@ -78,11 +89,7 @@ class MemorySource:
         return replace(images, boxes=None)
 
     def recount(self, load: Load) -> LabelGraph:
-        with self._lock:
-            kept = self._kept[load.graph]
-            if kept.head.load.id != load.id:
-                raise LoadReplaced(f"Graph {load.graph!r} was consolidated while it was being read.")
-            return kept.graph
+        return self._counted[load].graph
 
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         images = self.read_images(load)
@@ -122,11 +129,13 @@ class MemorySource:
                 kept.head = replace(
                     kept.head, load=replace(load, origin=old.origin, sequence=kept.head.sequence)
                 )
-                kept.retired, kept.pending, kept.latest = kept.pending, [], {}
-                kept.geometry = None
+                self._counted[kept.head.load] = _Counted(kept.graph)
+                kept.retired = kept.retired[-_MOST_RETIRED:] + kept.pending
+                kept.pending, kept.latest = [], {}
 
     def close(self) -> None:
         """Nothing is held open."""
 
     def _keep(self, name: str, graph: LabelGraph, source: str) -> None:
         self._kept[name] = _Kept(Head(Load.of(graph, id=name, name=name, source=source)), graph)
+        self._counted[self._kept[name].head.load] = _Counted(graph)

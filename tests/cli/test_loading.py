@@ -71,6 +71,34 @@ def test_rows_without_ids_are_appended_as_new_images(run, files, name, tmp_path)
     assert run("labels", "tea", "--json") == [{"name": "tea", "images": 2}]
 
 
+@pytest.mark.parametrize("taken", [False, True])
+def test_a_file_without_ids_that_has_grown_adds_only_its_new_rows(run, files, name, tmp_path, taken):
+    if taken:
+        run("observe", "cat", "vet", "--id", "2")
+    for rows in 9, 9, 12:
+        (tmp_path / "log.csv").write_text("tags\n" + "".join(f"tea;cup {n % 2}\n" for n in range(rows)))
+        run("load", "log.csv", "--graph", name, "--append")
+    assert run("labels", "tea", "--json") == [{"name": "tea", "images": 12}]
+
+
+def test_observing_a_file_again_after_mending_it_doubles_nothing(run, files, tmp_path):
+    lines = ['["tea", "cup"]', '["tea", "cup"]', "[]"]
+    (tmp_path / "seen.jsonl").write_text("\n".join(lines))
+    assert "Image 3" in run("observe", "--each", "seen.jsonl", status=1)
+    (tmp_path / "seen.jsonl").write_text("\n".join(lines[:2]))
+    assert [run("observe", "--each", "seen.jsonl", "--json")[0]["changed"] for _ in range(2)] == [2, 0]
+
+
+def test_the_cure_for_an_edit_can_keep_what_was_observed(run, files, neo4j, store, name):
+    run("observe", "cat", "vet")
+    run("consolidate")
+    run("observe", "dog", "vet")
+    write(neo4j.settings, "MATCH (l:ReverieLabel {graph: $name, name: 'rug'}) DETACH DELETE l", name=name)
+    run("load", "pets.tsv", "--graph", name, "--replace", "--keep-observed")
+    assert [label["images"] for word in ("vet", "rug") for label in run("labels", word, "--json")] == [2, 2]
+    assert store.heads()[name].observed == 2
+
+
 def test_exported_images_load_to_the_same_version(run, files, name):
     run("observe", "=1+1", 'a "b", c', "none", "\x1b[2J", "--id", "1.2e+15", "--box", "none=0,0,0.123456,1")
     run("export", "--images", "-o", "images.jsonl")

@@ -6,6 +6,9 @@ import psutil
 import pytest
 
 from reverie import Unavailable
+from reverie_server import Engine
+from reverie_server.cli.commands.up import welcome
+from reverie_server.home import RunningUp
 from tests.support.servers import eventually, java_of, reverie, running, up_arguments
 
 
@@ -32,6 +35,8 @@ def test_up_serves_survives_kills_keeps_its_data_and_stops_cleanly(tmp_path):
         assert "already running" in reverie(*up_arguments(), env=env).stderr
         assert reverie("load", corpus, "--graph", "mine", env=env).returncode == 0
         assert reverie("drop", "demo", env=env).returncode == 0
+        with up.client(graph="empty") as client:
+            client.forget(client.observe(["cat", "sofa"], create=True).id)
 
         processes = [psutil.Process(up.process.pid), *psutil.Process(up.process.pid).children(recursive=True)]
         listening = [c.laddr.ip for p in processes for c in p.net_connections() if c.status == "LISTEN"]
@@ -47,8 +52,8 @@ def test_up_serves_survives_kills_keeps_its_data_and_stops_cleanly(tmp_path):
         eventually(lambda: has_ended(java), 60)
     assert "reverie up" in reverie("imagine", "a", env=env).stderr
 
-    with running(up_arguments(), tmp_path, env) as up, up.client() as client:
-        assert [graph.name for graph in client.graphs()] == ["mine"]
+    with running(up_arguments(), tmp_path, env) as up, up.client(graph="mine") as client:
+        assert [graph.name for graph in client.graphs()] == ["empty", "mine"]
         java_of(up).kill()
         eventually(lambda: client.status().problems)
         with pytest.raises(Unavailable):
@@ -60,3 +65,9 @@ def test_up_serves_survives_kills_keeps_its_data_and_stops_cleanly(tmp_path):
         os.kill(up.process.pid, signal.SIGINT)
         assert up.process.wait(60) == 0
         assert has_ended(java) and "Traceback" not in up.log.read_text()
+
+
+def test_the_welcome_passes_over_an_empty_graph(capsys):
+    with Engine.empty() as engine:
+        welcome(RunningUp("", "", "", "", ""), engine)
+    assert "Ctrl-C" in capsys.readouterr().out

@@ -3,6 +3,7 @@
 import pytest
 
 from reverie import FailedPrecondition
+from reverie_graph.changes import Change
 from reverie_server import Engine
 from tests.support.corpora import graph_of
 from tests.support.servers import eventually
@@ -29,8 +30,10 @@ def test_impossible_counts_are_refused(neo4j, name, edit, change):
 
 
 @pytest.mark.parametrize("change", ["SET l.images = 20", "SET l.name = 'dog'"])
-def test_reading_a_graph_whole_checks_its_version(neo4j, name, edit, change):
+@pytest.mark.parametrize("observed", [[], [Change("new", ("cat", "vet"))]])
+def test_reading_a_graph_whole_checks_its_version(neo4j, store, name, edit, change, observed):
     edit(change)
+    store.record(name, observed)
     with Engine.from_neo4j(neo4j.settings) as engine:
         for export in engine.export, lambda graph: list(engine.images(graph=graph)):
             with pytest.raises(FailedPrecondition, match="version"):

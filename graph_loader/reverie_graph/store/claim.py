@@ -1,8 +1,10 @@
 """The right to publish one graph, which the latest load, drop or consolidation holds."""
 
+import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, TypeVar
@@ -21,6 +23,7 @@ Guard = Callable[[Head | None], None]
 """Sees a graph under its locks, before it is replaced or dropped, and may raise to keep it as it is."""
 
 RECONNECT_SECONDS = 3.0
+_RELEASE_SECONDS = 1.0
 SWITCH_SECONDS_A_LABEL = 0.001  # far more than it takes
 
 # A write takes the node's lock until the transaction ends, so what is read after it is settled.
@@ -55,7 +58,7 @@ _LOADS = "MATCH (load:ReverieLoad {graph: $graph}) WHERE load.format <= $format 
 _CREATE_LOAD = "CREATE (load:ReverieLoad) SET load = $properties, load.loaded_at = datetime()"
 _POINT = "MATCH (graph:ReverieGraph {name: $graph}) SET graph.load = $load"
 _START_AFRESH = """
-MATCH (log:ReverieLog {graph: $graph}) SET log.observed = 0
+MATCH (log:ReverieLog {graph: $graph}) SET log.observed = $observed
 WITH log MATCH (load:ReverieLoad {id: $load}) SET load.sequence = log.sequence
 """
 _ROWS_OF_LOAD = """
@@ -100,10 +103,10 @@ def create_load(tx: Transaction, properties: Mapping[str, Any]) -> None:
     tx.run(_CREATE_LOAD, properties=dict(properties))
 
 
-def point(tx: Transaction, graph: str, load: str | None, afresh: bool) -> None:
+def point(tx: Transaction, graph: str, load: str | None, afresh: bool, observed: int = 0) -> None:
     """Under both locks, move the pointer. `afresh` does away with every change so far."""
     if afresh:
-        tx.run(_START_AFRESH, graph=graph, load=load)
+        tx.run(_START_AFRESH, graph=graph, load=load, observed=observed)
     tx.run(_POINT, graph=graph, load=load)
 
 
@@ -167,15 +170,36 @@ class Claim:
         """Take the graph's lock, and check that the claim still holds."""
         if not tx.run(_RENEW, graph=self.graph, claim=self.id, lease=self.rank.lease_milliseconds).single():
             raise Superseded(
-                f"A later load or drop of graph {self.graph!r} took over, so this one changed nothing."
+                f"A later load or drop, or a consolidation, took over {self.graph!r}. This changed nothing."
             )
 
     def release(self) -> None:
-        """Let consolidations in without waiting for the lease to end."""
-        self.connection.run(_RENEW, {"graph": self.graph, "claim": self.id, "lease": 0})
+        """Let consolidations in before the lease ends. A stuck Neo4j must not hold up Ctrl-C for this."""
+        releasing = threading.Thread(target=self._lease, args=[0], daemon=True)
+        releasing.start()
+        releasing.join(_RELEASE_SECONDS)
 
-    def switch(self, load: str | None, labels: int) -> Head | None:
-        """Make a load of so many labels the current one, or leave none. Return the head that it ended."""
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        """Renew the lease during long work that writes nothing."""
+        done = threading.Event()
+
+        def renew() -> None:
+            while not done.wait(self.rank.lease_milliseconds / 3000):
+                self._lease(self.rank.lease_milliseconds)
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _lease(self, milliseconds: int) -> None:
+        with suppress(StoreError):  # the lease then simply runs out
+            self.connection.run(_RENEW, {"graph": self.graph, "claim": self.id, "lease": milliseconds})
+
+    def switch(self, load: str | None, labels: int, observed: int = 0) -> Head | None:
+        """Make a load of so many labels and observed images current, or none. Return the head it ended."""
         ended = self.head
 
         def work(tx: Transaction) -> None:
@@ -187,7 +211,7 @@ class Claim:
             check_count("labels", marked, labels)
             ended = lock_head(tx, self.graph)
             self.guard(ended)
-            point(tx, self.graph, load, afresh=self.rank is Rank.USER)
+            point(tx, self.graph, load, afresh=self.rank is Rank.USER, observed=observed)
 
         relabelled = labels + (self.head.load.labels if self.head else 0)
         try:

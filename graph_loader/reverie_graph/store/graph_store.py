@@ -1,7 +1,7 @@
 """Named graphs in one Neo4j database."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -86,6 +86,14 @@ class GraphStore:
         changes = self.read_changes(head.load, head.load.sequence, head.sequence)
         return recounted(self.read_graph(head.load), changes)
 
+    def read_observed(self, head: Head) -> list[Change]:
+        """Return the graph's observed images. Nothing is checked, so even an edited graph gives them up."""
+        latest = {image.id: image for image in log.read_consolidated(self._connection, head.load)}
+        latest |= {
+            change.id: change for change in self.read_changes(head.load, head.load.sequence, head.sequence)
+        }
+        return [image for image in latest.values() if image.labels and not image.forgets]
+
     def query(
         self, cypher: str, parameters: Mapping[str, Any] | None = None
     ) -> tuple[list[str], list[list[Any]]]:
@@ -101,14 +109,17 @@ class GraphStore:
         options: Mapping[str, Any] | None = None,
         progress: Progress | None = None,
         guard: Guard = publishing.keep_observed,
+        observed: Collection[str] = (),
     ) -> Load:
         """Create or replace a graph, all at once. A failure leaves the old graph whole.
+
+        `observed` has the ids of those of its images that were observed.
 
         The phases given to `progress` are "clearing" (what a failed load left), "labels", "edges", "images",
         "publishing" and "deleting" (the old graph). Those with nothing to do may be left out.
         """
         load, switched = publishing.publish(
-            self._connection, name, graph, source, options or {}, progress, guard
+            self._connection, name, graph, source, options or {}, progress, guard, observed
         )
         self._wait_until_served(switched)
         return load

@@ -14,6 +14,7 @@ from reverie_graph.store.boxes import whole_corners
 from reverie_graph.store.claim import create_load, lock_graph, lock_head, new_id, point
 from reverie_graph.store.connection import Connection, Refused
 from reverie_graph.store.heads import head_from, read_heads
+from reverie_graph.store.reading import check_current
 from reverie_graph.store.schema import FORMAT, check_format, check_graph_name, create_constraints
 
 _CHANGES_A_READ = 10_000
@@ -60,6 +61,12 @@ MATCH (change:ReverieObservation) USING INDEX change:ReverieObservation(graph, s
 WHERE change.graph = $graph AND $after < change.sequence <= $until AND change.origin = $origin
 WITH change ORDER BY change.sequence
 RETURN collect([change.id, change.labels, change.boxes, change.forgets])
+"""
+
+_CONSOLIDATED = """
+MATCH (image:ReverieImage {load: $load}) USING INDEX image:ReverieImage(load, index)
+WHERE image.index >= 0 AND image.observed
+RETURN {id: image.id, links: [(image)-[link:HAS_LABEL]->(row:ReverieRow) | [row.name, link.boxes]]}
 """
 
 # Release 0.1.0 refuses format 2, so it can neither serve the graph without its changes nor destroy them.
@@ -109,6 +116,15 @@ def read_changes(connection: Connection, load: Load, after: int, until: int) -> 
     for first in range(after, until, _CHANGES_A_READ):
         changes += _read_range(connection, load, first, min(until, first + _CHANGES_A_READ))
     return changes
+
+
+def read_consolidated(connection: Connection, load: Load) -> list[Change]:
+    """Return the images that a load holds because they were observed."""
+    images = connection.read(
+        _CONSOLIDATED, {"load": load.id}, lambda row: _image(row[0]), leader=connection.routed
+    )
+    check_current(connection, load)
+    return images
 
 
 def _read_range(connection: Connection, load: Load, after: int, until: int) -> list[Change]:

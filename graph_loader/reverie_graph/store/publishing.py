@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import Any
@@ -17,7 +17,7 @@ from reverie_graph.store import reading
 from reverie_graph.store.claim import Claim, Guard, Rank, Superseded, create_load
 from reverie_graph.store.connection import Connection
 from reverie_graph.store.deleting import delete_load, retire_changes
-from reverie_graph.store.log import read_changes
+from reverie_graph.store.log import read_changes, read_consolidated
 from reverie_graph.store.schema import FORMAT, check_graph_name, create_constraints
 from reverie_graph.store.writing import Progress, write_content
 
@@ -32,7 +32,8 @@ def keep_observed(head: Head | None) -> None:
         images = f"{head.observed:,} observed image{'s' * (head.observed > 1)}"
         raise StoreError(
             f"This would destroy the {images} of graph {head.load.graph!r}, which may exist nowhere else, so "
-            "nothing was changed. Save them with `reverie export --images`, or say --discard-observed."
+            "nothing was changed. Save them with `reverie export --images` and say "
+            "--discard-observed, or load with --keep-observed."
         )
 
 
@@ -44,6 +45,7 @@ def publish(
     options: Mapping[str, Any],
     progress: Progress | None,
     guard: Guard,
+    observed: Collection[str],
 ) -> tuple[Load, float]:
     """Return the new load, and when it took effect."""
     check_graph_name(name)
@@ -53,7 +55,7 @@ def publish(
     with _held(Claim.take(connection, name, Rank.USER, guard, create=True), progress) as claim:
         load = Load.of(graph, id=claim.id, name=name, source=source, format=FORMAT)
         described = json.dumps(dict(options), sort_keys=True, default=str)
-        ended, switched = _replace(claim, load, described, graph, (), progress or _no_progress)
+        ended, switched = _replace(claim, load, described, graph, observed, progress or _no_progress)
     return replace(load, sequence=ended.sequence if ended else 0), switched
 
 
@@ -97,9 +99,10 @@ def consolidate(
         if not (head.pending or synonyms):
             return retire_changes(claim)
         old = head.load
-        changes = read_changes(connection, old, old.sequence, head.sequence)
-        graph = recounted(reading.recount(connection, old), changes).with_synonyms(synonyms)
-        observed = reading.read_observed(connection, old) | {change.id for change in changes}
+        with claim.kept_alive():
+            changes = read_changes(connection, old, old.sequence, head.sequence)
+            graph = recounted(reading.recount(connection, old), changes).with_synonyms(synonyms)
+            observed = {image.id for image in (*read_consolidated(connection, old), *changes)}
         load = Load.of(graph, id=claim.id, name=name, source=old.source, format=FORMAT)
         [options] = claim.write(lambda tx: tx.run(_OPTIONS, load=old.id).value())
         load = replace(load, origin=old.origin, sequence=head.sequence)
@@ -110,29 +113,23 @@ def consolidate(
 
 @contextmanager
 def _held(claim: Claim | None, progress: Progress | None) -> Iterator[Claim]:
-    """Clear what failed loads left, and release the claim at the end, unless that could mean a long wait."""
+    """Clear what failed loads left, and release the claim at the end."""
     assert claim is not None
     try:
         for debris in claim.debris:
             delete_load(claim, debris, "clearing", progress or _no_progress)
         yield claim
-    except StoreUnavailable:
-        raise
-    except Exception:
-        with suppress(StoreError):
-            claim.release()
-        raise
-    with suppress(StoreError):
+    finally:
         claim.release()
 
 
 def _replace(
-    claim: Claim, load: Load, options: str, graph: LabelGraph, observed: Container[str], progress: Progress
+    claim: Claim, load: Load, options: str, graph: LabelGraph, observed: Collection[str], progress: Progress
 ) -> tuple[Head | None, float]:
     claim.write(lambda tx: create_load(tx, asdict(load) | {"options": options}))
     write_content(claim, graph, observed, progress)
     progress("publishing", 0, 1)
-    ended, switched = claim.switch(load.id, load.labels), time.monotonic()
+    ended, switched = claim.switch(load.id, load.labels, len(observed)), time.monotonic()
     progress("publishing", 1, 1)
     try:
         _delete_ended(claim, ended, progress)

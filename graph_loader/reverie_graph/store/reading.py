@@ -75,7 +75,6 @@ _ROW_SUMS = _in_range(  # format 1 does not store them
 _LINKS = "(node)-[link:HAS_LABEL]->(row:ReverieRow {load: $load})"
 _IMAGES = _in_range("ReverieImage", "node.id", f"[{_LINKS} | row.index]")
 _BOXED_IMAGES = _in_range("ReverieImage", "node.id", f"[{_LINKS} | [row.index, coalesce(link.boxes, [])]]")
-_OBSERVED = _in_range("ReverieImage", "CASE WHEN node.observed THEN node.id ELSE '' END")
 
 # Walks the rarest label's images only. It gives no answer if a label, or one of those links, is missing.
 _IMAGES_HOLDING = _while_current("""
@@ -125,11 +124,6 @@ def read_row_sums(connection: Connection, load: Load) -> NDArray[np.int64]:
 def read_synonyms(connection: Connection, load: Load) -> dict[str, tuple[str, ...]]:
     columns = _read_columns(connection, load, _SYNONYMS, load.labels if load.synonyms else 0, 2)
     return {name: tuple(synonyms) for name, synonyms in zip(*columns, strict=True) if synonyms}
-
-
-def read_observed(connection: Connection, load: Load) -> set[str]:
-    """Return the ids of the load's images that were observed."""
-    return set(_read_columns(connection, load, _OBSERVED, load.images, 1)[0]) - {""}
 
 
 def read_rows(connection: Connection, load: Load, indices: NDArray[np.int32]) -> RowBlock:
@@ -246,15 +240,15 @@ def _read_parts(
     try:
         answers = attempt(leader=connection.routed)
     except Refused:
-        _check_current(connection, load)  # a node deleted under a query can fail it
+        check_current(connection, load)  # a node deleted under a query can fail it
         raise
     if answers is None:
-        _check_current(connection, load)
+        check_current(connection, load)
         raise GraphEdited(load.graph, "some of it is missing")
     return answers
 
 
-def _check_current(connection: Connection, load: Load) -> None:
+def check_current(connection: Connection, load: Load) -> None:
     key = {"graph": load.graph, "load": load.id}
     if not connection.read(f"{_IS_CURRENT} RETURN true", key, bool, leader=connection.routed):
         raise LoadReplaced(f"Graph {load.graph!r} was replaced or dropped while it was being read.")

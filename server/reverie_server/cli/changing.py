@@ -17,7 +17,7 @@ def add_change_options(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def changing(args: argparse.Namespace) -> Iterator[Api]:
-    """Yield where to make a change. The next command sees it, whichever server it asks."""
+    """Yield where to make a change. Unless one server took it, wait until they all serve it."""
     with open_service_or_neo4j(args, writable=True) as api:
         yield api
     if not isinstance(api, Client) or "," in api.address:

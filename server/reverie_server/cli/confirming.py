@@ -9,7 +9,7 @@ from reverie_graph.store.publishing import keep_observed
 from reverie_server.cli.output import counted, note
 
 
-def add_discard_option(parser: argparse.ArgumentParser) -> None:
+def add_discard_option(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--discard-observed", action="store_true", help="also destroy the images that the graph has observed"
     )

@@ -1,7 +1,7 @@
 """The observations and forgettings that a stored load lacks. Counts add, so they apply exactly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,6 +45,14 @@ class Backlog:
     def followed_by(self, later: "Backlog") -> "Backlog":
         self.log[self.length :] = later.entries
         return Backlog(self.log, len(self.log), later.labels)
+
+    def undone(self) -> "Backlog":
+        """Return the changes that take these back."""
+        opposites = [
+            entry._replace(change=replace(entry.change, forgets=not entry.change.forgets))
+            for entry in self.entries
+        ]
+        return Backlog.of(opposites, self.labels)
 
     @cached_property
     def label_images(self) -> Indices:

@@ -16,9 +16,11 @@ from reverie_server.graphs.reads import Reads
 from reverie_server.graphs.row_cache import EDGE_BYTES, RowCache
 from reverie_server.graphs.warming import read_all, warm
 from reverie_server.runtime.pacing import IN_PROCESS, Call
+from reverie_server.runtime.sharing import Turns
 
 DEFAULT_CACHE_BYTES = 256 * 2**20
 _HUNG_SECONDS = 4
+_WRITERS = 4  # more would only queue in Neo4j, on connections that readers need
 
 
 class Catalogue:
@@ -33,6 +35,7 @@ class Catalogue:
         self.cache = RowCache(cache_bytes, self.reads)
         self.followers: dict[str, Follower] = {}  # as last seen; replaced, never changed
         self.closed = threading.Event()
+        self._writers = Turns(_WRITERS)
         self._lock = threading.Lock()
         self._looks = itertools.count(1)
         self._latest_look = 0
@@ -97,7 +100,8 @@ class Catalogue:
                     follower.catch_up(recorded)
             return recorded
 
-        return call.wait(self.reads.start("writes", write))
+        with call.in_turn(self._writers):
+            return call.wait(self.reads.start("writes", write))
 
     def refresh(self, call: Call) -> None:
         """Look at the source now."""

@@ -83,10 +83,16 @@ class Consolidator:
     def _run(self, name: str, insist: bool) -> None:
         activity, source = self._activities[name], self._catalogue.source
         with activity.lock:
-            head = source.heads().get(name)
-            if head and head.pending:
-                source.consolidate(name, insist=insist)
-                activity.rests_until = time.monotonic() + _rest(head)
+            first = head = source.heads().get(name)
+            takes_over = insist
+            while first and head and head.pending and head.load.sequence < first.sequence:
+                try:
+                    source.consolidate(name, insist=takes_over)
+                    activity.rests_until = time.monotonic() + _rest(head)
+                except GraphBusy:  # whoever has the graph may do the work for us
+                    if not insist or self._catalogue.closed.wait(_PAUSE_SECONDS):
+                        raise
+                head, takes_over = source.heads().get(name), False
             activity.failure = ""
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from reverie_graph.errors import GraphEdited, LoadReplaced
 from reverie_graph.graph import LabelGraph
-from reverie_graph.source import GraphSource, Head, Recorded
+from reverie_graph.source import GraphSource, Head, Recorded, RowBlock
 from reverie_server.graphs.graph import Graph
 from reverie_server.graphs.learning import learnt, rebased
 from reverie_server.graphs.row_cache import RowCache
@@ -78,16 +78,19 @@ class Follower:
                 raise
 
     def check(self, call: Call = IN_PROCESS) -> None:
-        """Compare a graph that has not learnt with its version. This reads every row and image."""
-        graph = self.content(call)
-        stored = graph.rows.stored
-        if self.is_checked or graph.rows.backlog.length or not stored.keeps_order:
+        """Compare the stored load with its version. This reads every row and image."""
+        if self.is_checked:
             return
-        load = stored.load
-        pairs = copy_rows(graph.rows.holding(stored.indices, call), stored.indices).matrix(load.labels)
+        graph = self.content(call)
+        stored, load = graph.rows.stored, graph.rows.stored.load
+        rows = copy_rows(graph.rows.holding(stored.indices, call), stored.indices)
+        rows = graph.rows.backlog.undone().added_to(stored.indices, rows)
+        if not stored.keeps_order:
+            rows = RowBlock.sorting(rows.lengths, stored.numbers(rows.targets), rows.shared)
+        labels, pairs = [graph.labels[index] for index in stored.indices.tolist()], rows.matrix(load.labels)
         read = partial(self._source.read_images, load)
         images = graph.ask("whole", read, call, patient=True) if load.has_images else None
-        whole = LabelGraph(graph.labels[: load.labels], stored.label_images, pairs, load.images, images)
+        whole = LabelGraph(labels, stored.label_images, pairs, load.images, images)
         if whole.labels_version != load.labels_version:
             raise GraphEdited(load.graph)
         self.is_checked = True

@@ -73,7 +73,7 @@ def learnt(graph: Graph, changes: Sequence[Change]) -> Graph:
 
 
 def rebased(graph: Graph, load: Load) -> Graph | None:
-    """Return the same content on a consolidated load, with its cached rows, or None if they disagree."""
+    """Return the same content on a consolidated load, with its cached rows, or None to read it anew."""
     old = graph.rows
     later = old.backlog.since(load.sequence - old.stored.load.sequence)
     entries = _entries([entry.change for entry in later], [entry.indices for entry in later], 0)
@@ -81,7 +81,8 @@ def rebased(graph: Graph, load: Load) -> Graph | None:
     label_images = graph.label_images - backlog.label_images
     indices = graph.names.in_order[label_images[graph.names.in_order] > 0]
     agrees = len(indices) == load.labels and (bool(later) or graph.load.mean_p == load.mean_p)
-    if not agrees or load.synonyms != old.stored.load.synonyms:
+    is_cluttered = len(graph.label_images) > 2 * graph.load.labels + 1000  # with labels that were forgotten
+    if not agrees or is_cluttered or load.synonyms != old.stored.load.synonyms:
         return None
     stored = Stored(old.stored.source, load, indices, label_images[indices])
     rows = old.succeeded(stored, backlog, indices[:0], _NO_ROWS)

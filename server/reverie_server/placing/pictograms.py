@@ -51,6 +51,7 @@ _ALSO_CALLED = {
     "running shoe": "shoe, sneaker",
     "sailboat": "boat, yacht",
     "spider web": "cobweb",
+    "sunrise": "sunset",  # Unicode's "sunset" is a city's skyline
     "t-shirt": "shirt",
     "television": "tv",
     "vertical traffic light": "traffic light",

@@ -107,6 +107,18 @@ class Call:
             self._check()
         return read.result()
 
+    @contextmanager
+    def in_turn(self, turns: Turns) -> Iterator[None]:
+        """Wait for one of some other turns than the processor's, and keep it for the block."""
+        self.rest()
+        turn = turns.ask(self.caller)
+        try:
+            while not turn.wait(_NOTICE_SECONDS):
+                self._check()
+            yield
+        finally:
+            turns.give_up(self.caller, turn)
+
     def _take_turn(self, lane: SlowLane) -> None:
         if self._turn and time.monotonic() < self._turn_ends:
             return

@@ -27,12 +27,12 @@ def observations(images: Sequence[pb.Image], edges: int, call: Call) -> list[Cha
     """Check images for a graph that has so many edges already."""
     limits.counted("images", images, 0, limits.MAX_BATCH)
     changes = []
-    for image in images:
+    for number, image in enumerate(images, 1):
         call.pace()
         try:
             changes.append(_observation(image))
         except InvalidArgument as error:
-            which = f"Image {quoted(image.id)}: " * (len(images) > 1)
+            which = f"Image {number:,}, {quoted(image.id)}: " * (len(images) > 1)
             raise InvalidArgument(f"{which}{error}", error.field) from None
     pairs = sum(len(change.labels) * (len(change.labels) - 1) for change in changes)
     if pairs > limits.MAX_PAIRS_A_CHANGE:

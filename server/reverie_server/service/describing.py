@@ -37,12 +37,14 @@ def graph_message(catalogue: Catalogue, follower: Follower, graph: Graph | None)
 
 
 def graphs(catalogue: Catalogue, call: Call) -> list[pb.Graph]:
+    seen = {name: follower.head.sequence for name, follower in catalogue.followers.items()}
+    if any(sequence > seen.get(name, -1) for name, sequence in call.written.items()):
+        with suppress(StoreError, ReverieError):
+            catalogue.refresh(call)
     messages = []
-    for name, follower in sorted(catalogue.followers.items()):
+    for _, follower in sorted(catalogue.followers.items()):
         graph = None
         with suppress(StoreError, ReverieError):  # the others are still worth listing, and `status` says why
-            if call.written.get(name, 0) > follower.head.sequence:
-                catalogue.refresh(call)
             if follower.head.pending:
                 graph = follower.graph
                 graph = follower.content(call, follower.head.sequence, settled=True)

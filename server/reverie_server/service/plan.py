@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from reverie.errors import InvalidArgument
+from reverie.requests import no_such_option
 from reverie.text import quoted
 from reverie.values import ParameterValue, read_value, write_value
 from reverie_protos.v1 import reverie_pb2 as pb
@@ -65,8 +66,7 @@ def _configured(name: str, given: tuple[tuple[str, type, ParameterValue], ...]) 
     for key in parameters:
         # A client passes on any keyword that it does not know, so a misspelt option arrives here.
         if key not in declared and (near := get_close_matches(key[:100], _OPTIONS + declared, 1, 0.7)):
-            hint = "It is an option of the request" if near == [key] else f"Did you mean {quoted(near[0])}?"
-            raise InvalidArgument(f"There is no option or parameter {quoted(key)}. {hint}", key[:100], near)
+            raise no_such_option(key, near)
         if not name:
             message = f"{quoted(key)} is not an option. A solver's parameter needs a named solver"
             example = f", as in solver={quoted(DEFAULT_SOLVER)}" * (key in declared)

@@ -58,7 +58,9 @@ class CoherenceNet:
         cues, imagined = neighbourhood.cues, size - neighbourhood.cues
         priorities = rng.random(len(neighbourhood) - cues)
         # Equation 9: a scene's fitness is its coherence, plus the number of its ordered pairs that co-occur.
+        # That coherence is a mean, and that a repeated label counts against it, are guesses: see the docs.
         fitness = Fitness(neighbourhood, size, float(self.repeat_penalty))
+        # Not in the paper: if the best candidate repeats a label, the repeat is replaced in the answer.
         repaired = cache(lambda candidate: fitness.without_repeats(candidate, priorities))
         candidates_a_step, iterations_a_step = self._pace(len(neighbourhood), imagined, stride)
 
@@ -84,7 +86,8 @@ class CoherenceNet:
                 if exceeds(top := scores[some].max(), best_fitness):
                     fittest = start + np.argmax(scores[some] >= top - ROUNDING)
                     best, best_fitness = tuple(scenes[fittest].tolist()), scores.item(fittest)
-            # Lines 5 and 6: stop if its pairs all co-occur, and its coherence exceeds λ.
+            # Lines 5 and 6: stop if its pairs all co-occur and its coherence exceeds λ (a guess).
+            # Only a scene whose pairs all co-occur has a fitness above their number. The rest is coherence.
             passes = exceeds(best_fitness - size * (size - 1), float(self.threshold))
             if passes or iteration == self.max_iterations:
                 break

@@ -38,7 +38,8 @@ class Coherencer:
         pool = deal(buffer, top_n, rng.random(len(neighbourhood) - size))
         best, best_coherence, swaps = buffer.scene.copy(), -1.0, 0
 
-        batch = work_per_step(stride, 120 * size)
+        # The search is `_climb`. The rest only pauses it, for a trace or so that the call can be cancelled.
+        batch = work_per_step(stride, nanoseconds_each=120 * size)
         first = 0 if stride == 1 else batch  # a trace begins with the top-n scene
         for until in range(first, len(pool) + batch, batch):
             made, discarded, best_coherence = _climb(
@@ -77,6 +78,7 @@ def _climb(
         if exceeds(mean, threshold) or swaps == len(pool):
             return swaps, discarded, best_coherence
         # Equations 5 and 7, lines 8 to 11: discard the label with the lowest row sum plus column sum.
+        # Unlike the authors' program, this never discards the query.
         position = weakest(buffer.probabilities, buffer.priorities, buffer.cues)
         discarded = buffer.scene[position]
         # Line 18: a random label from the pool replaces it.

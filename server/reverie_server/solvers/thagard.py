@@ -55,6 +55,8 @@ class Thagard:
         nodes, cues = len(neighbourhood), neighbourhood.cues
         priorities = rng.random(nodes - cues)
         # W[i, j] is P(j | i) where i and j co-occur, -φ where they do not, and 0 on the diagonal.
+        # Rows are the sources, as in the paper's formula; its prose has them the other way. Its φ inhibits,
+        # so here it has a minus sign. `weights_of` holds this matrix without its many equal entries.
         phi = float(neighbourhood.mean_p if self.inhibition < 0 else self.inhibition)
         a_min, a_max = float(self.min_activation), float(self.max_activation)
         weights = weights_of(neighbourhood, phi, self.stabilised, reach=max(-a_min, a_max))

@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 from typing import Any
 
 from reverie import FailedPrecondition, InvalidArgument, NotFound
-from reverie_graph.changes import observation_of
+from reverie_graph.changes import observation_of, recounted
 from reverie_graph.corpus import Corpus, ReadOptions, read_corpus
-from reverie_graph.errors import GraphBusy, GraphEdited
+from reverie_graph.errors import ChangeRefused, GraphBusy, GraphEdited, LoadReplaced
 from reverie_graph.graph import LabelGraph
 from reverie_graph.readers import FORMATS
 from reverie_graph.source import Head
@@ -20,6 +20,7 @@ from reverie_server.cli.corpus_options import add_read_options, read_options
 from reverie_server.cli.corpus_report import described, report
 from reverie_server.cli.output import counted, emit, note, say
 from reverie_server.cli.progress import Progress
+from reverie_server.cli.row_ids import chained_ids
 
 _QUICK_RECOUNT_EDGES = 200_000  # a graph of so few is consolidated within seconds
 
@@ -32,7 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--replace", action="store_true", help="destroy an existing graph of that name")
     existing.add_argument("--append", action="store_true", help="add the images to an existing graph")
-    add_discard_option(parser)
+    observed = parser.add_mutually_exclusive_group()
+    observed.add_argument(
+        "--keep-observed", action="store_true", help="carry its observed images into the new graph"
+    )
+    add_discard_option(observed)
     parser.add_argument(
         "--dry-run", action="store_true", help="show how the files are understood; write nothing"
     )
@@ -73,7 +78,12 @@ def _write(args: argparse.Namespace, options: ReadOptions, progress: Progress) -
             raise NotFound(f"There is no graph {args.graph!r} to append to. Leave out --append to create it.")
         note(f"Loading {args.graph!r} into {settings.describe()}.")
         corpus = _read(args, options, progress)
-        written, words = (_append if args.append else _publish)(store, args, corpus, options, progress)
+        while True:
+            with suppress(LoadReplaced):  # a consolidation replaced the load that was being compared
+                written, words = (_append if args.append else _publish)(
+                    store, args, corpus, options, progress
+                )
+                break
     return corpus, ({"database": settings.describe(), **written}, f"{words} in {settings.describe()}.")
 
 
@@ -82,6 +92,10 @@ def _publish(
 ) -> _Outcome:
     name, graph = args.graph, corpus.graph
     head = store.heads().get(name)
+    kept = store.read_observed(head) if head and args.keep_observed else []
+    if kept and graph.images is None:
+        raise InvalidArgument("A matrix of probabilities has no images, so observed ones cannot join it.")
+    graph = recounted(graph, kept)
     if head and _holds_the_same(store, head, graph):
         if _brings_synonyms(store, head, graph):
             store.consolidate_here(name, graph.synonyms, progress)
@@ -109,14 +123,28 @@ def _publish(
 
     def guard(now: Head | None) -> None:
         keep_existing(now)
-        keep_observed(now)
+        if not args.keep_observed:
+            keep_observed(now)
+        elif now and now.sequence != (head.sequence if head else 0):
+            raise FailedPrecondition(
+                f"Graph {name!r} learnt during the load, so nothing was changed. Try again."
+            )
 
     keep_existing(head)
-    keep_observed = observed_guard(head, args)
+    keep_observed = observed_guard(None if args.keep_observed else head, args)
     load = store.publish(
-        name, graph, source=corpus.source, options=_stored(options), progress=progress, guard=guard
+        name,
+        graph,
+        source=corpus.source,
+        options=_stored(options),
+        progress=progress,
+        guard=guard,
+        observed={image.id for image in kept},
     )
-    return {"load": load.id, "changed": True}, f"Loaded as {name!r}"
+    return {
+        "load": load.id,
+        "changed": True,
+    }, "Loaded" + f", with {counted(len(kept), 'observed image')}," * bool(kept) + f" as {name!r}"
 
 
 def _append(
@@ -126,15 +154,27 @@ def _append(
     if graph.images is None:
         raise InvalidArgument("A matrix of probabilities has no images to append.")
     images = [observation_of(graph, number) for number in range(graph.total_images)]
-    if corpus.has_row_ids or options.shared_ids == "separate":
-        # Such ids say nothing of the graph's own images. With the corpus's version, a repeat is still known.
-        images = [dataclasses.replace(image, id=f"{graph.version}:{image.id}") for image in images]
-    added = store.append(name, images, progress)
+    try:
+        if options.shared_ids != "separate":
+            added = store.append(name, images, progress)
+    except ChangeRefused:
+        if not corpus.has_row_ids:
+            raise
+        options = dataclasses.replace(
+            options, shared_ids="separate"
+        )  # the graph's row numbers are another file's
+    if options.shared_ids == "separate":
+        images.sort(key=lambda image: (len(image.id), image.id))  # row numbers in their own order
+        ids = chained_ids(corpus.source, map(repr, images))
+        added = store.append(name, [dataclasses.replace(image, id=next(ids)) for image in images], progress)
     head = store.heads()[name]
     synonyms = graph.synonyms if _brings_synonyms(store, head, graph) else {}
     if synonyms or head.is_overdue or head.load.edges < _QUICK_RECOUNT_EDGES:
-        with suppress(GraphBusy):
+        try:
             store.consolidate_here(name, synonyms, progress)
+        except GraphBusy as busy:
+            if synonyms:
+                raise GraphBusy(f"The images were appended, but not yet their synonyms. {busy}") from None
         head = store.heads()[name]
     if head.pending:
         note("They are served now. Cypher's edges show them after the next consolidation.")

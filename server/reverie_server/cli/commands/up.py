@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
                 if args.json:
                     emit(up)
                 else:
-                    _welcome(up, engine)
+                    welcome(up, engine)
                 sys.stdout.flush()
                 wait_for_signal(lambda: _revive(neo4j))
                 note("Stopping.")
@@ -85,11 +85,11 @@ def _revive(neo4j: LocalNeo4j) -> None:
             time.sleep(10)
 
 
-def _welcome(up: RunningUp, engine: Engine) -> None:
+def welcome(up: RunningUp, engine: Engine) -> None:
     say("\nReverie is up.")
     suggestions = []
     with suppress(ReverieError):  # the sample is no reason to stop serving
-        graphs = {graph.name: graph for graph in engine.graphs()}
+        graphs = {graph.name: graph for graph in engine.graphs() if graph.labels}
         if graph := graphs.get("demo") or next(iter(graphs.values()), None):
             cue = (engine.labels("mouse", graph=graph.name) or engine.labels(graph=graph.name))[0].name
             say(f"\n  {scene_line(engine.imagine(cue, graph=graph.name))}")
