@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from reverie_server.cli import main
-from tests.support.servers import neo4j_environment
+from tests.support.corpora import demo_graph
+from tests.support.servers import neo4j_environment, publish
 from tests.support.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[1]
@@ -39,6 +40,18 @@ def test_commands_run(command, service, tmp_path, monkeypatch):
     monkeypatch.setenv("REVERIE_ADDRESS", service.address)
     monkeypatch.chdir(tmp_path)
     assert main(shlex.split(command)[1:]) == 0
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
+)
+def test_the_output_shown_is_real(page, service, neo4j, name, capsys, monkeypatch):
+    publish(neo4j.settings, name, demo_graph())  # a copy, since the examples may teach it
+    monkeypatch.setenv("REVERIE_ADDRESS", service.address)
+    for command, shown in re.findall(r"\$ reverie (.*)\n([^$]*)", "".join(blocks(page, "console"))):
+        assert main([*shlex.split(command), *["--graph", name] * ("--corpus" not in command)]) == 0
+        printed = capsys.readouterr()
+        assert (printed.err + printed.out).replace(name, "demo") == shown
 
 
 def test_the_tutorial_runs(service, neo4j, tmp_path):

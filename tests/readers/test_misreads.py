@@ -248,6 +248,16 @@ def test_a_flag_that_may_mean_absent_is_asked_about(tmp_path, copies, no, yes):
         assert "dog" in read(path, **options).graph.labels
 
 
+@pytest.mark.parametrize("column", ["n", "Freq", "num_objects", "animal count"])
+def test_a_nought_that_may_be_a_count_is_asked_about(tmp_path, column):
+    pairs = each_pair(lambda image, label, n: f"{image},{label},{len(label)}")
+    path = write(tmp_path / "t.csv", f"image,label,{column}\n{pairs}")
+    assert label_sets(read(path)) == IMAGES
+    write(path, f"image,label,{column}\n{pairs}p1.png,dog,0\n")
+    assert "--presence-column 3" in refusal(path)
+    assert label_sets(read(path, presence_column="3")) == IMAGES
+
+
 @pytest.mark.parametrize("answers", [(False, True), (0, 1), ("no", "yes")])
 def test_an_objects_flag_is_asked_about_too(tmp_path, answers):
     text = records(lambda own: [{"name": one, "was seen": answers[one in own]} for one in LABELS])

@@ -90,4 +90,7 @@ is_presence_name = _named(_SCORE, r"(is)?(present|positive)|presence|exists|\w*y
 is_answer_name = _named(_ANSWER, _ABSENCE)
 is_trait_name = _named(rf"(is)?({_TRAIT})|\w*id|k?fold|index|(class|cls|category)(idx|index)?", _SPLIT)
 is_score_name = _named(_SCORE)
+may_name_counts = _named(
+    r"n|(n|num|number)(of)?[a-z]+s|num(ber)?|\w*counts?|freq\w*|amount|tally|total|instances"
+)
 is_absence_name = _named(_ABSENCE)

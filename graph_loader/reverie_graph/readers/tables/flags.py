@@ -69,6 +69,7 @@ def presence_column(others: list[Column], image: Column | None, label: Column) -
     images, labels = len(set(image.texts)), len(set(label.texts))
     is_grid = min(images, labels) > 1 and images * (labels - 1) < len(label.cells) <= images * labels
     flags = flags or [own for own in others if is_grid and own.largest < math.inf and own.zeros > images]
+    flags = flags or [own for own in others if names.may_name_counts(own.name) and own.largest < math.inf]
     # One answer for all of an image's rows is about the image. But the first rows may all say yes.
     varied = [own for own in flags if own.zeros and (own.pairs_with(image) > images or not image.repeats())]
     flags = [own for own in flags if (own in varied or not own.zeros) and not names.is_trait_name(own.name)]
