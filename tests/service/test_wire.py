@@ -16,7 +16,7 @@ from reverie.requests import imagine_request
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
 from tests.support.private_neo4j import free_port
-from tests.support.servers import serve
+from tests.support.servers import serve, with_plugin
 from tests.support.tools import program
 
 
@@ -88,18 +88,14 @@ def test_an_open_health_watch_does_not_delay_shutdown(neo4j, tmp_path):
 
 @pytest.mark.long
 def test_a_server_that_freezes_late_in_a_call_is_noticed(neo4j, service, tmp_path):
-    endless = {
-        "solver": "coherence-net",
-        "size": 32,
-        "threshold": 1,
-        "max_iterations": 500,
-        "alternatives": 20,
-    }
-    with serve(neo4j.settings, tmp_path) as server, server.client(timeout=90) as client:
+    with (
+        serve(neo4j.settings, tmp_path, env=with_plugin(tmp_path)) as server,
+        server.client(timeout=90) as client,
+    ):
         threading.Timer(18, server.process.send_signal, [signal.SIGSTOP]).start()
         try:
             with pytest.raises(Unavailable):
-                client.imagine("tree", graph="demo", **endless)
+                client.imagine("tree", graph="demo", solver="alphabet", steps=80, pause=1)
         finally:
             server.process.send_signal(signal.SIGCONT)
 

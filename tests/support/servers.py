@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 import urllib.request
 from contextlib import contextmanager
+from pathlib import Path
 
 import grpc
 import psutil
@@ -93,6 +95,16 @@ def running(arguments, folder, env):
 def serve(settings, folder, *flags, env=None):
     arguments = ["serve", "--port", free_port(), "--web-port", free_port(), *flags]
     return running(arguments, folder, neo4j_environment(settings) | (env or {}))
+
+
+def with_plugin(folder):
+    """Install plugin_solvers.py in a folder, and return the environment in which a server finds it."""
+    shutil.copy(Path(__file__).with_name("plugin_solvers.py"), folder)
+    package = folder / "plugin_solvers-1.dist-info"
+    package.mkdir()
+    (package / "METADATA").write_text("Name: plugin-solvers\nVersion: 1\n")
+    (package / "entry_points.txt").write_text("[reverie.solvers]\nalphabet = plugin_solvers:Alphabet\n")
+    return {"PYTHONPATH": str(folder)}
 
 
 def is_serving(server, service=""):

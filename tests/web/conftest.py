@@ -1,15 +1,12 @@
 """A real server with a plug-in solver, and a real browser."""
 
-import shutil
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.corpora import demo_graph
 from tests.support.explorer import PATIENCE, Explorer
 from tests.support.page_graphs import DEMO, ODD, PLAIN, odd_graph, plain_graph
-from tests.support.servers import publish, serve
+from tests.support.servers import publish, serve, with_plugin
 from tests.support.tools import program
 
 
@@ -19,12 +16,7 @@ def site(neo4j, tmp_path_factory):
     publish(neo4j.settings, ODD, odd_graph())
     publish(neo4j.settings, PLAIN, plain_graph())
     folder = tmp_path_factory.mktemp("site")
-    shutil.copy(Path(__file__).parents[1] / "support" / "plugin_solvers.py", folder)
-    package = folder / "plugin_solvers-1.dist-info"
-    package.mkdir()
-    (package / "METADATA").write_text("Name: plugin-solvers\nVersion: 1\n")
-    (package / "entry_points.txt").write_text("[reverie.solvers]\nalphabet = plugin_solvers:Alphabet\n")
-    environment = {"PYTHONPATH": str(folder), "REVERIE_GRAPH": DEMO}
+    environment = with_plugin(folder) | {"REVERIE_GRAPH": DEMO}
     with serve(neo4j.settings, folder, "--no-warm", env=environment) as server:
         yield server
 
