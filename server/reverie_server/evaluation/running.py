@@ -108,7 +108,7 @@ def _tasks(parcel_id: str, rounds: Sequence[Round], experiment: Experiment) -> I
 
 def _progress_bar(scenes: int, stream: TextIO | None) -> "tqdm[NoReturn]":
     seconds = 0.1 if stream and stream.isatty() else 30  # a log keeps every update
-    return tqdm(
+    bar = tqdm(
         total=scenes,
         file=stream,
         disable=stream is None,
@@ -116,7 +116,10 @@ def _progress_bar(scenes: int, stream: TextIO | None) -> "tqdm[NoReturn]":
         maxinterval=30,
         unit=" scenes",
         smoothing=0,
+        delay=1e-6,  # or it is drawn while half built, and a Ctrl-C at that sight breaks its clean-up
     )
+    bar.refresh()
+    return bar
 
 
 def _versions(experiment: Experiment) -> dict[str, str]:
