@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.echo import echo
 from benchmarks.harness import Figure, seconds
-from benchmarks.warm import random_cues, warm_server
+from benchmarks.warm import random_cues, settle, warm_server
 from reverie import Client
 from reverie_graph.changes import observation_of
 
@@ -24,6 +24,9 @@ def measure(bench):
     with echo() as round_trip, warm_server(bench, "--writable") as server, server.client() as client:
         yield from perceiving(bench, client, round_trip)
         yield from observing(bench, client)
+        # The pause before the next figure would start a consolidation, which steady writes do not.
+        yield Figure("consolidating those observations", seconds(client.consolidate))
+        settle(server)
         yield from imagining_meanwhile(bench, server, client, round_trip)
         scenes = new_scenes(bench, 6000, "batch")
         yield Figure(

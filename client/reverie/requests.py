@@ -114,8 +114,8 @@ def imagine_request(
         sense=sense,
         alternatives=alternatives,
         text=text,
+        layout=layout,
     )
-    filled(request, layout=layout)
     add_labels(request.cues, cues, "cues")
     _steer(request, exclude, allow)
     for name, value in {**(parameters or {}), **named_parameters}.items():

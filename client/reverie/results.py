@@ -90,7 +90,8 @@ class Scene(Result):
     @classmethod
     def from_message(cls, scene: pb.Scene) -> Self:
         parameters, alternatives, has = scene.parameters, scene.alternatives, scene.HasField
-        # Slicing a repeated field is several times quicker than iterating over it.
+        apart, phrases, rare = scene.cues_apart, scene.phrases, scene.rare_cues
+        # Slicing a repeated field is several times quicker than iterating over it, and most are empty.
         return cls(
             tuple(scene.cues[:]),
             tuple(scene.imagined[:]),
@@ -106,10 +107,10 @@ class Scene(Result):
             scene.graph,
             scene.version,
             tuple(map(cls.from_message, alternatives)) if alternatives else (),
-            tuple(tuple(pair.labels) for pair in scene.cues_apart[:]),
+            tuple(tuple(pair.labels) for pair in apart) if apart else (),
             tuple(scene.unknown[:]),
-            tuple(map(Phrase.from_message, scene.phrases[:])),
-            tuple(RareCue(rare.cue, rare.cue_images, rare.label, rare.images) for rare in scene.rare_cues[:]),
+            tuple(map(Phrase.from_message, phrases)) if phrases else (),
+            tuple(RareCue(own.cue, own.cue_images, own.label, own.images) for own in rare) if rare else (),
             Layout.from_message(scene.layout) if has("layout") else None,
         )
 

@@ -23,6 +23,15 @@ class Rows(NamedTuple):
 
 
 @kernel
+def taken(values: Indices, at: Indices) -> Indices:
+    """Return `values[at]`, which numba is slow to compile."""
+    found = np.empty(len(at), np.int32)
+    for i in range(len(at)):
+        found[i] = values[at[i]]
+    return found
+
+
+@kernel
 def shared_images(rows: Rows, a: int, b: int) -> int:
     """Return n(a,b), or 0 for a label with itself. Both rows must be held."""
     starts, ends, targets, shared = rows

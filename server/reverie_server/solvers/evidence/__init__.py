@@ -10,20 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import highest
-from reverie_server.pairs.rows import Floats, Indices, Mask
+from reverie_server.pairs.rows import Mask
 from reverie_server.solvers.base import Step, parameter
+from reverie_server.solvers.evidence.choosing import Choice, choose
 from reverie_server.solvers.evidence.drawing import draws
-from reverie_server.solvers.evidence.facts import LARGE_POOL, Facts, worth_reading
-from reverie_server.solvers.evidence.growing import CHANCE, EXPECTED, MERIT, grow
-from reverie_server.solvers.evidence.listener import find_rivals, rival_margins
-from reverie_server.solvers.evidence.merit import Terms, Weights
-from reverie_server.solvers.evidence.witnesses import best_witnessed
+from reverie_server.solvers.evidence.facts import LARGE_POOL, weigh, worth_reading
+from reverie_server.solvers.evidence.growing import CHANCE
+from reverie_server.solvers.evidence.merit import Weights
 
-AMPLE_IMAGES = 5
 PLAUSIBLE = 0.4  # the least chance that some image holds a scene drawn at temperature 1
-
-Choice = tuple[Indices, Floats]  # the imagined places, and their history
 
 
 @dataclass(frozen=True)
@@ -56,10 +51,10 @@ class Evidence:
             yield Step(added, imagined[:added], merit=merit, numbers=numbers)
 
     def _imagine(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
-        choose = self._draw if self.temperature else self._choose
+        method = self._draw if self.temperature else self._choose
         if len(around) <= LARGE_POOL:
-            return choose(around, size, rng)
-        return _among(worth_reading(around), choose, around, size, rng)
+            return method(around, size, rng)
+        return _among(worth_reading(around), method, around, size, rng)
 
     def _draw(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
         """Return the best scene of the first draw that leaves a plausible one."""
@@ -73,43 +68,21 @@ class Evidence:
         return next(tried for tried in tries if tried[1][-1, CHANCE] >= plausible * history[-1, CHANCE])
 
     def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
-        """Return the better of the grown scene and the witnessed one, with its history."""
-        cues, priorities = around.cues, rng.random(len(around))
-        facts = Facts.of(around, float(self.distinctiveness), priorities)
-        weights = Weights.of(float(self.distinctiveness), float(self.caution), size)
+        cues, priorities, distinctiveness = around.cues, rng.random(len(around)), float(self.distinctiveness)
+        counts = around.rows, around.graph_label_images, around.total_images, around.members, around.with_cues
+        facts = weigh(*counts, distinctiveness, priorities)
+        weights = Weights.of(distinctiveness, float(self.caution), size)
         length = min(max(self.shortlist, 2 * size), len(around) - cues)
-        shortlist = highest(facts.appeal, priorities[cues:], cues, length)
-        rivals = find_rivals(around, facts, shortlist) if weights.rivals else shortlist[:0]
-        other_cues = np.array([cue for cue in range(cues) if cue != facts.rarest], np.int32)
-
-        def grown_from(labels: Indices, witnessed: int) -> Choice:
-            places = np.concatenate((other_cues, labels))
-            terms = Terms.of(around, facts, places, weights)
-            margins = rival_margins(around, facts, places, rivals)
-            margins[: cues - 1] = 0  # the other cues are given, so they tell nothing
-            scene, history = grow(terms, margins, weights, cues, size, witnessed)
-            return places[scene[cues - 1 :]], history[cues - 1 :]
-
-        scene, history = grown_from(shortlist, 0)
-        # A witness could add nothing for a cue on one image, whose scenes are all certain. And it chooses
-        # without a listener, so it seldom beats a scene that suits one and has ample images.
-        ample = weights.recurrence and history[-1, EXPECTED] >= AMPLE_IMAGES
-        if facts.cue_images > 1 and not ample:
-            offer, certain = best_witnessed(around, facts, size - cues, length, priorities[cues:])
-            if certain:
-                offer, its_history = grown_from(offer, certain)
-                if its_history[-1, MERIT] > history[-1, MERIT]:
-                    return offer, its_history
-        return scene, history
+        return choose(facts, weights, size, length, priorities[cues:])
 
 
 def _among(
     kept: Mask,
-    choose: Callable[[Neighbourhood, int, np.random.Generator], Choice],
+    method: Callable[[Neighbourhood, int, np.random.Generator], Choice],
     around: Neighbourhood,
     size: int,
     rng: np.random.Generator,
 ) -> Choice:
     """Choose from a part of the pool, and give the scene its places in the whole."""
-    scene, history = choose(around.keeping(kept), size, rng)
+    scene, history = method(around.keeping(kept), size, rng)
     return (np.flatnonzero(kept)[scene - around.cues] + around.cues).astype(np.int32), history

@@ -1,12 +1,12 @@
 """What the cues' own rows say of each label, and how much it appeals."""
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.rows import Counts, Floats, Mask
+from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows, taken
 from reverie_server.runtime.jit import kernel
 
 PRIOR_IMAGES = 2.0  # average images added to a label's own, so that chance meetings count for less
@@ -16,29 +16,33 @@ KEPT = 256  # of a large pool's commonest labels, and about as many others
 
 
 class Facts(NamedTuple):
-    """What is known before any scene is tried. The vectors are by place."""
+    """A neighbourhood as compiled code takes it, and what is known of its labels before a scene is tried."""
 
+    rows: Rows
+    graph_images: Counts  # n(b), by index in the whole graph. The other vectors are by place.
+    total: int  # N
+    members: Indices
+    with_cues: Counts  # n(cue, b), with a row for each cue
     rarest: int  # c's place
-    cue_images: int  # n(c)
     images: Counts  # n(b)
-    with_cue: Counts  # n(c,b)
     rate: Floats  # the logarithm of a smoothed P(b|c)
     appeal: Floats  # the logarithm of that rate, raised for a label that is peculiar to the cue
 
-    @classmethod
-    def of(cls, around: Neighbourhood, distinctiveness: float, priorities: Floats) -> Self:
-        images, with_cues = around.label_images, around.with_cues
-        rarest = int(images[: around.cues].argmin())
-        rate, appeal = _weigh(images, with_cues, around.total_images, rarest, distinctiveness, priorities)
-        return cls(rarest, int(images[rarest]), images, with_cues[rarest], rate, appeal)
-
 
 @kernel
-def _weigh(
-    images: Counts, with_cues: Counts, total: int, rarest: int, distinctiveness: float, priorities: Floats
-) -> tuple[Floats, Floats]:
-    """Return each label's rate and appeal. With several cues, its appeal is the mean over them."""
-    cues = len(with_cues)
+def weigh(
+    rows: Rows,
+    graph_images: Counts,
+    total: int,
+    members: Indices,
+    with_cues: Counts,
+    distinctiveness: float,
+    priorities: Floats,
+) -> Facts:
+    """Find each label's rate and appeal. With several cues, its appeal is the mean over them."""
+    cues, images, rarest = len(with_cues), taken(graph_images, members), 0
+    for cue in range(cues):
+        rarest = cue if images[cue] < images[rarest] else rarest
     rates, appeals = np.empty(len(images)), np.empty(len(images))
     for b in range(len(images)):
         appeal = 0.0
@@ -51,7 +55,7 @@ def _weigh(
             if cue == rarest:
                 rates[b] = rate
         appeals[b] = appeal / cues + TIE_BREAK * priorities[b] if b >= cues else 0.0
-    return rates, appeals
+    return Facts(rows, graph_images, total, members, with_cues, rarest, images, rates, appeals)
 
 
 def worth_reading(around: Neighbourhood) -> Mask:

@@ -10,8 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows
+from reverie_server.pairs.rows import Counts, Indices, taken
 from reverie_server.pairs.tables import UNREAD, count_table
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
@@ -23,74 +22,90 @@ LONGEST_ROW = 1500  # to read in search of rivals: a label that meets more says 
 COMMONPLACE = 20_000  # a label that meets more others than this is taken to go with every rival as with c
 UNIT = 32  # margins are whole numbers of 1/32, so that their sums are the same in any order
 DOUBT = 40  # a rival that leads by this many units counts as one, and one that trails by as many as none
+_POINTS = 251  # the most that one label gives a rival
+_NO_GUESS = -85 * UNIT  # the margin of a scene's own label, which can never lead
 
 Margins = NDArray[np.int16]
-Scores = NDArray[np.int16]  # by index; small, so that they are quick to clear
-Singles = NDArray[np.float32]
-
-
-def find_rivals(around: Neighbourhood, facts: Facts, places: Indices) -> Indices:
-    """Return the indices of the labels that best explain a shortlist."""
-    scores = np.zeros(len(around.graph_label_images), np.int16)
-    scores[around.members[: around.cues]] = 1  # as if they had been met already, so that they are left out
-    met = _score(around.rows, around.graph_label_images, around.members[places], facts.rate[places], scores)
-    most = min(RIVALS_PER_LABEL * len(places), MOST_RIVALS)
-    if len(met) <= most:
-        return met
-    # Those that tie at the cut all go, since nothing but their indices could choose among them.
-    scores = scores.take(met)
-    return met.compress(scores > np.partition(scores, -most - 1)[-most - 1])
 
 
 @kernel
-def _score(rows: Rows, label_images: Counts, labels: Indices, rates: Floats, scores: Scores) -> Indices:
-    """Score the rivals in the shortlist's rows, and return those that were met.
+def find_rivals(facts: Facts, places: Indices) -> Indices:
+    """Return the indices of the labels that best explain a shortlist."""
+    met, scores = _meet_rivals(facts, places)
+    most = min(RIVALS_PER_LABEL * len(places), MOST_RIVALS)
+    # Find the lowest cut that leaves few enough. Those that tie at it all go, since nothing but their
+    # indices could choose among them.
+    cut, too_high = 0, _POINTS * len(places)
+    while cut < too_high:
+        middle, above = (cut + too_high) // 2, 0
+        for score in scores:
+            above += score > middle
+        cut, too_high = (cut, middle) if above <= most else (middle + 1, too_high)
+    kept = 0
+    for at in range(len(met)):
+        met[kept] = met[at]
+        kept += scores[at] > cut
+    return met[:kept]
 
-    Each label gives a rival up to 250 points: half of them if it goes with the rival as often as with c.
+
+@kernel
+def _meet_rivals(facts: Facts, places: Indices) -> tuple[Indices, Counts]:
+    """Return the rivals in the shortlist's rows, and their scores.
+
+    Each label gives a rival some points: half of the most if it goes with the rival as often as with c.
     """
-    starts, ends, targets, shared = rows
-    shortest = len(scores)
-    for label in labels:
-        shortest = min(shortest, ends[label] - starts[label])
-    met, count = np.empty(len(scores) + 1, np.int32), np.uint64(0)
-    for b in range(len(labels)):
-        start, end, rate = starts[labels[b]], ends[labels[b]], np.float32(math.exp(rates[b]))
+    (starts, ends, targets, shared), images, members = facts.rows, facts.graph_images, facts.members
+    scores = np.zeros(len(images), np.int16)  # by index; small, so that they are quick to clear
+    for cue in range(len(facts.with_cues)):
+        scores[members[cue]] = 1  # as if it had been met already, so that it is left out
+    shortest = len(images)
+    for place in places:
+        shortest = min(shortest, ends[members[place]] - starts[members[place]])
+    met, count = np.empty(len(images) + 1, np.int32), np.uint64(0)
+    for place in places:
+        start, end, rate = (
+            starts[members[place]],
+            ends[members[place]],
+            np.float32(math.exp(facts.rate[place])),
+        )
         if end - start > LONGEST_ROW and end - start > shortest:
             continue
         # Unsigned numbers spare the loop its checks for negative indices.
         for at in range(np.uint64(start), np.uint64(end)):
             rival = np.uint32(targets[at])
             met[count] = rival  # always written and sometimes kept, which is quicker than a branch
-            count += np.uint64((scores[rival] == 0) & (label_images[rival] >= LEAST_IMAGES))
-            seen, even = np.float32(shared[at]), rate * np.float32(label_images[rival] + int(PRIOR_IMAGES))
-            scores[rival] += 1 + np.int16(np.float32(250) * seen / (seen + even))
-    return met[:count]
-
-
-def rival_margins(around: Neighbourhood, facts: Facts, places: Indices, rivals: Indices) -> Margins:
-    """Return log(P(label | rival) / P(label | c)), with a row for each label and a column for each rival."""
-    labels = around.members[places]
-    both = count_table(around.rows, labels, rivals, COMMONPLACE)
-    ratios = _divide(both, around.graph_label_images, around.total_images, labels, facts.rate[places], rivals)
-    np.log(ratios, out=ratios)  # numpy's is many times faster than numba's
-    ratios *= UNIT
-    return ratios.astype(np.int16)
+            count += np.uint64((scores[rival] == 0) & (images[rival] >= LEAST_IMAGES))
+            seen, even = np.float32(shared[at]), rate * np.float32(images[rival] + int(PRIOR_IMAGES))
+            scores[rival] += 1 + np.int16(np.float32(_POINTS - 1) * seen / (seen + even))
+    their_scores = np.empty(count, np.int32)
+    for at in range(count):
+        their_scores[at] = scores[met[at]]
+    return met[:count], their_scores
 
 
 @kernel
-def _divide(
-    both: Counts, label_images: Counts, total: int, labels: Indices, rates: Floats, rivals: Indices
-) -> Singles:
-    """Return P(label | rival) / P(label | c), from each label's count with each rival."""
-    ratios, images = np.empty(both.shape, np.float32), np.empty(len(rivals))
-    for r in range(len(rivals)):
-        images[r] = label_images[rivals[r]] + PRIOR_IMAGES
-    for b in range(len(labels)):
-        label, prior, rate = labels[b], PRIOR_IMAGES * label_images[labels[b]] / total, math.exp(rates[b])
+def rival_margins(facts: Facts, places: Indices, rivals: Indices) -> Margins:
+    """Return log(P(label | rival) / P(label | c)), with a row for each label and a column for each rival."""
+    labels = taken(facts.members, places)
+    both = count_table(facts.rows, labels, rivals, COMMONPLACE)
+    margins, images = np.zeros(both.shape, np.int16), taken(facts.graph_images, rivals)
+    for b in range(len(facts.with_cues) - 1, len(labels)):  # the other cues are given, so they tell nothing
+        label, rate = labels[b], np.float32(math.exp(facts.rate[places[b]]))
+        prior = np.float32(PRIOR_IMAGES * facts.images[places[b]] / facts.total)
         for r in range(len(rivals)):
-            ratio = 1.0 if both[b, r] == UNREAD else (both[b, r] + prior) / (images[r] * rate)
-            ratios[b, r] = 1e-37 if rivals[r] == label else ratio  # the scene's own labels are no guesses
-    return ratios
+            ratio = (np.float32(both[b, r]) + prior) / (np.float32(images[r] + int(PRIOR_IMAGES)) * rate)
+            margin = 0 if both[b, r] == UNREAD else np.int32(np.float32(UNIT) * _rough_log(ratio))
+            margins[b, r] = _NO_GUESS if rivals[r] == label else margin
+    return margins
+
+
+@kernel
+def _rough_log(number: np.float32) -> np.float32:
+    """Return a logarithm to within 0.004, from a float's bits. A loop of exact ones is far slower."""
+    bits = np.float32(number).view(np.int32)
+    exponent, fraction = np.float32((bits >> 23) - 127), np.float32(bits & (2**23 - 1)) / np.float32(2**23)
+    bend = np.float32(0.3466) * fraction * (np.float32(1) - fraction)
+    return (exponent + fraction + bend) * np.float32(math.log(2))
 
 
 @kernel

@@ -5,8 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.pairs.rows import Counts, Floats, Indices, count_matrix, taken
 from reverie_server.pairs.trios import trio
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
@@ -53,17 +52,13 @@ class Terms(NamedTuple):
     missing: Counts  # [b]: c's images that lack b
     missing_beside: Counts  # [a, b]: the most of c's images that can hold a and lack b
 
-    @classmethod
-    def of(cls, around: Neighbourhood, facts: Facts, places: Indices, weights: Weights) -> Self:
-        counts = around.pair_images(places)
-        return cls(*_terms(facts, places, counts, around.total_images, weights))
-
 
 @kernel
-def _terms(
-    facts: Facts, places: Indices, counts: Counts, total: int, weights: Weights
-) -> tuple[int, Floats, Floats, Floats, Counts, Counts]:
-    _, c, images, with_cue, rates, appeals = facts
+def find_terms(facts: Facts, places: Indices, weights: Weights) -> Terms:
+    """Work out the terms of a shortlist."""
+    images, rates, appeals, total = facts.images, facts.rate, facts.appeal, facts.total
+    c, with_cue = images[facts.rarest], facts.with_cues[facts.rarest]
+    counts = count_matrix(facts.rows, taken(facts.members, places))
     count = len(places)
     alone, labels, pairs = np.empty(3), np.empty((count, 3)), np.empty((count, count, 3))
     missing, missing_beside = np.empty(count, np.int32), np.empty((count, count), np.int32)
@@ -91,7 +86,7 @@ def _terms(
             pairs[a, b, REMEMBERED] = pairs[b, a, REMEMBERED] = lift
             pairs[a, b, NEW] = pairs[b, a, NEW] = NEW_LIFT_TRUST * new_lift
             missing_beside[a, b], missing_beside[b, a] = ca - least, cb - least
-    return c, alone, labels, pairs, missing, missing_beside
+    return Terms(int(c), alone, labels, pairs, missing, missing_beside)
 
 
 @kernel

@@ -4,45 +4,27 @@ import math
 
 import numpy as np
 
-from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.ranking import highest
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows
+from reverie_server.pairs.rows import Counts, Floats, Indices
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.evidence.facts import Facts
 
 WITNESS_SHARE = 0.1  # of its images must hold the cues: commoner labels are slow to read, and prove little
 
 
-def best_witnessed(
-    around: Neighbourhood, facts: Facts, wanted: int, most_witnesses: int, priorities: Floats
-) -> tuple[Indices, int]:
+@kernel
+def best_witnessed(facts: Facts, wanted: int, most_witnesses: int, priorities: Floats) -> tuple[Indices, int]:
     """Return the most appealing scene that a rare label vouches for, and its certain images (0 if none).
 
     Of a witness's images, a label b is missing from n(w) - n(w,b). While those losses leave an image
     over, that image holds the scene, whether or not the witness is part of it.
     """
-    images, cues = facts.images, around.cues
-    with_all_cues = images - (images - around.with_cues).sum(axis=0, dtype=np.int32)  # at the least
-    close = with_all_cues >= WITNESS_SHARE * images
-    count = min(most_witnesses, int(np.count_nonzero(close[cues:])))
-    witnesses = highest(close / images, priorities, cues, count)
-    places = np.zeros(len(around.graph_label_images), np.int32)  # 0 for a label outside the pool
-    places[around.members[cues:]] = around.pool
-    return _hear(around.rows, around.members, places, images, with_all_cues, facts.appeal, witnesses, wanted)
-
-
-@kernel
-def _hear(
-    rows: Rows,
-    members: Indices,
-    places: Indices,
-    images: Counts,
-    with_all_cues: Counts,
-    appeals: Floats,
-    witnesses: Indices,
-    wanted: int,
-) -> tuple[Indices, int]:
-    starts, ends, targets, shared = rows
+    (starts, ends, targets, shared), members = facts.rows, facts.members
+    images, appeals = facts.images, facts.appeal
+    witnesses, with_all_cues = _witnesses(facts, most_witnesses, priorities)
+    places = np.zeros(len(starts), np.int32)  # 0 for a label outside the pool
+    for place in range(len(facts.with_cues), len(members)):
+        places[members[place]] = place
     companions, loss = np.empty(len(members), np.int32), np.empty(len(members), np.int32)
     scene, best_scene = np.empty(wanted, np.int32), np.empty(wanted, np.int32)
     best_appeal, best_certain = -math.inf, 0
@@ -71,3 +53,17 @@ def _hear(
             best_appeal, best_certain = appeal, certain
             best_scene, scene = scene, best_scene
     return best_scene, best_certain
+
+
+@kernel
+def _witnesses(facts: Facts, most: int, priorities: Floats) -> tuple[Indices, Counts]:
+    """Return the rarest labels that keep close to the cues, and each place's certain images with them."""
+    images, cues = facts.images, len(facts.with_cues)
+    with_all_cues, rarity, close = np.zeros(len(images), np.int32), np.zeros(len(images)), 0
+    for w in range(cues, len(images)):
+        with_all_cues[w] = images[w]
+        for cue in range(cues):
+            with_all_cues[w] -= images[w] - facts.with_cues[cue, w]
+        if with_all_cues[w] >= WITNESS_SHARE * images[w]:
+            rarity[w], close = 1 / images[w], close + 1
+    return highest(rarity, priorities, cues, min(most, close)), with_all_cues
