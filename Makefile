@@ -28,7 +28,7 @@ lint: $(INSTALLED) check-stubs
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-## Every speed figure in docs/performance.md. Name the corpora in ARGS.
+## The speed figures of docs/performance.md and benchmarks/README.md. Name the corpora in ARGS.
 benchmark: $(INSTALLED)
 	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[benchmarks]'
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -88,7 +88,7 @@ def verdict(figure):
             f"{ratio:.2f} times",
             f"within {figure.within}: {'met' if ratio <= figure.within else 'MISSED'}",
         )
-    return f"{ratio:.2f} times", ""
+    return f"{ratio:.2f} times" if ratio >= 0.5 else f"{1 / ratio:.1f} times as fast", ""
 
 
 if __name__ == "__main__":

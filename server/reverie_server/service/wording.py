@@ -50,9 +50,7 @@ def understand(graph: Graph, text: str, call: Call) -> Understood:
 
 
 def nothing_matches(graph: Graph, text: str) -> NotFound:
-    message = (
-        f"Nothing to imagine from {quoted(text)} matches a label of the graph {quoted(graph.load.graph)}."
-    )
+    message = f"The graph {quoted(graph.load.graph)} has no label for what {quoted(text)} asks for."
     return NotFound(f"{message} {graph.lexicon.meaning_note(graph.label_images)}".strip(), "text")
 
 
