@@ -22,7 +22,8 @@ _RETRY_ELSEWHERE = {
         "initialBackoff": "0.02s",
         "maxBackoff": "0.2s",
         "backoffMultiplier": 2,
-        "retryableStatusCodes": ["UNAVAILABLE"],
+        # A server that is stopping answers CANCELLED to the calls that it has not yet begun.
+        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
     },
 }
 

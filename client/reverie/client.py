@@ -15,6 +15,7 @@ class Client(Remote, Api):
 
     def close(self) -> None:
         if self._stub:
+            self._closed = True
             self._channel.close()
 
     def _call(self, send: Send) -> Any:
@@ -42,6 +43,7 @@ class AsyncClient(Remote, Awaiting):
     async def close(self) -> None:
         """Release connections."""
         if self._stub:
+            self._closed = True
             await self._channel.close()
 
     async def __aenter__(self) -> Self:

@@ -53,6 +53,7 @@ class Remote(Calls):
         self._settings = ChannelSettings.of(self.address.split(","), *_tls(tls), bool(token))
         self._channel: Any = None
         self._stub: Any = None
+        self._closed = False
 
     def _wrote(self, graph: str, sequence: int) -> None:
         with self._lock:
@@ -75,16 +76,18 @@ class Remote(Calls):
         for key, value in call.trailing_metadata() or ():
             if key == errors.ERROR_TRAILER:
                 return errors.from_message(pb.Error.FromString(value))
-        message = call.details()
-        if call.code() == grpc.StatusCode.UNAVAILABLE:
+        code, message = call.code(), call.details()
+        if code == grpc.StatusCode.CANCELLED and not self._closed:  # by a server that is stopping
+            code = grpc.StatusCode.UNAVAILABLE
+        if code == grpc.StatusCode.UNAVAILABLE:
             message = (
                 f"No Reverie service answers at {self.address}. Start one with `reverie up`. ({message})"
             )
-        elif call.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
+        elif code == grpc.StatusCode.DEADLINE_EXCEEDED:
             message = f"The service at {self.address} did not answer within {self.timeout} s."
-        elif call.code() == grpc.StatusCode.UNIMPLEMENTED:
+        elif code == grpc.StatusCode.UNIMPLEMENTED:
             message = f"The service at {self.address} lacks this call. Upgrade it."
-        return errors.from_message(pb.Error(code=call.code().name, message=message))
+        return errors.from_message(pb.Error(code=code.name, message=message))
 
 
 def _tls(tls: bool | str | os.PathLike[str] | None) -> tuple[bool, bytes | None]:

@@ -1,6 +1,10 @@
-from reverie import Client
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from reverie import Cancelled, Client, Unavailable
 from tests.support.corpora import demo_graph
-from tests.support.servers import serve
+from tests.support.servers import eventually, serve
 
 
 def test_a_client_survives_losing_a_replica_in_mid_stream(neo4j, service, tmp_path):
@@ -24,3 +28,48 @@ def test_a_client_survives_losing_a_replica_in_mid_stream(neo4j, service, tmp_pa
         assert all(
             client.imagine(cue, **options) == scene for cue, scene in zip(cues[:20], scenes, strict=False)
         )
+
+
+def call_while_stopping(server, client):
+    """Keep calls queued at the server as it is told to stop, and return the errors that end the callers."""
+
+    def keep_calling():
+        while server.process.poll() is None:
+            client.imagine("mouse", graph="demo")
+
+    with ThreadPoolExecutor(24) as threads:
+        callers = [threads.submit(keep_calling) for _ in range(24)]
+        try:
+            eventually(lambda: server.metric("reverie_calls_total", method="Imagine") > 200)
+        finally:
+            server.process.terminate()
+    return {type(caller.exception()) for caller in callers if caller.exception()}
+
+
+def test_calls_that_a_stopping_replica_never_began_go_to_another(neo4j, service, tmp_path):
+    with (
+        serve(neo4j.settings, tmp_path, "--no-warm") as leaving,
+        Client([leaving.address, service.address]) as client,
+    ):
+        assert call_while_stopping(leaving, client) == set()
+
+
+def test_calls_that_the_only_server_never_began_say_that_it_is_unavailable(neo4j, service, tmp_path):
+    with serve(neo4j.settings, tmp_path, "--no-warm") as leaving, leaving.client() as client:
+        assert call_while_stopping(leaving, client) <= {Unavailable}
+
+
+def test_closing_a_client_cancels_its_calls(service):
+    endless = {
+        "solver": "coherence-net",
+        "size": 32,
+        "threshold": 1,
+        "max_iterations": 500,
+        "alternatives": 20,
+    }
+    with ThreadPoolExecutor() as threads, service.client() as client:
+        under_way = threads.submit(client.imagine, "tree", graph="demo", **endless)
+        eventually(lambda: service.metric("reverie_calls_in_flight"))
+        client.close()
+        with pytest.raises(Cancelled):
+            under_way.result()
