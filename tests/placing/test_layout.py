@@ -84,6 +84,12 @@ def test_a_label_that_keeps_to_one_side_is_not_mirrored():
         assert boxes["port"][2] < 0.5 < boxes["starboard"][0]
 
 
+def test_a_label_that_always_fills_the_width_leaves_no_sliver_beside_it():
+    placer = Placer.of([{"sky": (0, 0, 1, 0.3 + number / 100)} for number in range(20)])
+    for seed in range(30):
+        assert placer.layout(["sky"], temperature=1, seed=seed).boxes["sky"][:3] == (0, 0, 1)
+
+
 def test_temperature_takes_layouts_further_from_the_typical_one(placer):
     def spread(temperature):
         fresh = [placer.layout(SCENE, temperature=temperature, seed=seed).boxes for seed in range(40)]

@@ -31,6 +31,7 @@ LIFT_UNITS = 16  # in each unit of a lift's natural logarithm
 FEW_IMAGES = 5.0  # a pair on this many is trusted as much as its labels' own statistics
 
 _ONE_SIDED = 3.3  # standard errors, which chance exceeds for one label in a thousand
+_NO_GAP = 0.0003  # less than a pixel of most pictures: an edge this near the picture's lies on it
 _CHANCE_MEETINGS = EXAMPLES
 _PRIOR_COUNT = 0.07  # added to each cell, so that a rare pair's lifts stay near 1
 _OBJECT_BYTES = 600  # what Python adds to a model's arrays
@@ -90,6 +91,7 @@ def prepare_label(histogram: Histogram) -> LabelModel:
         measure[its_steps.argsort(kind="stable")] += evenly(detail, EXAMPLES, 0.5)
     boxes = grid.boxes_of(measures / grid.DETAIL)
     mean = boxes.mean(axis=1)
+    boxes = np.where(np.minimum(boxes, 1 - boxes) < _NO_GAP, boxes.round(), boxes)
 
     # A mirror image is as good as its original, unless the label keeps to one side, as "left hand" may.
     if abs(np.sign(boxes[0] + boxes[2] - 1).mean()) * math.sqrt(min(images, EXAMPLES)) < _ONE_SIDED:
