@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
+import numpy as np
+
 from reverie.errors import InvalidArgument
 from reverie_graph.labels import normalise
 from reverie_server.pairs.rows import Counts
@@ -102,23 +104,23 @@ class Lexicon:
 
     def search(self, query: str, label_images: Counts, limit: int) -> list[int]:
         """Return the indices of the best labels that hold the query, an exact match first."""
-        query, labels = normalise(query), self._tables.labels[: len(label_images)]
-        partly = completing.holding(query, labels)
+        query = normalise(query)
+        fits = completing.holding(query, self._tables, len(label_images))
         found = Matcher(self._tables, label_images).by_reading(query, words_of(query), correcting=False)
-        found = {index: match for index, match in found.items() if index in partly}
-        return completing.ranked(partly, found, labels, label_images, limit)
+        found = {index: match for index, match in found.items() if fits[index]}
+        return completing.ranked(fits, found, self._tables.labels, label_images, limit)
 
     def complete(self, query: str, label_images: Counts, limit: int) -> list[int]:
         """Search, and also find the labels that match in any other way, as "mouse" does "mice"."""
-        query, labels = normalise(query), self._tables.labels[: len(label_images)]
-        partly, words = completing.holding(query, labels), words_of(query)
+        query = normalise(query)
+        fits, words = completing.holding(query, self._tables, len(label_images)), words_of(query)
         found: Found = {}
         if 0 < len(words) <= MAX_TEXT_WORDS:
             matcher = self._matcher(label_images)
             found = matcher.with_meaning(matcher.by_words(query, words), words)
             if len(words) > 1 and max(map(len, words)) > 2:
-                partly = completing.starting_with(words, labels) | partly
-        return completing.ranked(partly, found, labels, label_images, limit)
+                fits = np.where(fits, fits, completing.starting_with(words, self._tables, len(label_images)))
+        return completing.ranked(fits, found, self._tables.labels, label_images, limit)
 
     def commoner(self, index: int, label_images: Counts) -> Match | None:
         """For a label on very few images, return a much commoner one that its name is a way to say."""

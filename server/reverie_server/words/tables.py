@@ -52,6 +52,8 @@ class _Table:
 class Tables:
     def __init__(self) -> None:
         self.labels: list[str] = []
+        self._text = bytearray()  # the labels in UTF-8, each after a line break
+        self._bounds = array("q", [0])  # where each label's line break is, and then the text's end
         self._readings = _Table()  # with their fits
         self._words = _Table()  # with their shares of a name
         self.words_by_initial: dict[str, list[str]] = {}
@@ -67,7 +69,18 @@ class Tables:
             for word, weight in weights.items():
                 if self._words.add(word, owner | round(weight / total * _ONE)):
                     self.words_by_initial.setdefault(word[0], []).append(word)
+        self._text += f"\n{label}".encode()
+        self._bounds.append(len(self._text))
         self.labels.append(label)
+
+    def occurrences(self, part: str, labels: int) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
+        """Find some text in the first so many labels. Return each find's index, and the byte before it."""
+        bounds, wanted = np.asarray(self._bounds[: labels + 1]), part.encode()
+        text = np.frombuffer(self._text[: bounds[-1]] + b"\n", np.uint8)  # no find can run past a line break
+        starts = np.flatnonzero(text == wanted[0])
+        for offset, byte in enumerate(wanted[1:], 1):
+            starts = starts[text[starts + offset] == byte]
+        return bounds.searchsorted(starts) - 1, text[starts - 1]
 
     def read_as(self, words: Sequence[str], label_images: Counts) -> Iterator[tuple[int, bool, float]]:
         """Yield each label that has this reading: its index, whether by a synonym, and the fit."""
