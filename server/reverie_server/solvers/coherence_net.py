@@ -57,8 +57,8 @@ class CoherenceNet:
     ) -> Iterator[Step]:
         cues, imagined = neighbourhood.cues, size - neighbourhood.cues
         priorities = rng.random(len(neighbourhood) - cues)
-        # Equation 9: a scene's fitness is its coherence, plus the number of its ordered pairs that co-occur.
-        # That coherence is a mean, and that a repeated label counts against it, are guesses: see the docs.
+        # This gives `_fitness` for many candidates at once. As the paper says after equation 13, a label
+        # paired with itself gets a probability that rules its candidate out. Its minus sign is a guess.
         fitness = Fitness(neighbourhood, size, float(self.repeat_penalty))
         # Not in the paper: if the best candidate repeats a label, the repeat is replaced in the answer.
         repaired = cache(lambda candidate: fitness.without_repeats(candidate, priorities))
@@ -68,12 +68,15 @@ class CoherenceNet:
             labels = repaired(best)
             scene = neighbourhood.probabilities(np.append(np.arange(cues), labels))
             numbers = {"best_fitness": best_fitness, "coherence": coherence(scene), "diversity": diversity}
-            merit = coherence(scene) + int(np.count_nonzero(scene))
-            return Step(iteration, labels, self.meets_threshold(scene), merit=merit, numbers=numbers)
+            return Step(
+                iteration, labels, self.meets_threshold(scene), merit=_fitness(scene), numbers=numbers
+            )
 
-        tiers = _Tiers(self, np.argsort(priorities).astype(np.int32) + cues, imagined, rng)  # line 1
+        # Line 1: shuffle the pool, and wire the tiers at random.
+        shuffled_pool = np.argsort(priorities).astype(np.int32) + cues
+        tiers = _Tiers(self, shuffled_pool, imagined, rng)
         scores, best, best_fitness = np.empty(self.candidates), tuple[int, ...](), -np.inf
-        diversity = keep_diverse(tiers.candidates, self.pair_nodes, 0.0, rng)  # only measures it
+        diversity = keep_diverse(tiers.candidates, self.pair_nodes, 0.0, rng)  # at 0, this only measures
         for iteration in range(1, self.max_iterations + 1):  # line 2
             scenes = tiers.scenes()  # line 3
             # Line 4: score every candidate. If that is slow, pause on the way.
@@ -87,11 +90,12 @@ class CoherenceNet:
                     fittest = start + np.argmax(scores[some] >= top - ROUNDING)
                     best, best_fitness = tuple(scenes[fittest].tolist()), scores.item(fittest)
             # Lines 5 and 6: stop if its pairs all co-occur and its coherence exceeds λ (a guess).
+            # The paper returns the first candidate that passes. If any does, the fittest does too.
             # Only a scene whose pairs all co-occur has a fitness above their number. The rest is coherence.
             passes = exceeds(best_fitness - size * (size - 1), float(self.threshold))
             if passes or iteration == self.max_iterations:
                 break
-            if iteration % iterations_a_step == 0:
+            if iteration % iterations_a_step == 0:  # a pause, for a trace or to be cancelled
                 yield step()
             # Lines 7 to 11, equation 10: tier 5 is drawn afresh, and its winners become tier 4.
             tournaments = rng.random((self.candidates, self.tournament_size))
@@ -110,16 +114,25 @@ class CoherenceNet:
         return work_per_step(self.candidates, each), work_per_step(stride, each * self.candidates)
 
 
+def _fitness(probabilities: Floats) -> float:
+    """Equation 9: a scene's coherence, plus the number of its ordered pairs that co-occur.
+
+    That the first term is a mean, and not a sum, is a guess.
+    """
+    return coherence(probabilities) + int(np.count_nonzero(probabilities))
+
+
 class _Tiers:
     """Tiers 1 to 4, wired at random. A node above the first tier is a row of indices into the tier below."""
 
     def __init__(self, net: CoherenceNet, pool: Indices, imagined: int, rng: np.random.Generator) -> None:
-        self._shuffled_pool, self._imagined, digits = pool, imagined, (len(pool) - 1).bit_length()
+        self._shuffled_pool, self._imagined = pool, imagined
+        digits = (len(pool) - 1).bit_length()  # the fewest bits that can number the pool
         self._powers_of_two = 2 ** np.arange(digits, dtype=np.int32)[::-1]
-        self.bits = rng.integers(2, size=net.bit_nodes, dtype=np.int32)
-        self.labels = rng.integers(net.bit_nodes, size=(net.label_nodes, digits), dtype=np.int32)
-        self.pairs = rng.integers(net.label_nodes, size=(net.pair_nodes, 2), dtype=np.int32)
-        pairs_each = (imagined + 1) // 2
+        self.bits = rng.integers(2, size=net.bit_nodes, dtype=np.int32)  # tier 1
+        self.labels = rng.integers(net.bit_nodes, size=(net.label_nodes, digits), dtype=np.int32)  # tier 2
+        self.pairs = rng.integers(net.label_nodes, size=(net.pair_nodes, 2), dtype=np.int32)  # tier 3
+        pairs_each = (imagined + 1) // 2  # in tier 4: 2 for the paper's four labels
         self.candidates = rng.integers(net.pair_nodes, size=(net.candidates, pairs_each), dtype=np.int32)
 
     def scenes(self) -> Indices:
@@ -131,7 +144,10 @@ class _Tiers:
 
 @kernel
 def _winners(candidates: Indices, scores: Floats, tournaments: Floats) -> Indices:
-    """Return each tournament's fittest candidate. A tournament is a row of random numbers from 0 to 1."""
+    """Return each tournament's fittest candidate.
+
+    A tournament is a row of random numbers from 0 to 1, each of which picks an entrant.
+    """
     winners = np.empty_like(candidates)
     for node in range(len(winners)):
         winner, winning_score = 0, -np.inf

@@ -1,6 +1,6 @@
 """Coherencer: paper 1's "Implementation", and paper 2's Figure 1. docs/models.md names the papers.
 
-Numbered lines and equations are paper 2's.
+Numbered lines and equations are paper 2's. The papers' query is a cue here, and there may be several.
 """
 
 from collections.abc import Iterator
@@ -78,9 +78,9 @@ def _climb(
         if exceeds(mean, threshold) or swaps == len(pool):
             return swaps, discarded, best_coherence
         # Equations 5 and 7, lines 8 to 11: discard the label with the lowest row sum plus column sum.
-        # Unlike the authors' program, this never discards the query.
+        # Only one goes, even in a tie. Unlike the authors' program, this never discards the query.
         position = weakest(buffer.probabilities, buffer.priorities, buffer.cues)
         discarded = buffer.scene[position]
-        # Line 18: a random label from the pool replaces it.
+        # Line 18: a random label from the pool replaces it. The discarded one never returns to the pool.
         swap_in(buffer, position, pool[swaps])
         swaps += 1

@@ -57,15 +57,19 @@ class Thagard:
         # W[i, j] is P(j | i) where i and j co-occur, -φ where they do not, and 0 on the diagonal.
         # Rows are the sources, as in the paper's formula; its prose has them the other way. Its φ inhibits,
         # so here it has a minus sign. `weights_of` holds this matrix without its many equal entries.
+        # `stabilised`, which scales all of W down, is not in the paper.
         phi = float(neighbourhood.mean_p if self.inhibition < 0 else self.inhibition)
         a_min, a_max = float(self.min_activation), float(self.max_activation)
         weights = weights_of(neighbourhood, phi, self.stabilised, reach=max(-a_min, a_max))
         rule = float(self.decay), a_min, a_max, float(self.tolerance)
         network = _Network(weights, cues, *rule, self.window)
-        # The activations at time t are in row t % LAP. `changes` has each update's mean change.
+        # The last LAP states are kept, to notice a cycle: the activations at time t are in row t % LAP.
+        # `changes` has each update's mean change.
         recent, changes = np.full((LAP, nodes), np.nan), np.empty(self.max_iterations)
+        # Each node gets the initial activation, and the query's gets its locked one.
         recent[0, :cues], recent[0, cues:] = self.cue_activation, self.initial_activation
 
+        # The updates are `_settle`. This only pauses it, for a trace or so that the call can be cancelled.
         t, settled, cycling = 0, False, False
         batch = work_per_step(stride, len(weights.links) + 20 * nodes)
         while not settled and t < self.max_iterations:
@@ -77,6 +81,8 @@ class Thagard:
 
 
 class _Network(NamedTuple):
+    """What stays the same from one update to the next. The first `cues` nodes are the query's."""
+
     W: Weights
     cues: int
     d: float
@@ -107,7 +113,10 @@ def _update(network: _Network, a: Floats) -> float:
 def _settle(
     network: _Network, recent: Floats, changes: Floats, t: int, cycling: bool
 ) -> tuple[int, bool, bool]:
-    """Update until the network settles or `changes` is full. Return the time, if it did, and if it cycles."""
+    """Update from time t until the network settles or `changes` is full.
+
+    Return the time reached, whether the network has settled, and whether it is repeating a cycle of states.
+    """
     a = recent[t % LAP].copy()
     while t < len(changes):
         if cycling:  # this update would repeat the one a lap ago, whose result is still in `recent`

@@ -1,4 +1,4 @@
-"""SOILIE's first model, which Vertolli and Davies (2014) use as a baseline."""
+"""SOILIE's first model, whose fault paper 1 shows in its Table 1. docs/models.md names the papers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""What makes the papers' solvers quick. Nothing here changes what they compute."""
+"""Quick forms of the parts of the papers' solvers. Each solver's own file says what a part computes."""
