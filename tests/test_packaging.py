@@ -11,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 import reverie
 from tests.support.private_neo4j import free_port
@@ -103,6 +104,11 @@ def test_the_two_distributions_agree_on_version_and_requirements(built):
     }
     assert set(CLIENT["dependencies"]) <= set(FULL["dependencies"])
     assert CLIENT["requires-python"] == FULL["requires-python"]
+
+
+def test_no_ijson_is_accepted_that_loses_the_values_before_an_error():
+    [ijson] = (each for each in map(Requirement, FULL["dependencies"]) if each.name == "ijson")
+    assert "3.3.0" not in ijson.specifier and "3.4.0" in ijson.specifier
 
 
 def test_the_client_is_two_of_the_full_distributions_packages(built):

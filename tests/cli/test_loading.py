@@ -30,6 +30,12 @@ def test_a_load_replaces_other_content_only_when_told(run, files, store, name):
     assert "tea" in run("imagine", "cup")
 
 
+def test_the_readers_warnings_come_before_anything_is_written(run, name, tmp_path):
+    (tmp_path / "gaps.tsv").write_text("a\tcat\tsofa\nb\tcat\trug\nc\n")
+    run("load", tmp_path / "gaps.tsv", "--graph", name)
+    assert run.notes.index("1 of 3 images were dropped") < run.notes.index("Writing")
+
+
 @pytest.mark.parametrize(("answers", "images"), [("\n", 3), ("y\nn\n", 3), ("y\nyes\n", 1)])
 def test_a_terminal_asks_for_the_graph_and_then_for_what_it_observed(
     run, files, store, name, answers, images

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from reverie_server.cli import main
 from tests.support.servers import REVERIE, reverie
 
 
@@ -47,3 +48,11 @@ def test_each_answers_while_its_input_is_open(service):
             assert process.stdout.readline().startswith(f"{cue}: ")
         process.stdin.close()
         assert process.wait(30) == 0
+
+
+@pytest.mark.parametrize("command", ["imagine a", "export", "evaluate --solver top-n --quick --workers 1"])
+def test_a_corpus_read_in_process_shows_the_readers_warnings(command, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.tsv").write_text("x\ta\tb\tc\td\te\ny\ta\tb\tc\td\tf\nz\n")
+    assert main([*command.split(), "--corpus", "t.tsv"]) == 0
+    assert "Warning: 1 of 3 images were dropped" in capsys.readouterr().err
