@@ -13,7 +13,8 @@ from tests.support.servers import eventually, is_serving, neo4j_environment, pub
 
 
 def assert_degraded(server, cached, cold_cue):
-    with server.client(timeout=2) as client:
+    # The server gives up 0.8 s before this deadline, and before it takes a hung Neo4j for an outage.
+    with server.client(timeout=4) as client:
         with pytest.raises(Unavailable, match="Neo4j"):  # and not DeadlineExceeded
             client.imagine(cold_cue)
         assert client.imagine("mouse", seed=1) == cached

@@ -67,6 +67,7 @@ def test_closing_a_client_cancels_its_calls(service):
         "max_iterations": 500,
         "alternatives": 20,
     }
+    eventually(lambda: not service.metric("reverie_calls_in_flight"))  # of earlier tests
     with ThreadPoolExecutor() as threads, service.client() as client:
         under_way = threads.submit(client.imagine, "tree", graph="demo", **endless)
         eventually(lambda: service.metric("reverie_calls_in_flight"))

@@ -9,6 +9,7 @@ import pytest
 
 from reverie_graph.errors import LoadReplaced, StoreError
 from reverie_graph.memory import MemorySource
+from tests.support.servers import eventually
 from tests.support.stores import (
     assert_no_debris,
     assert_whole,
@@ -65,10 +66,10 @@ def test_readers_get_a_whole_version_during_reloads(store, name, reloads, images
     graphs = [random_graph(seed, images) for seed in (1, 2)]
     memory = MemorySource({graph.version: graph for graph in graphs})
     store.publish(name, graphs[1], source="test")
-    done = threading.Event()
+    done, seen = threading.Event(), set()
 
     def read(seed):
-        rng, seen = np.random.default_rng(seed), set()
+        rng = np.random.default_rng(seed)
         while not done.is_set():
             load = store.current_loads()[name]
             twin = memory.heads()[load.version].load
@@ -81,16 +82,22 @@ def test_readers_get_a_whole_version_during_reloads(store, name, reloads, images
                     assert store.images_holding(load, [1], 3) == memory.images_holding(twin, [1], 3)
                     assert name in store.current_loads()
                     seen.add(load.version)
-        return seen
+
+    def wait_until_read(version):
+        eventually(lambda: version in seen or any(reader.done() for reader in readers))
 
     with ThreadPoolExecutor() as pool:
         readers = [pool.submit(read, seed) for seed in range(2)]
         try:
             for reload in range(reloads):
                 store.publish(name, graphs[reload % 2], source="test")
+                if reload >= reloads - 2:  # the reloads so far may all have outrun the readers
+                    wait_until_read(graphs[reload % 2].version)
         finally:
             done.set()
-    assert len(set().union(*(reader.result() for reader in readers))) == 2
+    for reader in readers:
+        reader.result()
+    assert len(seen) == 2
 
 
 def test_other_data_is_untouched_even_where_it_is_linked_to_ours(neo4j, store, name):

@@ -1,7 +1,8 @@
-"""Another package's solver, which can also be made to dawdle or to fail."""
+"""Another package's solvers, which can be made to dawdle, to wait or to fail."""
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from reverie_server.solvers.base import Step, parameter
 
@@ -22,3 +23,15 @@ class Alphabet:
         for step in range(1, self.steps + 1):
             time.sleep(self.pause)
             yield Step(step, pool[: size - neighbourhood.cues], numbers={"parity": step % 2})
+
+
+@dataclass(frozen=True)
+class Gated:
+    """Keeps its call under way for as long as a test needs, and is never taken for slow."""
+
+    gate: str = parameter(".", "answer once this path exists")
+
+    def search(self, neighbourhood, size, rng, stride):
+        while not Path(self.gate).exists():
+            time.sleep(0.01)
+        yield Step(None, neighbourhood.pool[: size - neighbourhood.cues])

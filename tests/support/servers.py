@@ -97,14 +97,15 @@ def serve(settings, folder, *flags, env=None):
     return running(arguments, folder, neo4j_environment(settings) | (env or {}))
 
 
-def with_plugin(folder):
+def with_plugin(folder, solvers=("Alphabet",)):
     """Install plugin_solvers.py in a folder, and return the environment in which a server finds it."""
     shutil.copy(Path(__file__).with_name("plugin_solvers.py"), folder)
     package = folder / "plugin_solvers-1.dist-info"
     package.mkdir()
     (package / "METADATA").write_text("Name: plugin-solvers\nVersion: 1\n")
-    (package / "entry_points.txt").write_text("[reverie.solvers]\nalphabet = plugin_solvers:Alphabet\n")
-    return {"PYTHONPATH": str(folder)}
+    entries = "".join(f"{solver.lower()} = plugin_solvers:{solver}\n" for solver in solvers)
+    (package / "entry_points.txt").write_text(f"[reverie.solvers]\n{entries}")
+    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))}
 
 
 def is_serving(server, service=""):
