@@ -9,6 +9,9 @@ from tests.support.page_graphs import DEMO, ODD, PLAIN, odd_graph, plain_graph
 from tests.support.servers import publish, serve, with_plugin
 from tests.support.tools import program
 
+# Re-roll draws its seeds from this, so a test gets the same ones on every run.
+SEEDED_RANDOM = "{ let x = 7; Math.random = () => (x = (x * 48271) % 2147483647) / 2147483647; }"
+
 
 @pytest.fixture(scope="session")
 def site(neo4j, tmp_path_factory):
@@ -44,6 +47,7 @@ def browser():
 def explorer(browser, site):
     """The page. Every test also shows that it throws nothing, keeps to its policy and calls no other host."""
     page = browser.new_page()
+    page.add_init_script(SEEDED_RANDOM)
     page.set_default_timeout(PATIENCE)
     explorer, faults = Explorer(page, site.url), []
     page.on("pageerror", lambda error: faults.append(error.stack or error.message))

@@ -18,6 +18,8 @@ from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.runtime.pacing import SlowLane
 from reverie_server.serving.web import WebServer
 from reverie_server.serving.web.gate import Gate
+from tests.support.private_neo4j import free_port
+from tests.support.servers import eventually
 
 TOKEN = "a=token, with: 'marks'=="
 ALWAYS = ["localhost", "LOCALHOST:9", "127.0.0.1:18080", "[::1]:8080"]
@@ -35,7 +37,7 @@ def engine():
 
 @contextmanager
 def web(engine, token="", address=""):
-    server = WebServer(engine.service, SlowLane(1, 8), "127.0.0.1", 0, token, address)
+    server = WebServer(engine.service, SlowLane(1, 8), "127.0.0.1", free_port(), token, address)
     server.start()
     try:
         yield server
@@ -149,9 +151,13 @@ def test_a_server_without_graphs_says_how_to_load_one(browser):
 def test_stopping_lets_a_call_finish_and_frees_the_port(engine, monkeypatch):
     entered, list_graphs = threading.Event(), engine.service.ListGraphs
 
+    def is_refusing():
+        with socket.socket() as caller:
+            return caller.connect_ex(("127.0.0.1", urlsplit(server.url).port)) != 0
+
     def slowly(*arguments):
         entered.set()
-        threading.Event().wait(0.3)
+        eventually(is_refusing)
         return list_graphs(*arguments)
 
     monkeypatch.setattr(engine.service, "ListGraphs", slowly)

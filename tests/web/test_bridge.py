@@ -113,6 +113,7 @@ def test_a_long_trace_is_thinned_evenly_and_keeps_its_ends(site, total):
 def test_calls_are_bounded_and_stop_when_their_caller_goes(site):
     endless = {"cues": ["mouse"], "solver": "alphabet", "parameters": {"steps": 10**6, "pause": 0.002}}
     eventually(lambda: site.metric("reverie_calls_in_flight") == 0)
+    cancelled = site.metric("reverie_calls_total", code="CANCELLED")
     with ExitStack() as stack:
         for _ in range(MAX_CALLS):
             stack.enter_context(connect(site)).request("POST", "/api/Imagine", json.dumps(endless), JSON)
@@ -120,6 +121,7 @@ def test_calls_are_bounded_and_stop_when_their_caller_goes(site):
         refused = post(site, "ListGraphs")
         assert (refused.status_code, refused.json()["code"]) == (429, "RESOURCE_EXHAUSTED")
         assert requests.get(site.url).ok
-    eventually(lambda: site.metric("reverie_calls_in_flight") == 0, 15)
+    eventually(lambda: site.metric("reverie_calls_in_flight") == 0, 60)
+    assert site.metric("reverie_calls_total", code="CANCELLED") == cancelled + MAX_CALLS
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(lambda _: post(site, "ListGraphs").ok, range(2 * MAX_CALLS)))

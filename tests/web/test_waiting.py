@@ -1,13 +1,20 @@
 """Slow answers, late answers, and a server that stops, freezes or returns."""
 
-from urllib.parse import urlsplit
-
 import psutil
 from playwright.sync_api import expect
 
 from reverie_server.engine import Engine
 from reverie_server.runtime.pacing import SlowLane
 from reverie_server.serving.web import WebServer
+from tests.support.private_neo4j import free_port
+
+
+def test_the_page_is_at_work_until_it_has_met_the_server(explorer):
+    explorer.page.add_init_script("window.fetch = () => new Promise(() => {})")
+    explorer.page.goto(f"{explorer.url}#cue=mouse")
+    expect(explorer("body")).to_have_attribute("data-working", "")
+    explorer("#cues").fill("c")  # which redraws the page
+    expect(explorer("body")).to_have_attribute("data-working", "")
 
 
 def test_the_first_screen_waits_for_no_other_solver_sense_or_trace(explorer, client):
@@ -40,7 +47,8 @@ def test_a_late_answer_never_replaces_a_newer_one(explorer, client):
 
 def test_a_stopped_server_is_reported_and_the_page_carries_on_when_it_returns(explorer):
     service = Engine.from_label_sets([["ant", "bee", "cow", "doe", "elk"]]).service
-    first = WebServer(service, SlowLane(1, 8), "127.0.0.1", 0, "")
+    port = free_port()
+    first = WebServer(service, SlowLane(1, 8), "127.0.0.1", port, "")
     first.start()
     try:
         explorer.url = first.url
@@ -53,7 +61,7 @@ def test_a_stopped_server_is_reported_and_the_page_carries_on_when_it_returns(ex
     explorer("#cues").press("Enter")
     explorer("#trouble button").press("Enter")
 
-    second = WebServer(service, SlowLane(1, 8), "127.0.0.1", urlsplit(first.url).port, "")
+    second = WebServer(service, SlowLane(1, 8), "127.0.0.1", port, "")
     second.start()
     try:
         expect(explorer("#labels .label")).to_have_count(5)

@@ -30,7 +30,8 @@ drawWith(() => {
   showProblem(byId("trouble"), server.trouble);
   if (server.graphs?.length) show();
   keepFocus();
-  document.body.toggleAttribute("data-working", sendQuestions() && !server.trouble);
+  const isWorking = sendQuestions() || !server.graphs || Boolean(server.trouble);
+  document.body.toggleAttribute("data-working", isWorking);
 });
 if (!read().cues.length) byId("cues").focus();
 meetServer();

@@ -17,11 +17,8 @@ addEventListener("focus", meetServer); // a graph may have been loaded in a term
 
 export async function meetServer() {
   try {
-    const [{ graphs }, { solvers }, { address }] = await Promise.all([
-      call("ListGraphs"),
-      call("ListSolvers"),
-      settings(),
-    ]);
+    const { address } = await settings(); // first, or each try would leave two calls with a frozen server
+    const [{ graphs }, { solvers }] = await Promise.all([call("ListGraphs"), call("ListSolvers")]);
     const news = Object.entries({ graphs, solvers, address }).filter(
       ([name, value]) => JSON.stringify(value) !== JSON.stringify(server[name]),
     );
