@@ -79,6 +79,38 @@ def test_dragging_a_box_pins_it_and_the_others_follow(explorer, client):
     assert explorer.pictured() == before
 
 
+def test_a_layout_that_arrives_in_a_drag_is_shown_though_the_box_has_moved_on(explorer):
+    explorer.open(cue="mouse")
+    before = explorer("#canvas").inner_html()
+    explorer.hold_back("LayOut")
+    drag(explorer, "#canvas [data-name-of=mouse] rect", 0.1, -0.3)
+    explorer.page.evaluate("window.fetch = () => new Promise(() => {}); release()")  # no later one comes
+    explorer.page.wait_for_function(
+        "(before) => document.querySelector('#canvas').innerHTML !== before", arg=before
+    )
+
+
+def test_a_finger_scrolls_past_the_picture_and_drags_a_box_that_it_has_tapped(explorer):
+    screen = explorer.page.context.new_cdp_session(explorer.page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def touch_the_mouse(*rises):
+        [box] = explorer.boxes("#canvas [data-name-of=mouse] rect")
+        start, *path = ({"x": box["x"] + 9, "y": box["y"] + 9 - rise} for rise in (0, *rises))
+        events = [("touchStart", [start]), *(("touchMove", [point]) for point in path), ("touchEnd", [])]
+        for kind, points in events:
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    explorer.open(cue="mouse")
+    touch_the_mouse(20, 40, 60)
+    explorer.page.wait_for_function("() => scrollY > 0")
+    assert not pins(explorer)
+    explorer.page.reload()
+    explorer.page.get_by_role("button", name="Pin mouse").focus()
+    touch_the_mouse(20, 40, 60)
+    expect(explorer("#pins .label")).to_have_text(["mouse"])
+
+
 def test_the_keyboard_moves_resizes_and_releases_a_box(explorer):
     explorer.open(cue="mouse", alternatives=2, rank=2, pin="0.9,0.5,0.99,0.6,mouse")
     handle = explorer.page.get_by_role("button", name="Pin mouse")

@@ -4,7 +4,7 @@ import { byId, fill, say } from "./dom.js";
 import { pinsOf } from "./pins.js";
 import { labelsOf, layoutRequest } from "./requests.js";
 import { server } from "./server.js";
-import { printable } from "./text.js";
+import { printable, speltOut } from "./text.js";
 
 for (const button of document.querySelectorAll("[data-copies]")) {
   button.addEventListener("click", async () => {
@@ -85,9 +85,8 @@ function literal(value) {
 
 /** It holds nothing that a shell would act on between double quotes, so it can be an argument too. */
 function cypherString(text) {
-  const coded = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   // Neo4j expands \u before it parses, so a backslash must still be doubled, and a quote escaped.
-  const escaped = text.replace(/[\\']/g, "\\$&").replace(/[\\"$`!]/g, coded);
+  const escaped = text.replace(/[\\']/g, "\\$&").replace(/[\\"$`!]/g, speltOut);
   return `'${printable(escaped)}'`;
 }
 

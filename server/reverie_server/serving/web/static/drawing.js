@@ -1,9 +1,10 @@
 // A scene as a graph. A link is two arrows, back to back: the one that points at b from a is P(b|a).
 
-import { byId, fill, html, redraw, svg } from "./dom.js";
+import { byId, redraw, svg } from "./dom.js";
+import { showLegend } from "./legend.js";
 import { placeNodes } from "./nodes.js";
 import { amend } from "./state.js";
-import { label, printable, probability } from "./text.js";
+import { printable, probability } from "./text.js";
 
 const FIGURE = { width: 30, height: 15 }; // pixels that one needs to itself
 const ASIDE = [0, 9, -9, 18, -18, 26, -26]; // how far from its arrow a figure may stand
@@ -130,37 +131,5 @@ function nodeButton({ x, y, shapes }, name, isCue, isPicked) {
     },
     svg("title", {}, printable(name)),
     shapes,
-  );
-}
-
-/** Explain the drawing by one of its own arrows. */
-function showLegend({ labels, probabilities }, from, crowded) {
-  const row = probabilities.slice(from * labels.length, (from + 1) * labels.length);
-  const to = row.indexOf(Math.max(...row));
-  const share = `${Number((100 * row[to]).toPrecision(2))}%`;
-  fill(
-    byId("legend"),
-    row[to] > 0 &&
-      html(
-        "span",
-        {},
-        html("i", { class: "key" }),
-        [
-          `${probability(row[to])} from `,
-          label(labels[from]),
-          " to ",
-          label(labels[to]),
-          `: ${share} of images with `,
-        ],
-        [label(labels[from]), " have ", label(labels[to])],
-      ),
-    html("span", {}, html("i", { class: "key missing" }), "never in one image"),
-    html(
-      "span",
-      {},
-      crowded
-        ? ["Figures are for the arrows from ", label(labels[from]), ". Select another label."]
-        : "Select a label to pick out its links.",
-    ),
   );
 }

@@ -11,7 +11,7 @@ export function ending(trace) {
   const { steps, scene } = trace;
   return [
     whyItStopped(trace),
-    returns(trace) && theReturn(trace),
+    returnsToBest(trace) && theReturn(trace),
     flips(steps) && theFlip(steps, scene),
   ].filter(Boolean);
 }
@@ -28,7 +28,8 @@ function whyItStopped(trace) {
     return `${scene.solver} chose its scene in one step, with no search.`;
   if (scene.threshold_met)
     return `${took}, and stopped because a coherence of ${figure(scene.coherence)} passes ${itsThreshold}.`;
-  if (returns(trace)) return `${took}, and ran out of labels to try before any scene passed ${itsThreshold}.`;
+  if (returnsToBest(trace))
+    return `${took}, and ran out of labels to try before any scene passed ${itsThreshold}.`;
   if (scene.threshold_met === false) {
     const lack = scene.coherence > threshold ? "has labels that never meet" : `does not pass ${itsThreshold}`;
     return `${took}, and ${stopped}. Its best scene ${lack}.`;
@@ -43,7 +44,7 @@ function whyItStopped(trace) {
 }
 
 /** Whether the last step is no new iteration, but goes back to the best scene of a search that failed. */
-export const returns = ({ total_steps: total, scene }) =>
+export const returnsToBest = ({ total_steps: total, scene }) =>
   scene.threshold_met === false && !("max_iterations" in scene.parameters) && total > scene.iterations + 1;
 
 function theReturn({ steps, total_steps: total, scene }) {

@@ -70,6 +70,12 @@ frame.addEventListener("pointermove", ({ clientX, clientY, pointerId }) => {
   if (!held && Math.hypot(dx, dy) < LEAST_DRAG) return;
   hold(drag.label, drag.change(drag.box, dx / frame.clientWidth, dy / frame.clientHeight));
 });
+frame.addEventListener("pointercancel", () => {
+  // The finger is scrolling the page, and meant nothing by the box that it landed on.
+  held = undefined;
+  handles?.get(drag?.label)?.blur();
+  refresh();
+});
 frame.addEventListener("lostpointercapture", () => {
   drag = undefined;
   letGo();

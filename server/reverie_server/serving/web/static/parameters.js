@@ -4,7 +4,7 @@ import { button, byId, html, redraw, say } from "./dom.js";
 import { Field } from "./fields.js";
 import { setting, sharedSetting } from "./requests.js";
 import { go, parameterKey, read, withParameters } from "./state.js";
-import { words } from "./text.js";
+import { spaced } from "./text.js";
 
 const INPUT_TYPES = { bool: "checkbox", str: "text", int: "number", float: "number" };
 let fields;
@@ -20,7 +20,7 @@ export function showParameters(state, solver) {
 
 function form(solver) {
   const fieldFor = ({ name, type, help, default_value }) =>
-    new Field(words(name), help, { name, type: INPUT_TYPES[type] }, (text) => {
+    new Field(spaced(name), help, { name, type: INPUT_TYPES[type] }, (text) => {
       const isDefault = text === (sharedSetting(read(), name) || String(default_value));
       go(withParameters({ [parameterKey(solver, name)]: isDefault ? "" : text }));
     });

@@ -4,7 +4,7 @@ import { html, redraw } from "./dom.js";
 import { Question } from "./questions.js";
 import { refresh } from "./schedule.js";
 import { go, labelKey, read, without } from "./state.js";
-import { count, hint, label, printable } from "./text.js";
+import { count, hint, label, removable } from "./text.js";
 
 const SUGGESTIONS = 8;
 
@@ -45,10 +45,8 @@ export class Picker {
   show(state, unknown) {
     const entries = this.#entries(state);
     const chip = ([list, name]) => {
-      const onclick = () => this.#change({ [list]: without(read()[list], name) });
-      const remove = html("button", { "aria-label": `Remove ${printable(name)}`, onclick }, "×");
       const kind = list !== this.input.id ? "unread" : unknown.includes(labelKey(name)) ? "unknown" : "";
-      return html("span", { class: `chip ${kind}` }, label(name), remove);
+      return removable(name, kind, "Remove", () => this.#remove(list, name));
     };
     redraw(this.#chips, [JSON.stringify([entries, unknown])], () => entries.map(chip));
     this.#suggest(state);
@@ -79,6 +77,10 @@ export class Picker {
     this.#change(this.#has(state, name) ? {} : { [list]: [...state[list], name] });
   }
 
+  #remove(list, name) {
+    this.#change({ [list]: without(read()[list], name) });
+  }
+
   #change(changes) {
     this.#setOpen(false);
     go(changes);
@@ -107,8 +109,8 @@ export class Picker {
   }
 
   #removeLast() {
-    const [list, name] = this.#entries(read()).at(-1) ?? [];
-    if (list) this.#change({ [list]: without(read()[list], name) });
+    const last = this.#entries(read()).at(-1);
+    if (last) this.#remove(...last);
   }
 
   /** Suggestions for earlier text stay until the next ones arrive, but no key can choose them. */
@@ -125,7 +127,7 @@ export class Picker {
     if (!isWaiting) {
       this.#offered = answer?.labels.filter(({ name }) => !this.#has(state, name)) ?? [];
       const failure = error && html("li", { class: "warning", role: "alert" }, error.message);
-      redraw(this.list, [answer, error], () => [this.#offered.map(option), failure]);
+      redraw(this.list, [error, ...this.#offered], () => [this.#offered.map(option), failure]);
       if (this.#isEntered) this.enter();
     }
     const options = [...this.list.querySelectorAll("[role=option]")];

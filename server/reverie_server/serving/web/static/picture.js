@@ -1,19 +1,18 @@
-// The scene as a picture, with its pins and the relations that it shows.
+// The scene as a picture, with its pins.
 
-import { button, byId, html, redraw } from "./dom.js";
+import { button, byId, redraw } from "./dom.js";
 import { held, showHandles } from "./handles.js";
 import { pictureFrom } from "./markup.js";
 import { pinsOf, release } from "./pins.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
+import { relationList } from "./relations.js";
 import { layoutRequest } from "./requests.js";
 import { go } from "./state.js";
-import { count, hint, label, meter, percent, printable, run } from "./text.js";
+import { hint, removable, run } from "./text.js";
 
-const RELATIONS = { above: "is above", inside: "is inside", beside: "is beside", larger: "is larger than" };
-const MOST_RELATIONS = 100;
-const layout = new Question("LayOut");
-let shown; // the last layout that arrived
+const question = new Question("LayOut");
+let latest; // the last answer that arrived
 
 export function showPicture(state, scene, graph) {
   const hasBoxes = Boolean(graph?.has_boxes);
@@ -21,18 +20,24 @@ export function showPicture(state, scene, graph) {
   byId("no-picture").hidden = hasBoxes;
   const pins = pinsOf(state);
   if (held) pins.set(...held);
-  // In a drag, each layout is let arrive before the next is asked for. Otherwise none might.
-  if (!(held && layout.isWaiting)) layout.ask(hasBoxes && scene && layoutRequest(state, scene, pins));
 
-  const width = layout.answer && byId("picture").clientWidth;
-  showAnswer(byId("canvas"), layout, ({ svg }) => pictureFrom(svg, width), [width]);
-  showAnswer(byId("relations"), layout, ({ layout }) => relations(layout));
-  if (!layout.isWaiting) byId("handles").hidden = !layout.answer;
-  if (layout.answer) shown = layout.answer.layout;
-  if (!shown) return;
-  showHandles(shown, pins);
-  const pinned = shown.regions.map(({ label }) => label).filter((name) => pins.has(name));
-  const guessed = shown.regions.filter((region) => region.without_boxes).map(({ label }) => label);
+  // A drag outdates every layout before it comes. So each is let arrive, and is shown while the next is made.
+  latest = question.answer ?? latest;
+  if (!(held && question.isWaiting)) question.ask(hasBoxes && scene && layoutRequest(state, scene, pins));
+  const shown = held ? { answer: latest, isWaiting: false } : question;
+
+  const width = shown.answer && byId("picture").clientWidth;
+  showAnswer(byId("canvas"), shown, ({ svg }) => pictureFrom(svg, width), [width]);
+  showAnswer(byId("relations"), shown, ({ layout }) => relationList(layout));
+  if (!shown.isWaiting) byId("handles").hidden = !shown.answer;
+  if (!latest) return;
+  showHandles(latest.layout, pins);
+  showCaption(latest.layout, pins);
+}
+
+function showCaption({ regions }, pins) {
+  const pinned = regions.map(({ label }) => label).filter((name) => pins.has(name));
+  const guessed = regions.filter((region) => region.without_boxes).map(({ label }) => label);
   redraw(byId("pins"), pinned, () => pinned.length > 0 && pinChips(pinned));
   redraw(
     byId("guessed"),
@@ -41,42 +46,8 @@ export function showPicture(state, scene, graph) {
   );
 }
 
-function pinChips(labels) {
-  const chip = (name) => {
-    const remove = html(
-      "button",
-      { "aria-label": `Release ${printable(name)}`, onclick: () => release(name) },
-      "×",
-    );
-    return html("span", { class: "chip" }, label(name), remove);
-  };
-  return [
-    hint("Pinned"),
-    labels.map(chip),
-    labels.length > 1 && button(() => go({ pins: [] }), "Release all"),
-  ];
-}
-
-/** Where things are comes before how large they are, and then what most images bear out. */
-function relations({ relations }) {
-  const isSize = ({ relation }) => relation === "larger";
-  const ranked = relations.toSorted(
-    (a, b) => isSize(a) - isSize(b) || b.share * b.images - a.share * a.images,
-  );
-  const row = ({ label: name, relation, other, share, images }) =>
-    html(
-      "li",
-      {},
-      html("span", {}, label(name), " ", hint(RELATIONS[relation] ?? relation), " ", label(other)),
-      Number(images)
-        ? [hint(html("b", {}, percent(share)), ` of ${count(images, "image")}`), meter(share)]
-        : hint("no image has both"),
-    );
-  const rest = ranked.length - MOST_RELATIONS;
-  return ranked.length
-    ? [
-        html("ul", { class: "shares" }, ranked.slice(0, MOST_RELATIONS).map(row)),
-        rest > 0 && hint(`and ${count(rest, "other")}`),
-      ]
-    : hint("No two of these labels have boxes in one image.");
-}
+const pinChips = (labels) => [
+  hint("Pinned"),
+  labels.map((name) => removable(name, "", "Release", () => release(name))),
+  labels.length > 1 && button(() => go({ pins: [] }), "Release all"),
+];

@@ -4,7 +4,7 @@ import { byId, html, redraw, say } from "./dom.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
 import { go, read } from "./state.js";
-import { chips, figure, hint, label, printable, run } from "./text.js";
+import { chips, figure, hint, printable, removable, run } from "./text.js";
 
 const OFFERED = 4; // alternatives, unless the address says how many
 const first = new Question("Imagine");
@@ -32,16 +32,8 @@ export function askForScene(state, request) {
 }
 
 export function showScene(scene) {
-  const imagined = (name) => {
-    const onclick = () => go({ exclude: [...read().exclude, name] });
-    const title = `Imagine it without ${printable(name)}`;
-    return html(
-      "span",
-      { class: "chip imagined" },
-      label(name),
-      html("button", { title, "aria-label": title, onclick }, "×"),
-    );
-  };
+  const imagined = (name) =>
+    removable(name, "imagined", "Imagine it without", () => go({ exclude: [...read().exclude, name] }));
   redraw(byId("labels"), [scene], () => [chips(scene.cues, "cue"), scene.imagined.map(imagined)]);
   say(byId("author"), `Solver: ${scene.solver}`);
   const shortfall = scene.imagined.length

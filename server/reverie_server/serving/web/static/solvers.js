@@ -5,7 +5,7 @@ import { Question } from "./questions.js";
 import { imagineRequest } from "./requests.js";
 import { server } from "./server.js";
 import { go } from "./state.js";
-import { figure, label, meter } from "./text.js";
+import { figure, label, meter, warning } from "./text.js";
 
 let cards = [];
 
@@ -33,8 +33,6 @@ function makeCard(solver) {
   const element = html("label", { class: "card solver", title: solver.description }, name, body);
   return { solver, radio, body, element, question: new Question("Imagine", { patient: true }) };
 }
-
-const warning = (text) => html("span", { class: "warning" }, text);
 
 const summary = (scene) => [
   html(

@@ -1,8 +1,8 @@
 // One step of a trace. It shows whatever figures the solver gives, so other people's solvers need nothing here.
 
 import { html, svg } from "./dom.js";
-import { flips, returns } from "./ending.js";
-import { chips, count, figure, hint, label, words } from "./text.js";
+import { flips, returnsToBest } from "./ending.js";
+import { chips, count, figure, hint, label, spaced } from "./text.js";
 
 const MOST_JOINED = 60; // steps; a line through more would be a block of ink
 const LIMITS = { coherence: "threshold", change: "tolerance" }; // the parameter that a figure is held against
@@ -14,6 +14,7 @@ export function stepView(trace, at) {
   const acts = Object.entries(step.labels).sort();
   const names = new Set(["coherence", ...steps.flatMap(({ numbers }) => Object.keys(numbers).sort())]);
   const isJoined = steps.length <= MOST_JOINED && !flips(steps);
+  const isReturn = returnsToBest(trace) && step === steps.at(-1);
   const plot = (name) => {
     const values = steps.map(({ coherence, numbers }) => (name === "coherence" ? coherence : numbers[name]));
     return series(name, values, at, isJoined, scene.parameters[LIMITS[name]]);
@@ -28,8 +29,8 @@ export function stepView(trace, at) {
     html(
       "p",
       { class: "hint acts" },
-      returns(trace) && step === steps.at(-1) ? "Back to the best scene seen" : `Iteration ${step.iteration}`,
-      acts.map(([act, name]) => [` · ${words(act)} `, label(name)]),
+      isReturn ? "Back to the best scene seen" : `Iteration ${step.iteration}`,
+      acts.map(([act, name]) => [` · ${spaced(act)} `, label(name)]),
     ),
     [...names].map(plot),
     Object.keys(step.vectors).map((name) => bars(name, steps, at)),
@@ -66,7 +67,7 @@ function series(name, values, at, isJoined, limit) {
     { class: "ends" },
     high > low && [high, low].map((end) => html("small", {}, figure(end))),
   );
-  const title = [words(name), hasLimit && html("small", { class: "warning" }, `${LIMITS[name]} ${limit}`)];
+  const title = [spaced(name), hasLimit && html("small", { class: "warning" }, `${LIMITS[name]} ${limit}`)];
   return row("series", title, html("span", {}, ends, plot), values[at]);
 }
 
@@ -81,9 +82,9 @@ function bars(name, steps, at) {
     const kind = place < steps[at].imagined.length ? "bar inside" : "bar";
     return row(kind, label(labels[place]), html("span", { class: "span", ...ends }), value);
   };
-  const ties = `${count(tied, "label")} tie at the scene's lowest ${words(name)}, so the seed chose among them.`;
+  const ties = `${count(tied, "label")} tie at the scene's lowest ${spaced(name)}, so the seed chose among them.`;
   return [
-    html("h3", {}, words(name), hint(" of the scene, then of the highest others")),
+    html("h3", {}, spaced(name), hint(" of the scene, then of the highest others")),
     html("p", { class: "hint ties" }, tied ? ties : "No tie decides the scene."),
     values.map(bar),
   ];

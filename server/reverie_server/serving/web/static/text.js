@@ -5,13 +5,22 @@ import { html } from "./dom.js";
 // Controls, line separators and direction overrides.
 const UNPRINTABLE = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 
-/** Spell out the characters that would be obeyed rather than shown, as Python and Cypher both write them. */
-export const printable = (text) =>
-  text.replace(UNPRINTABLE, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
+/** A character by its number, as Python and Cypher both write it. */
+export const speltOut = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** Spell out the characters that would be obeyed rather than shown. */
+export const printable = (text) => text.replace(UNPRINTABLE, speltOut);
 
 export const label = (name, kind = "") => html("bdi", { class: `label ${kind}` }, printable(name));
 
 export const chips = (names, kind = "") => names.map((name) => label(name, `chip ${kind}`));
+
+/** A chip with a × that does what `verb` says. */
+export function removable(name, kind, verb, onclick) {
+  const title = `${verb} ${printable(name)}`;
+  const cross = html("button", { title, "aria-label": title, onclick }, "×");
+  return html("span", { class: `chip ${kind}` }, label(name), cross);
+}
 
 /** Labels in a line, with dots between them, since a label may hold a comma. */
 export const run = (names) =>
@@ -24,6 +33,8 @@ export const run = (names) =>
 export const quotation = (text) => html("q", {}, printable(text));
 
 export const hint = (...text) => html("span", { class: "hint" }, text);
+
+export const warning = (...text) => html("span", { class: "warning" }, text);
 
 export const count = (number, noun) =>
   `${Number(number).toLocaleString("en")} ${noun}${number == 1 ? "" : "s"}`;
@@ -46,6 +57,6 @@ export function figure(number) {
   return Math.abs(number) < 0.01 ? number.toPrecision(2) : number.toFixed(3);
 }
 
-export const words = (name) => name.replaceAll("_", " ");
+export const spaced = (name) => name.replaceAll("_", " ");
 
 export const meter = (share) => html("span", { class: "meter", "--share": share });

@@ -5,7 +5,7 @@ import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
 import { remark } from "./remarks.js";
 import { go, labelKey, read, replacing, without } from "./state.js";
-import { hint, label, quotation } from "./text.js";
+import { hint, label, quotation, warning } from "./text.js";
 
 const OTHER_MATCHES = 3;
 // Imagine, unlike Resolve, settles a close call by the other phrases' labels.
@@ -71,11 +71,7 @@ function outcome(state, { text, matches, negated }, extras) {
     .map(offer);
   if (!match) {
     const words = offers.length ? "Took nothing for " : "No label matches ";
-    return [
-      html("span", { class: "warning" }, words, quotation(text)),
-      offers.length > 0 && hint("but there is"),
-      offers,
-    ];
+    return [warning(words, quotation(text)), offers.length > 0 && hint("but there is"), offers];
   }
   const took = [negated ? "Left out " : "Took ", label(match.label)];
   if (match.how === "exact") return html("span", {}, took);
