@@ -136,6 +136,9 @@ def test_a_bad_value_in_the_address_is_explained(explorer):
         expect(explorer("[role=alert]:visible").first).to_contain_text(words)
     explorer.click("Use the default")
     assert len(explorer.scene()) == 5
+    explorer.open(cue="mouse", **{"evidence.temperature": 55})
+    explorer.click("Use the default")
+    assert explorer.state() == {"cue": ["mouse"], "graph": [DEMO]}
 
 
 def test_a_misspelt_key_in_the_address_is_pointed_out_and_can_be_mended(explorer):
@@ -154,10 +157,12 @@ def test_a_misspelt_key_in_the_address_is_pointed_out_and_can_be_mended(explorer
             "solver": ["coherencer"],
             meant: ["0.5"],
         }
-    explorer.open(cue="mouse", pin="1,2,mouse", zzz=1)
-    explorer.click("Remove it")
-    explorer.click("Remove it")
-    assert explorer.state() == {"cue": ["mouse"], "graph": [DEMO]}
+    explorer.open(cue="mouse", cues="cat", pin="1,2,mouse", exclude="Straße", zzz=1, text="", blank="")
+    explorer.click("Use cue")
+    for _ in "zzz", "pin", "exclude":
+        explorer.click("Remove it")
+    assert explorer.state() == {"cue": ["mouse", "cat"], "graph": [DEMO]}
+    expect(explorer(".remark:visible, .problem:visible")).to_have_count(0)
 
 
 def test_a_plug_ins_parameters_of_every_type_can_be_set(explorer, client):

@@ -50,6 +50,14 @@ def test_an_inexact_word_offers_its_other_matches_and_an_unknown_one_says_so(exp
     expect(explorer("#taken")).to_contain_text("Took horse for horses")
 
 
+def test_imagine_also_takes_what_is_typed_in_the_steering(explorer):
+    explorer.open(cue="mouse")
+    explorer("#steering summary").click()
+    explorer("#exclude").fill("desk")
+    explorer.click("Imagine")
+    assert explorer.state()["exclude"] == ["desk"]
+
+
 def test_completion_uses_the_services_ranking_and_the_keyboard_picks_from_it(explorer, client):
     explorer.open()
     keyboard = explorer.page.keyboard

@@ -18,12 +18,12 @@ const steeringFields = [
   field("alternatives", "Alternatives", { placeholder: "a few" }),
   field("sense", "Sense", { placeholder: "any" }),
 ];
-const cues = new Picker(byId("cues"), "texts");
-const pickers = [cues, new Picker(byId("exclude")), new Picker(byId("allow"))];
+// The cues' field is last, so that it has the focus after Imagine has entered what each one holds.
+const pickers = [new Picker(byId("exclude")), new Picker(byId("allow")), new Picker(byId("cues"), "texts")];
 
 byId("imagine").after(size.element);
 byId("numbers").append(...steeringFields.map(({ element }) => element));
-byId("imagine").addEventListener("click", () => cues.enter());
+byId("imagine").addEventListener("click", () => pickers.forEach((picker) => picker.enter()));
 byId("graph").addEventListener("change", ({ target }) => go({ graph: target.value }));
 byId("clear").addEventListener("click", () => {
   location.hash = byId("home").hash;

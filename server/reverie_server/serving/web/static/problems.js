@@ -3,8 +3,8 @@
 import { call } from "./api.js";
 import { button, html, redraw } from "./dom.js";
 import { forgetAnswers } from "./questions.js";
-import { meetServer } from "./server.js";
-import { go, read, replacing } from "./state.js";
+import { meetServer, solverNamed } from "./server.js";
+import { go, parameterKey, read, replacing, withParameters } from "./state.js";
 import { label } from "./text.js";
 
 const MISTAKES = ["INVALID_ARGUMENT", "NOT_FOUND"];
@@ -33,9 +33,17 @@ function problem({ code, message, field, suggestions = [] }) {
     html("p", {}, message),
     mend && suggestions.map((name) => button(() => mend(name), label(name))),
     field === "cues" && code === "NOT_FOUND" && button(() => replaceUnknownCue(), "Remove it"),
-    HAVE_DEFAULTS.includes(field) && button(() => go({ [field]: "" }), "Use the default"),
+    Boolean(field) && withDefault(field) && button(() => go(withDefault(field)), "Use the default"),
     !MISTAKES.includes(code) && button(tryAgain, "Try again"),
   );
+}
+
+/** Return the change that drops a refused value from the address, if the address has it. */
+function withDefault(field) {
+  const { solver, parameters } = read();
+  const key = parameterKey(solverNamed(solver), field);
+  if (key in parameters) return withParameters({ [key]: "" });
+  return HAVE_DEFAULTS.includes(field) && { [field]: "" };
 }
 
 function tryAgain() {

@@ -28,7 +28,10 @@ const KEEP_THE_SCENE = ["texts", "said", "pins"];
 addEventListener("hashchange", refresh);
 
 /** Labels with the same key are one label to the server. */
-export const labelKey = (label) => label.toLowerCase().normalize().trim().replace(/\s+/g, " ");
+export function labelKey(label) {
+  const folded = label.toLowerCase().replaceAll("ß", "ss").replaceAll("ς", "σ");
+  return folded.normalize().trim().replace(/\s+/g, " ");
+}
 
 const distinct = (labels) => [...new Map(labels.map((label) => [labelKey(label), label])).values()];
 
@@ -42,8 +45,9 @@ export const parameterKey = (solver, name) => `${solver.name}.${name}`;
 
 /** `parameters` has every other key of the address, so that a misspelt one can be pointed out. */
 export function read() {
-  const query = new URLSearchParams(location.hash.slice(1));
-  const state = { parameters: Object.fromEntries([...query].filter(([key]) => !KEYS.includes(key))) };
+  const entries = [...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value !== "");
+  const query = new URLSearchParams(entries);
+  const state = { parameters: Object.fromEntries(entries.filter(([key]) => !KEYS.includes(key))) };
   for (const [name, key] of Object.entries(LISTS)) state[name] = distinct(query.getAll(key));
   for (const [name, value] of Object.entries(DEFAULTS)) state[name] = query.get(name) || value;
   return state;
@@ -80,6 +84,16 @@ export function amend(changes) {
 }
 
 export const withParameters = (parameters) => ({ parameters: { ...read().parameters, ...parameters } });
+
+/** Give a misspelt key's value to the key that was meant. A list keeps what it has. */
+export function renameKey(stray, meant) {
+  const state = read();
+  const value = state.parameters[stray];
+  const list = Object.keys(LISTS).find((name) => LISTS[name] === meant);
+  if (list) go({ ...withParameters({ [stray]: "" }), [list]: [...state[list], value] });
+  else if (KEYS.includes(meant)) go({ ...withParameters({ [stray]: "" }), [meant]: value });
+  else go(withParameters({ [stray]: "", [meant]: value }));
+}
 
 function write(state, replace) {
   history[replace ? "replaceState" : "pushState"](null, "", addressOf(state));

@@ -4,7 +4,7 @@ import { button, byId, redraw } from "./dom.js";
 import { pinIn } from "./pins.js";
 import { remark } from "./remarks.js";
 import { server } from "./server.js";
-import { KEYS, addressOf, go, parameterKey, read, withParameters, without } from "./state.js";
+import { KEYS, go, parameterKey, read, renameKey, withParameters, without } from "./state.js";
 import { printable, quotation } from "./text.js";
 
 const NEAR_ENOUGH = 0.4;
@@ -21,19 +21,12 @@ export function showStrays({ parameters, pins }, chosen) {
   ]);
 }
 
-function strayKey(key, near) {
-  const rename = () => {
-    const rest = addressOf({ ...read(), ...withParameters({ [key]: "" }) });
-    const query = new URLSearchParams(rest.slice(1));
-    query.set(near, read().parameters[key]);
-    location.hash = query;
-  };
-  return remark(
+const strayKey = (key, near) =>
+  remark(
     ["The address has ", quotation(key), ", which is no setting or parameter, so it has no effect."],
-    near && button(rename, `Use ${printable(near)}`),
+    near && button(() => renameKey(key, near), `Use ${printable(near)}`),
     button(() => go(withParameters({ [key]: "" })), "Remove it"),
   );
-}
 
 const badPin = (pin) =>
   remark(
