@@ -45,6 +45,11 @@ def _drawing(height: float, svg: io.StringIO) -> Iterator[Axes]:
         figure.savefig(svg, format="svg", transparent=True, metadata=no_metadata)
 
 
+def number(value: float) -> str:
+    """Write a mean count, the same way in a plot as in its table."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
 def _label(text: str, width: int) -> str:
     return fill(printable(text).replace(":", ": ").replace(",", ", "), width, max_lines=4, placeholder="…")
 
@@ -84,7 +89,7 @@ def discordance(comparison: Comparison) -> str:
     with _drawing(2.6, svg) as axes:
         heights = table[0][1], table[1][0]
         bars = axes.bar([0, 1], heights, 0.55, yerr=comparison.discordant_sd, color=_COLOURS[:2], capsize=6)
-        axes.bar_label(bars, fmt="{:,.1f}", padding=3)
+        axes.bar_label(bars, fmt=number, padding=3)
         names = comparison.first, comparison.second
         axes.set_xticks([0, 1], [_label(f"only {name} succeeds", 22) for name in names])
         axes.set(ylabel="Cues, mean over runs", ylim=(0, max(1, 1.12 * axes.get_ylim()[1])))

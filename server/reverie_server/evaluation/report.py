@@ -29,7 +29,8 @@ def render(found: results.Results) -> str:
     words = ["bounds", "counted", "gap", "heading", "milliseconds", "p_value", "percent"]
     words += "variety_heading", "verdict"
     environment.filters |= {name: getattr(results, name) for name in words}
-    environment.filters |= {"written": written, "image": _image, "number": _number, "breakable": _breakable}
+    environment.filters |= {"written": written, "number": plots.number}
+    environment.filters |= {"image": _image, "breakable": _breakable}
     preset = found.experiment.preset
     return environment.get_template("report.html.jinja").render(
         vars(found),
@@ -54,7 +55,3 @@ def _image(svg: str) -> str:
 def _breakable(text: str) -> Markup:
     """Let a narrow column break a setting's name between its parts."""
     return Markup("<wbr>").join(re.split("(?<=[:,])", printable(text)))
-
-
-def _number(value: float) -> str:
-    return f"{value:,.1f}".removesuffix(".0")
