@@ -90,25 +90,27 @@ def test_a_layout_that_arrives_in_a_drag_is_shown_though_the_box_has_moved_on(ex
     )
 
 
-def test_a_finger_scrolls_past_the_picture_and_drags_a_box_that_it_has_tapped(explorer):
+def test_a_finger_scrolls_past_the_picture_and_drags_a_box_that_is_selected(explorer):
     screen = explorer.page.context.new_cdp_session(explorer.page)
     screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
 
-    def touch_the_mouse(*rises):
+    def swipe_the_mouse_up():
         [box] = explorer.boxes("#canvas [data-name-of=mouse] rect")
-        start, *path = ({"x": box["x"] + 9, "y": box["y"] + 9 - rise} for rise in (0, *rises))
+        start, *path = ({"x": box["x"] + 9, "y": box["y"] + 9 - rise} for rise in (0, 20, 40, 60))
+        explorer.page.screenshot()  # the last painted frame decides whether a touch may scroll
         events = [("touchStart", [start]), *(("touchMove", [point]) for point in path), ("touchEnd", [])]
         for kind, points in events:
             screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
     explorer.open(cue="mouse")
-    touch_the_mouse(20, 40, 60)
+    explorer("#canvas [data-name-of=mouse] rect").click(force=True)
+    swipe_the_mouse_up()
+    expect(explorer("#pins .label")).to_have_text(["mouse"])
+    explorer.open(cue="mouse")
+    explorer("#cues").focus()
+    swipe_the_mouse_up()
     explorer.page.wait_for_function("() => scrollY > 0")
     assert not pins(explorer)
-    explorer.page.reload()
-    explorer.page.get_by_role("button", name="Pin mouse").focus()
-    touch_the_mouse(20, 40, 60)
-    expect(explorer("#pins .label")).to_have_text(["mouse"])
 
 
 def test_the_keyboard_moves_resizes_and_releases_a_box(explorer):
