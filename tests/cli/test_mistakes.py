@@ -56,3 +56,16 @@ def test_a_corpus_read_in_process_shows_the_readers_warnings(command, tmp_path, 
     (tmp_path / "t.tsv").write_text("x\ta\tb\tc\td\te\ny\ta\tb\tc\td\tf\nz\n")
     assert main([*command.split(), "--corpus", "t.tsv"]) == 0
     assert "Warning: 1 of 3 images were dropped" in capsys.readouterr().err
+
+
+def test_an_unknown_flag_is_named_in_one_line():
+    done = reverie("imagine", "mouse", "--temperature", "1")
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 2
+    assert "--temperature" in line and "reverie imagine --help" in line
+
+
+def test_a_parameter_without_its_solver_names_the_flag_to_add(run):
+    drawn = "imagine", "mouse", "--corpus", "demo", "--param", "temperature=1"
+    assert "--solver evidence" in run(*drawn, status=1)
+    assert run(*drawn, "--solver", "evidence", "--json")[0]["complete"]

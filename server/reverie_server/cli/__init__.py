@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 COMMANDS = {
     "up": "run a private Neo4j, the demo graph, the service and the explorer",
@@ -35,6 +36,15 @@ COMMANDS = {
     "export": "write a graph's edges as CSV or GraphML, or its images as a corpus",
     "evaluate": "rerun the papers' experiments",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Leave out the usage, whose dozens of flags would bury the mistake."""
+        from reverie_server.cli.output import note
+
+        note(f"{self.prog}: error: {message.removesuffix('.')}. See `{self.prog} --help`.")
+        self.exit(2)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -72,13 +82,13 @@ def _run(arguments: list[str]) -> int:
     if arguments and arguments[0] in COMMANDS:
         name = arguments[0]
         command = import_module(f"{__name__}.commands.{name}")
-        parser = argparse.ArgumentParser(f"reverie {name}", description=COMMANDS[name], allow_abbrev=False)
+        parser = _Parser(f"reverie {name}", description=COMMANDS[name], allow_abbrev=False)
         parser.add_argument(
             "--json", action="store_true", help="print one JSON object a line, and nothing else"
         )
         command.configure(parser)
         return command.run(parser.parse_intermixed_args(arguments[1:])) or 0
-    parser = argparse.ArgumentParser("reverie", description="Imagine labels that belong in one scene.")
+    parser = _Parser("reverie", description="Imagine labels that belong in one scene.")
     parser.add_argument("--version", action="version", version=f"reverie {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in COMMANDS.items():

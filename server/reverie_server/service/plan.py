@@ -69,8 +69,10 @@ def _configured(name: str, given: tuple[tuple[str, type, ParameterValue], ...]) 
             raise no_such_option(key, near)
         if not name:
             message = f"{quoted(key)} is not an option. A solver's parameter needs a named solver"
-            example = f", as in solver={quoted(DEFAULT_SOLVER)}" * (key in declared)
-            raise InvalidArgument(f"{message}{example}, because the default may change.", key[:100])
+            example = f" Say solver={quoted(DEFAULT_SOLVER)}, or --solver {DEFAULT_SOLVER}." * (
+                key in declared
+            )
+            raise InvalidArgument(f"{message}, because the default may change.{example}", key[:100])
     solver = make_solver(name or DEFAULT_SOLVER, parameters)
     blank = pb.Scene(solver=name or DEFAULT_SOLVER)
     for key in declared:
