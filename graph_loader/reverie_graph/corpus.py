@@ -14,7 +14,7 @@ from reverie_graph.counting.tally import Tally
 from reverie_graph.errors import CorpusError, CorpusWarning
 from reverie_graph.graph import LabelGraph
 from reverie_graph.readers import FORMATS
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
 from reverie_graph.readers.finding import find_files
 from reverie_graph.readers.findings import Finding, Probabilities, Terms
 from reverie_graph.readers.options import ReadOptions
@@ -23,6 +23,8 @@ from reverie_graph.readers.values import BLANK, boxes_in, text_of
 __all__ = ["Corpus", "ReadOptions", "Summary", "count_label_sets", "read_corpus"]
 
 Progress = Callable[[int, int], None]  # the bytes read so far, and in all
+
+_NOT_IMAGES = "If it holds no labelled images, name the other files instead of their folder."
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,13 @@ def read_corpus(
 
     for file, kind in files:
         summary.files[kind.title] += 1
-        tally.add(file, kind, kind.read(file), tick)
+        try:
+            tally.add(file, kind, kind.read(file), tick)
+        except CorpusError as error:
+            is_doubtful = kind.is_table and "not certain" in str(error) and len(files) > 1
+            if is_doubtful and file.path not in map(Path, paths):
+                raise CorpusError(f"{error} {_NOT_IMAGES}") from error
+            raise
         if tally.matrix is not None:
             if len(files) > 1:
                 raise file.error("holds probabilities and no images, so it can only be loaded by itself.")
@@ -168,6 +176,7 @@ def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:
     if graph.total_images and not graph.edges:
         summary.warnings.append(
             "No image has two labels, so there is nothing to imagine. See --label-separator and --id-column."
+            + f" {ONE_IMAGE_A_FILE}" * (summary.files.total() > 1)
         )
     return graph
 

@@ -63,6 +63,26 @@ READ_AT_ONCE = {
     ),
     "numpy's noughts": one_hot(hot("0.000000000000000000e+00", ["1e+00"])),
     "a split flag": one_hot(hot(), ",is_train", lambda image: f",{int(image < 'p2')}"),
+    "a split in two columns": one_hot(hot(), ",train,test", lambda image: ",1,0" if image < "p2" else ",0,1"),
+    "a split's flag by its use": one_hot(hot(), ",use_for_training", lambda image: ",1"),
+    "counts and their total": one_hot(hot(yes="23"), ",n_objects", lambda image: ",7"),
+    "a dash, then a list": each_image(lambda image, own: f"{image} - {', '.join(own)}"),
+    "a name with spaces, then a list": each_image(lambda image, own: f"my {image} {','.join(own)}"),
+    "a header over lists": each_image(lambda image, own: f"{image} {','.join(own)}", "image tags"),
+    "numpy's scores": each_image(
+        lambda image, own: f'{image},"{dict.fromkeys(own, 0)}"'.replace(": 0", ": np.float32(0.5)"),
+        "image,tags",
+    ),
+    "an object for each label": records(lambda own: {one: {"present": one in own} for one in LABELS}),
+    "deleted objects": records(
+        lambda own: [{"label": one, "deleted": int(one not in own)} for one in LABELS]
+    ),
+    "detections": records(lambda own: [{"class": one} for one in own]).replace("labels", "detections"),
+    "a map of scores": json.dumps({f"p{at}.png": dict.fromkeys(own, 0.8) for at, own in enumerate(IMAGES)}),
+    "a remark beside flags": one_hot(hot(), ",remarks", lambda image: ",checked"),
+    "a remark beside pairs": each_pair(
+        lambda image, label, n: f"{image},{label},{'checked' * (n % 2)}", "image,label,notes"
+    ),
     "a fold": one_hot(hot(), ",fold", lambda image: f",{image[1]}"),
     "present": grid("Present", "", "x"),
     "answers": grid("answer", "No", "Yes"),
@@ -149,10 +169,13 @@ NAMES = {"class_names": "names"}
             "--strip-scores",
             {"strip_scores": True},
         ),
+        (one_hot(hot(), ",review", lambda _: ",approved"), "--ignore-column", {"ignore_columns": ["review"]}),
+        (one_hot(hot(), ",test", lambda image: ",1"), "may say which split", {"ignore_columns": ["test"]}),
+        (records(lambda own: [[-1, 1][label in own] for label in LABELS]), "rows of 0 and 1", NAMES),
         (
-            each_pair(lambda image, label, n: f"{label},{n},2,30,40,{image},640,480"),
-            "--label-column",
-            {"label_columns": ["1"]},
+            each_image(lambda image, own: f"{image},{f' 9{image[1]};'.join(own)} 85", "image,tags"),
+            "--strip-scores",
+            {"strip_scores": True},
         ),
         (
             lines(*(f"p{at},{label},{has:d}" for at, label, has in GRID)),
@@ -190,7 +213,7 @@ NAMES = {"class_names": "names"}
         (each_image(lambda image, own: f"{image},{hot()(own)}"), "--class-names", NAMES),
         (records(lambda own: [{"category_id": LABELS.index(one)} for one in own]), "--class-names", NAMES),
         (
-            each_pair(lambda image, label, n: f"{image},640,480,{label},{n},2,30,40"),
+            each_pair(lambda image, label, n: f"{image},640,480,{label},0.9,{n},2,30,40"),
             "--label-column",
             {"label_columns": ["4"]},
         ),
@@ -238,7 +261,10 @@ def test_odd_labels_can_be_kept(tmp_path):
 
 
 @pytest.mark.parametrize("copies", [1, 400])  # the first no may come long after the rows that are sampled
-@pytest.mark.parametrize(("no", "yes"), [("0", "1"), ("rejected", "accepted"), ("", "x")])
+@pytest.mark.parametrize(
+    ("no", "yes"),
+    [("0", "1"), ("rejected", "approved"), ("", "x"), ("not found", "found"), ("-", "+"), ("unseen", "seen")],
+)
 def test_a_flag_that_may_mean_absent_is_asked_about(tmp_path, copies, no, yes):
     pairs = each_pair(lambda image, label, n: f"{image},{label},{yes}")
     path = write(tmp_path / "t.csv", f"image,label,seen\n{pairs * copies}p1.png,dog,{no}\n")
@@ -317,10 +343,11 @@ def test_captions_are_not_tags(tmp_path):
     ("text", "cause"),
     [
         (grid("value", "0", "1").replace("rope,1", "rope,1?"), "holds '1?', not yes or no"),
-        (grid("status", "absent", "confirmed"), "holds 'confirmed', not yes or no"),
+        (grid("status", "absent", "sighted"), "holds 'sighted', not yes or no"),
         (READ_AT_ONCE["a Python dict"].replace("'rope':", "'rope'"), "line 4: .* is neither JSON nor Python"),
         ("id,tags\n1,Places;Paris|People;Ann\n2,People;Bo|Places;Rome\n", "both '|' and ';'"),
         ('id,tags\n1,"a|b, c|d"\n2,"e|f, g|h"\n3,"i|j, k|l|m"\n', "both '|' and ','"),
+        ('id,tags\n1,"a, pet|b, pet|c"\n2,"d, pet|e"\n3,"f, pet|b, g"\n', "both '|' and ','"),
         ("a1,cat,yes\na1,dog,no\nb1,dog,yes\n", "column 3 ('yes', …) does not look like labels"),
         ("1,5,9\n2,5,7,8\n1,2,7\n3,4\n", "--id-column none"),
         ("[310, 254]\n[127, 402, 977]\n[508, 66]\n", "--id-column none"),
@@ -363,6 +390,10 @@ def test_numbers_under_ids_that_count_up_are_labels(tmp_path):
         ("tags.csv", lines("tag", *LABELS)),
         ("SampleSubmission.csv", "image,tags\nq1.png,sea|sky\nq2.png,sea|sky\n"),
         ("test_predictions_example.csv", lines("image,tags", *(f"q{at}.png,sea|sky" for at in range(9)))),
+        ("stage_2_sample_submission.csv", "image,tags\nq1.png,sea|sky\n"),
+        ("about.csv", lines("label,description", *(f"{label},a {label} by day" for label in LABELS))),
+        ("dataset-metadata.json", json.dumps({"id": "me/sea", "keywords": ["vision", "coast"]})),
+        ("splits.json", json.dumps({"train": ["p0", "p1"], "val": ["p2"]})),
         ("test.csv", "image\nq1.png\nq2.png\n"),
     ],
 )
@@ -392,6 +423,59 @@ def test_a_file_of_labels_for_each_image_is_no_list_of_classes(tmp_path):
     for at, own in enumerate(IMAGES):
         write(tmp_path / f"{at}.json", json.dumps({"labels": sorted(own)}))
     assert label_sets(read(tmp_path)) == IMAGES
+
+
+@pytest.mark.parametrize(
+    "form", ["{} [0.9]", "({}:0.9)", "{} - 0.9", "{}_0.9", "{}@90%", "0.9 {}", "{}:9e-01"]
+)
+def test_a_score_is_taken_off_however_it_is_joined(tmp_path, form):
+    text = each_image(lambda image, own: f"{image},{';'.join(map(form.format, own))}", "image,tags")
+    assert label_sets(read(write(tmp_path / "t.csv", text))) == IMAGES
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        lambda at, own: {"name": f"p{at}.png", "tags": ",".join(own), "public": False},
+        lambda at, own: {"id": at + 2} | {label: int(label in own) for label in LABELS},
+    ],
+)
+@pytest.mark.parametrize("key", ["data", "images"])
+def test_images_within_an_object_are_read_as_they_would_be_at_the_top(tmp_path, key, record):
+    path = write(tmp_path / "t.json", json.dumps({key: [record(*own) for own in enumerate(IMAGES)]}))
+    assert "--images-path" in refusal(path)
+    assert label_sets(read(path, images_path=key)) == IMAGES
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("json", json.dumps),
+        ("csv", lambda own: lines("label,x1,y1,x2,y2", *(f"{one},0,0,1,1" for one in own))),
+    ],
+)
+def test_a_table_for_each_image_is_read_by_advice(tmp_path, suffix, text):
+    for at, own in enumerate([*IMAGES, ["sea", "sky"]]):
+        write(tmp_path / f"p{at}.{suffix}", text(sorted(own)))
+    assert "--id-path _file" in refusal(tmp_path)
+    assert label_sets(read(tmp_path, id_path="_file")) == [*IMAGES, {"sea", "sky"}]
+
+
+def test_a_folders_unclear_table_may_be_left_out(tmp_path):
+    write(tmp_path / "train.csv", LISTS)
+    write(tmp_path / "folds.csv", "image,fold\np0.png,0\np1.png,1\np2.png,1\n")
+    assert "name the other files instead" in refusal(tmp_path)
+    assert "name the other files" not in refusal(tmp_path / "train.csv", tmp_path / "folds.csv")
+
+
+def test_mulans_list_may_have_another_name(tmp_path):
+    rows = each_image(lambda image, own: f"1,{hot()(own)}")
+    write(
+        tmp_path / "labels.xml",
+        "<labels>" + "".join(f'<label name="{own}"/>' for own in LABELS) + "</labels>",
+    )
+    path = write(tmp_path / "sea.arff", ARFF.format("", "@attribute bright {0,1}\n" + ATTRIBUTES) + rows)
+    assert label_sets(read(path)) == IMAGES
 
 
 def test_archives_are_named(tmp_path):

@@ -49,6 +49,74 @@ def test_a_class_and_a_box_on_each_line(tmp_path, text):
     assert list(boxes_of(corpus).values()) == [SCENE, SCENE]
 
 
+CORNERS = [("cat", 20, 20, 100, 60), ("sofa", 50, 50, 200, 100)]
+
+
+@pytest.mark.parametrize(
+    ("row", "options"),
+    [
+        (lambda label, a, b, c, d: [label, a, b, c - a, d - b, "a.jpg", 200, 100], {}),
+        (lambda label, *box: ["a.jpg", 200, 100, label, *box], {}),
+        (lambda label, *box: ["a.jpg", *box, label, 0.9], {}),
+        (lambda label, *box: ["a.jpg", *box, int(label == "sofa")], {"label_columns": ["6"]}),
+    ],
+)
+def test_boxes_under_no_header(tmp_path, row, options):
+    files = {"t.csv": as_csv(row(*own) for own in CORNERS), "a.jpg": picture(), "classes.txt": "cat\nsofa"}
+    assert scenes(read(saved(tmp_path, files) / "t.csv", **options)) == [SCENE]
+
+
+@pytest.mark.parametrize("header", [[], ["image", "label", "score", "p", "q", "r", "s"]])
+def test_boxes_that_are_not_found_are_not_lost_in_silence(tmp_path, header):
+    rows = [header, *(["a.jpg", label, 0.9, *box] for label, *box in CORNERS)]
+    path = saved(tmp_path, {"t.csv": as_csv(rows), "a.jpg": picture()}) / "t.csv"
+    assert "--box-columns" in read(path, label_columns=["2"]).summary.warnings[0]
+    assert scenes(read(path, label_columns=["2"], box_columns=list("4567"))) == [SCENE]
+    assert not read(path, label_columns=["2"], boxes="none").summary.warnings
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda *box: {"xyxy": box},
+        lambda *box: {"bbox": [box]},
+        lambda a, b, c, d: {"Instances": [{"BoundingBox": {"x1": a, "y1": b, "x2": c, "y2": d}}]},
+        lambda *box: dict(zip(["topX", "topY", "bottomX", "bottomY"], box, strict=True)),
+        lambda *box: dict(zip(["start_x", "start_y", "end_x", "end_y"], box, strict=True)),
+        lambda *box: {f"bbox_{at}": number for at, number in enumerate(box)},
+        lambda a, b, c, d: {"location": {"left": a, "top": b, "width": c - a, "height": d - b}},
+        lambda a, b, c, d: {"topleft": {"x": a, "y": b}, "bottomright": {"x": c, "y": d}},
+        lambda a, b, c, d: {"boundingPoly": {"vertices": [{"x": a, "y": b}, {"x": c, "y": d}]}},
+        lambda a, b, c, d: {"polygons": [[a, b, a + 1, b, a, b + 1], [c, d, c - 1, d, c, d - 1]]},
+        lambda a, b, c, d: {"segmentation": [[a, b, c, b, a, d]]},
+    ],
+)
+def test_an_objects_box_is_found_however_it_is_written(tmp_path, shape):
+    record = {"image": "a.jpg", "objects": [{"label": label} | shape(*box) for label, *box in CORNERS]}
+    assert scenes(read(saved(tmp_path, {"t.json": [record], "a.jpg": picture()}))) == [SCENE]
+
+
+def test_a_project_of_via_3(tmp_path):
+    project = {
+        "project": {},
+        "config": {},
+        "attribute": {"1": {"aname": "note"}, "2": {"aname": "kind", "options": {"0": "cat", "1": "sofa"}}},
+        "file": {"4": {"fname": "a.jpg"}},
+        "metadata": {
+            "1_a": {"vid": "1", "z": [], "xy": [4, 60, 40, 40, 20], "av": {"1": "asleep", "2": "0"}},
+            "1_b": {"vid": "1", "z": [], "xy": [2, 50, 50, 150, 50], "av": {"2": "1"}},
+            "1_c": {"vid": "1", "z": [], "xy": [], "av": {"2": "0,1"}},
+        },
+        "view": {"1": {"fid_list": [4]}},
+    }
+    folder = saved(tmp_path, {"v.json": project, "a.jpg": picture()})
+    assert "'note', 'kind'. Name one with --label-column" in refusal(folder)
+    assert scenes(read(folder, label_columns=["kind"])) == [SCENE]
+    assert "is not a sound VIA 3" in refusal(
+        saved(folder, {"v.json": project | {"view": {}}}), label_columns=["kind"]
+    )
+
+
 def test_centres_are_not_taken_for_corners(tmp_path):
     rows = [[f"p{at}", "cat", 0.1 + at / 30, 0.5, 0.2, 0.2] for at in range(25)]
     path = write(tmp_path / "t.csv", as_csv([["image", "label", "x", "y", "w", "h"], *rows]))
@@ -107,8 +175,9 @@ def test_a_format_nobody_has_heard_of_is_read_by_following_the_advice(tmp_path):
     path, options = write(tmp_path / "t.json", json.dumps(UNKNOWN)), {}
     for advice, more in [
         ("--images-path", {"images_path": "result.shots"}),
-        ("--objects-path", {"objects_path": "found"}),
-        ("--label-path KEY", {"label_path": "what"}),
+        ("--label-column", {"label_columns": ["found"]}),
+        ("--id-column", {"id_column": "ref"}),
+        ("--objects-path found --label-path KEY", {"objects_path": "found", "label_path": "what"}),
     ]:
         assert advice in refusal(path, **options)
         options |= more
@@ -158,6 +227,37 @@ def test_sets_that_each_number_their_pictures_stay_apart(tmp_path):
     corpus = read(batches)
     assert (corpus.graph.total_images, "--shared-ids merge" in corpus.summary.warnings[0]) == (4, True)
     assert read(batches, shared_ids="merge").graph.total_images == 2
+
+
+def test_a_copy_counts_once_and_a_mere_namesake_does_not(tmp_path):
+    def folder(name, *labels):
+        xml = "<annotation><object><name>{}</name></object></annotation>"
+        return saved(tmp_path / name, {f"{at}.xml": xml.format(label) for at, label in enumerate(labels)})
+
+    first = folder("a", "cat", "dog", "sofa")
+    assert read(first, folder("b", "cat", "dog", "sofa")).graph.total_images == 3
+    assert read(first, tmp_path / "b", shared_ids="separate").graph.total_images == 6
+    assert (
+        read(
+            first, folder("c", "cat", "dog", "sofa", "rug"), folder("d", "cat", "dog", "cat")
+        ).graph.total_images
+        == 7
+    )
+    assert read(folder("e", *["car"] * 5), folder("f", *["car"] * 5)).graph.total_images == 10
+
+
+def test_a_file_of_two_splits_repeats_both(tmp_path):
+    both = coco_of(0, 7)
+    files = {
+        "train.json": coco_of(0),
+        "val.json": both | {key: both[key][1:] for key in ("images", "annotations")},
+    }
+    assert read(saved(tmp_path, files | {"trainval.json": both})).graph.total_images == 2
+
+
+def test_one_id_for_two_pictures_is_refused_under_either_key(tmp_path):
+    images = [{"id": 0, "filename": name} for name in ("a.jpg", "b.jpg")]
+    assert "two file names" in refusal(saved(tmp_path, {"t.json": COCO | {"images": images}}))
 
 
 @pytest.mark.parametrize(

@@ -202,6 +202,37 @@ FOLDERS = {
             100, 200, exif=b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"
         ),
     },
+    "via 2, with numbered options": {
+        "v.json": {
+            "_via_img_metadata": {
+                "a9": {
+                    "filename": "a.jpg",
+                    "regions": [
+                        own | {"region_attributes": {"kind": str(at)}} for at, own in enumerate(VIA, 1)
+                    ],
+                }
+            },
+            "_via_attributes": {"region": {"kind": {"options": {"1": "cat", "2": "sofa"}}, "note": {}}},
+        },
+        "a.jpg": picture(),
+    },
+    "label studio's cloud storage": {
+        "1.json": {"id": 1, "result": STUDIO, "task": {"data": {"image": "a.jpg"}}}
+    },
+    "vott 1": {
+        "v.json": {
+            "frames": {
+                "a.jpg": [
+                    {"x1": 20, "y1": 20, "x2": 100, "y2": 60, "width": 200, "height": 100, "tags": ["cat"]},
+                    {"x1": 50, "y1": 50, "x2": 200, "y2": 100, "width": 200, "height": 100, "tags": ["sofa"]},
+                ]
+            },
+            "inputTags": "cat,dog,sofa",
+        }
+    },
+    "yolo for keras, with a tab": CLASSES
+    | PICTURES
+    | {"train.txt": "a.jpg\t20,20,100,60,0 50,50,200,100,1\n"},
     "vott": {"e.json": {"tags": [{"name": "dog"}], "assets": {"9f": VOTT}}},
     "fiftyone's samples": {"samples.json": {"samples": [SAMPLE]}},
     "fiftyone's samples, one a line": {"samples.jsonl": SAMPLE},

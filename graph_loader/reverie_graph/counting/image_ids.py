@@ -5,12 +5,13 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reverie_graph.counting.same_pictures import Source, same_pictures
+from reverie_graph.counting.same_pictures import Source, copies, same_pictures
 from reverie_graph.counting.summary import Summary
 from reverie_graph.counting.vocabulary import BadValue, check_cell, check_name
 from reverie_graph.readers.findings import Counted
@@ -86,7 +87,9 @@ class ImageIds(dict[str, int]):
         """Return for each image the first that shows the same picture, which as a rule is itself."""
         first = np.arange(len(self.names), dtype=np.int32)
         if self._choice != "separate":
-            for found in same_pictures(self.sources, self.names, has_label, self._choice == "merge"):
+            apart = ((self.source_of(n), self.names[n], n) for n in sorted(self._separated))
+            alike = same_pictures(self.sources, self.names, has_label, self._choice == "merge")
+            for found in chain(copies(apart, has_label), alike):
                 if isinstance(found, dict):
                     first[list(found)] = first[list(found.values())]
                 else:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reverie_graph.readers.rewriting import AS_WRITTEN, SCORED
+from reverie_graph.readers.rewriting import AS_WRITTEN, scored
 
 SAMPLE_LABELS = 3000
 
@@ -36,7 +36,7 @@ _KINDS = [
     ),
     _Kind(
         "words with scores",
-        lambda label: re.search(r"[:=( ] ?0?\.\d|: ?false$", label) and SCORED.fullmatch(label),
+        lambda label: re.search(r"[:=(\[|@ ] ?0?\.\d|: ?false$", label) and scored(label),
         advice="Say --strip-scores to read the words alone.",
     ),
     _Kind("names of pictures", re.compile(r"\.(jpe?g|png|gif|tiff?|webp|bmp)\b").search),
@@ -44,7 +44,7 @@ _KINDS = [
     _Kind("sentences", lambda label: label.count(" ") >= 6, 0.6),
 ]
 _CODE = re.compile(r"[a-z]?\d{2,}(\.\d+)?")
-_FLAGS = {"0", "1", "true", "false", "yes", "no"}
+_FLAGS = {"-1", "0", "1", "true", "false", "yes", "no"}
 
 
 def what_is_wrong(labels: Counter[str]) -> str | None:

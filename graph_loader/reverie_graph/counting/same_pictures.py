@@ -3,8 +3,10 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +17,11 @@ from reverie_graph.readers.files import InputFile, picture_key
 from reverie_graph.readers.findings import IdScope, Warned
 
 _AGREEMENT = 0.8  # of the pictures that two sources name alike: so many must have the same labels in both
-_SPLIT = re.compile(r"(?<![a-z])(train|val|test)")
+_VARIED = 3  # different sets of labels, from which on a full agreement is no accident
+_SPLIT = re.compile(r"(?:(?<![a-z])|(?<=train))(train|val|test)")
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     """A file, and the images that were first met in it."""
 
@@ -44,19 +47,9 @@ def same_pictures(
     """Yield, for each two sets that share pictures, the number of the earlier image for each later one."""
     if len({source.kind.title for source in sources}) < 2 and sum(bool(s.pictures) for s in sources) < 2:
         return
-    sets = _sets(sources, ids)
-    seen: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-    shared: defaultdict[tuple[int, int], dict[int, int]] = defaultdict(dict)
-    for at, own in enumerate(sets):
-        for picture, image in own.images.items():
-            if image is not None:
-                for earlier, first in seen[picture][:8]:
-                    shared[earlier, at][image] = first
-                seen[picture].append((at, image))
-    for (earlier, later), pairs in shared.items():
-        a, b = sets[earlier], sets[later]
+    for a, b, pairs in _shared(_sets(_pictures(sources, ids))):
         # Within one format, ids have already decided, unless they are not the pictures' names.
-        if (a.kind.title == b.kind.title and a.kind.module != "coco") or _are_splits(a.path, b.path):
+        if a.kind.title == b.kind.title and a.kind.module != "coco":
             continue
         if is_certain or _agree(has_label, a, b, pairs):
             yield pairs
@@ -67,16 +60,49 @@ def same_pictures(
             )
 
 
-def _sets(sources: Sequence[Source], ids: list[str]) -> list[_Set]:
-    sets: dict[tuple[Path, str], _Set] = {}
+def copies(
+    images: Iterable[tuple[Source, str, int]], has_label: sparse.csr_array
+) -> Iterator[dict[int, int]]:
+    """Yield the same for images that only share ids, if all that two sets share have just the same labels."""
+    for _, _, pairs in _shared(_sets(images)):
+        later = has_label[list(pairs)]
+        are_equal = not (later != has_label[list(pairs.values())]).nnz
+        if are_equal and len({frozenset(labels) for labels in later.tolil().rows if labels}) >= _VARIED:
+            yield pairs
+
+
+def _pictures(sources: Sequence[Source], ids: list[str]) -> Iterator[tuple[Source, str, int]]:
     for source, end in zip(sources, [*(source.start for source in sources[1:]), len(ids)], strict=True):
+        for image in range(source.start, end):
+            is_name = source.scope == "file" or not ids[image].isdecimal()
+            yield source, picture_key(source.pictures.get(ids[image]) or ids[image] * is_name), image
+
+
+def _sets(images: Iterable[tuple[Source, str, int]]) -> list[_Set]:
+    """Group images, each given by its source, its name and its number."""
+    sets: dict[tuple[Path, str], _Set] = {}
+    for source, named in groupby(images, key=itemgetter(0)):
         path = source.file.path.parent if source.scope == "file" else source.file.path
         own = sets.setdefault((path, source.kind.title), _Set(path, source.kind))
-        for image in range(source.start, end) if source.scope != "rows" else ():
-            is_name = source.scope == "file" or not ids[image].isdecimal()
-            if picture := picture_key(source.pictures.get(ids[image]) or ids[image] * is_name):
-                own.images[picture] = None if picture in own.images else image
+        for _, name, image in named if source.scope != "rows" else ():
+            if name:
+                own.images[name] = None if name in own.images else image
     return list(sets.values())
+
+
+def _shared(sets: list[_Set]) -> Iterator[tuple[_Set, _Set, dict[int, int]]]:
+    """Yield each two sets that share names, with the earlier image for each later one."""
+    seen: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+    shared: defaultdict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+    for at, own in enumerate(sets):
+        for name, image in own.images.items():
+            if image is not None:
+                for earlier, first in seen[name][:8]:
+                    shared[earlier, at][image] = first
+                seen[name].append((at, image))
+    for (earlier, later), pairs in shared.items():
+        if not _are_splits(sets[earlier].path, sets[later].path):
+            yield sets[earlier], sets[later], pairs
 
 
 def _are_splits(a: Path, b: Path) -> bool:

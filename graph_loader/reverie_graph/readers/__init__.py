@@ -44,6 +44,7 @@ FORMATS = {
     "voc": Format("voc", "Pascal VOC or LabelMe XML", (".xml",), ids="file"),
     "labelme": Format("voc", "LabelMe XML", (".xml",), ids="file"),
     "cvat": Format("cvat", "CVAT's XML", (".xml",)),
+    "via3": Format("via3", "VIA 3 project", (".json",)),
     "yolo": Format("line_formats", "YOLO labels", (".txt",), ids="file", variant="yolo"),
     "yolo-keras": Format("line_formats", "YOLO labels for Keras", (".txt",), variant="yolo-keras"),
     "kitti": Format("line_formats", "KITTI labels", (".txt",), ids="file", variant="kitti"),

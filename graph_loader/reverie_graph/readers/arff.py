@@ -56,16 +56,12 @@ def _row(file: InputFile, number: int, line: str, width: int) -> dict[int, str]:
 def _label_places(
     file: InputFile, relation: str, attributes: list[str], values: list[list[str]]
 ) -> tuple[set[int], str]:
-    places, mulan = (
-        range(len(attributes)),
-        file.path.with_name(re.sub(r"[-_](train|test)\d*$", "", file.stem) + ".xml"),
-    )
+    places = range(len(attributes))
     listed, how = list(file.options.label_columns), "as named"
     if file.options.class_names and (classes := class_names.find(file)):
         listed = list(classes.names.values())
-    elif not listed and mulan.is_file():
-        text = file.decode(input_file(mulan, file.options).whole())
-        listed, how = [html.unescape(name) for _, name in _MULAN_LABEL.findall(text)], f"as {mulan.name} says"
+    elif not listed:
+        listed, how = _mulans_labels(file, attributes)
     if listed and listed != ["all"]:
         if unknown := set(listed) - set(attributes):
             raise file.error(f"has no attribute {min(unknown)!r}, which is listed as a label.")
@@ -83,6 +79,17 @@ def _label_places(
         "it is not certain which of its attributes are labels. List them in a file, one a line, for "
         "--class-names, or say --label-column all if they are those with the values 0 and 1."
     )
+
+
+def _mulans_labels(file: InputFile, attributes: list[str]) -> tuple[list[str], str]:
+    """Return the labels in the XML file of the same name, or else in the only one beside it, if it fits."""
+    own = file.path.with_name(re.sub(r"[-_](train|test)\d*$", "", file.stem) + ".xml")
+    near = [own] if own.is_file() else list(file.path.parent.glob("*.xml"))
+    text = file.decode(input_file(near[0], file.options).whole()) if len(near) == 1 else ""
+    listed = [html.unescape(name) for _, name in _MULAN_LABEL.findall(text)]
+    if listed and (near == [own] or set(listed) <= set(attributes)):
+        return listed, f"as {near[0].name} says"
+    return [], ""
 
 
 def _unquoted(value: str) -> str:

@@ -11,12 +11,16 @@ from reverie_graph.readers.values import BLANK
 
 _SHAPE = re.compile(
     r"(bounding|b|bnd)?box(es|2d)?|rect(angle)?s?|bounds|coord(inate)?s|polygons?|points|(region)?shapeattributes"
+    r"|b?box(points|coord(inate)?s)|(b?box)?(xyxy|xywh|ltrb|ltwh)n?|boundingpoly|(normali[sz]ed)?vertices"
 )
 _PREFIX = re.compile(r"^(bounding|b|bnd)?box(2d)?(?=.)")
-_SUFFIX = re.compile(r"(?<=.)(px|pixels?|norm|normali[sz]ed|rel|relative)$")
+_SUFFIX = re.compile(r"(?<=.)((?<!^to)px|pixels?|norm|normali[sz]ed|rel|relative)$")
 
 # For each order, the names of its four numbers. The surest come first.
-_LEFT, _TOP = "xmin|minx|x1|left|xtl|xleft|topleftx", "ymin|miny|y1|top|ytl|ytop|toplefty"
+_LEFT, _TOP = (
+    "xmin|minx|x1|left|xtl|xleft|topleftx|topx|startx|xstart",
+    "ymin|miny|y1|top|ytl|ytop|toplefty|topy|starty|ystart",
+)
 _SIZE = "w|boxwidth|width", "h|boxheight|height"
 _NAMES = [
     ("xyxy", ("x0", "y0", "x1", "y1")),
@@ -25,23 +29,29 @@ _NAMES = [
         (
             _LEFT,
             _TOP,
-            "xmax|maxx|x2|right|xbr|xright|bottomrightx",
-            "ymax|maxy|y2|bottom|ybr|ybottom|bottomrighty",
+            "xmax|maxx|x2|right|xbr|xright|bottomrightx|bottomx|endx|xend",
+            "ymax|maxy|y2|bottom|ybr|ybottom|bottomrighty|bottomy|endy|yend",
         ),
     ),
     ("cxcywh", ("cx|xc|xcenter|xcentre|centerx|centrex", "cy|yc|ycenter|ycentre|centery|centrey", *_SIZE)),
     ("xywh", (f"{_LEFT}|x0|x", f"{_TOP}|y0|y", *_SIZE)),
+    (None, ("box0", "box1", "box2", "box3")),
 ]
 _IMAGE_SIZE = [
     "|".join(f"{owner}{side}|{owner}{side[0]}" for owner in ("image", "img", "im", "original", "frame", ""))
     for side in ("width", "height")
 ]
-# Rows of boxes under no header, by whether each cell after the id is a Word, a Number or empty: the places
-# of the label, the box and the image's size, and the box's order. The first two are Google AutoML's.
-_ROWS = dict.fromkeys(("WNN__NN", "WNNNNNNNN"), (1, [2, 3, 6, 7], list[int](), "xyxy")) | {
-    "WNNNN": (1, [2, 3, 4, 5], [], None),
-    "NNNNW": (5, [1, 2, 3, 4], [], None),
-    "NNNNWNN": (5, [1, 2, 3, 4], [6, 7], None),
+# Rows of boxes under no header, by whether each cell is the Id, a Word, a Number or empty: the places of the
+# box and of the image's size, and the box's order.
+_ROWS: dict[str, tuple[list[int], list[int], str | None]] = {
+    "IWNN__NN": ([2, 3, 6, 7], [], "xyxy"),  # Google AutoML
+    "IWNNNNNNNN": ([2, 3, 6, 7], [], "xyxy"),
+    "WNNNNINN": ([1, 2, 3, 4], [6, 7], "xywh"),  # makesense
+    "INNWNNNN": ([4, 5, 6, 7], [1, 2], "xyxy"),  # TensorFlow
+    "IWNNNN": ([2, 3, 4, 5], [], None),
+    "INNNNW": ([1, 2, 3, 4], [], None),
+    "INNNNWN": ([1, 2, 3, 4], [], None),  # a score follows
+    "INNNNWNN": ([1, 2, 3, 4], [6, 7], None),
 }
 
 
@@ -80,14 +90,25 @@ def find_box(names: Sequence[str]) -> BoxNames:
     )
 
 
-def find_unnamed_box(rows: list[list[Any]], id_at: int) -> tuple[int, BoxNames] | None:
-    """Return the places of the label and the box, if rows under no header are an id, a label and a box."""
-    kinds = Counter("".join(map(_kind, cells[id_at + 1 :])) for cells in rows)
+def find_unnamed_box(
+    rows: list[list[Any]], start: int, id_at: int, labels_at: Sequence[int]
+) -> tuple[int, BoxNames] | None:
+    """Return the places of the label and the box, if rows under no header are an id, a label and a box.
+
+    The cells before `start` are ignored, and those at `labels_at` are labels even if they are numbers.
+    """
+    given = dict.fromkeys(labels_at, "W") | {id_at: "I"}
+    kinds = Counter(
+        "".join(given.get(at) or _kind(cell) for at, cell in enumerate(cells[start:], start))
+        for cells in rows
+    )
     known = [kind for kind in _ROWS if kinds[kind]]
-    if sum(kinds[kind] for kind in known) <= 0.8 * (kinds.total() - kinds[""]):
+    if sum(kinds[kind] for kind in known) <= 0.8 * (kinds.total() - kinds["I"]):
         return None
-    label, box, size, order = _ROWS[known[0]]
-    return id_at + label, BoxNames(order, [id_at + at for at in box], [id_at + at for at in size])
+    box, size, order = _ROWS[known[0]]
+    return start + known[0].index("W"), BoxNames(
+        order, [start + at for at in box], [start + at for at in size]
+    )
 
 
 def _kind(cell: object) -> str:

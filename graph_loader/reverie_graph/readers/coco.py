@@ -8,10 +8,12 @@ from reverie_graph.boxes import BoxForm
 from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, Pictures, Synonyms, Terms
+from reverie_graph.readers.nested.paths import getter
 from reverie_graph.readers.nested.shapes import corners
 from reverie_graph.readers.values import BLANK, boxes_in, text_of
 
 _NO_SIZE = (BLANK, BLANK)
+_picture = getter("file_name || filename || coco_url")
 
 
 def read(file: InputFile) -> Iterator[Finding]:
@@ -28,12 +30,15 @@ def read(file: InputFile) -> Iterator[Finding]:
             if isinstance(synonyms := category.get("synonyms"), list):
                 yield Synonyms(name, [synonym for synonym in synonyms if isinstance(synonym, str)])
         if not names:
-            raise file.error('has no "categories", so it is not COCO or LVIS object annotations.')
+            raise file.error(
+                'has no "categories", so it is not COCO or LVIS object annotations. '
+                "If each image holds its own labels, say --images-path images."
+            )
 
         file = file.counting("image")
         yield Terms(file.unit)
         for number, image in enumerate(json_stream.items(file, "images.item"), 1):
-            key, picture = text_of(image["id"]), str(image.get("file_name") or image.get("coco_url") or "")
+            key, picture = text_of(image["id"]), str(_picture(image) or "")
             if pictures.setdefault(key, picture) != picture:
                 raise file.error(_twice("image", key, "file names", pictures[key], picture), number)
             sizes[key] = image.get("width", BLANK), image.get("height", BLANK)

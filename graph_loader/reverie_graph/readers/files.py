@@ -27,6 +27,8 @@ NOT_UNICODE = (
     "(Excel's plain CSV is often windows-1252), or save it as UTF-8."
 )
 
+ONE_IMAGE_A_FILE = "If each file is one image, say --id-path _file."
+
 EXPORTED_EDGES = (
     "is an export of a graph's edges. It holds no images, so no graph can be counted from it. "
     "Export the graph again with `reverie export --images -o images.jsonl`, and load that."

@@ -14,7 +14,7 @@ from reverie_graph.readers.files import InputFile, input_file
 from reverie_graph.readers.findings import Counted, Note, Understood, Warned
 from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.recognising import IMAGE_NAMES, UNPACK, format_of, recognise
-from reverie_graph.readers.rewriting import SCORED
+from reverie_graph.readers.rewriting import scored
 from reverie_graph.readers.tables import header
 
 DEMO = Path(__file__).parents[1] / "demo.jsonl"
@@ -185,7 +185,7 @@ def _hold_tags(files: list[InputFile]) -> bool:
     if all(len(rows) > 1 and header.kinds_named(rows[0], files[0].options) for rows in starts):
         return False
     # Tables of one row would each start with an id of their own. A score's digits do not make an id.
-    firsts = {rows[0][0] for rows in starts if len(rows[0]) > 1 and not SCORED.fullmatch(rows[0][0][:200])}
+    firsts = {rows[0][0] for rows in starts if len(rows[0]) > 1 and not scored(rows[0][0])}
     return sum(map(names.looks_like_id, firsts)) < len(files)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.readers import class_names, names, rewriting
@@ -17,7 +18,7 @@ _NAME = r"[^\W\d]\S*+(?: [^\W\d]\S*+)*+"
 
 LINES = {
     "yolo": re.compile(rf"\d++(?:\.0*+|\.\d++e\+0\d)?(?:\s++{_FRACTION}){{4}}(?:\s++{_NUMBER})*+"),
-    "yolo-keras": re.compile(rf"(.*?\S)((?: ++(?:{_NUMBER},){{4}}[^\s,]++)++)"),
+    "yolo-keras": re.compile(rf"(.*?\S)((?:\s++(?:{_NUMBER},){{4}}[^\s,]++)++)"),
     "kitti": re.compile(rf"({_NAME})((?: ++{_NUMBER}){{14,15}})"),
 }
 # A class, perhaps a score, and a box; or, as DOTA has it, four corners, a class, and whether it is difficult.
@@ -27,8 +28,11 @@ _BOX_LINE = re.compile(
 )
 _NOTES = ("#", "imagesource:", "gsd:")
 
+_PICTURE_FIRST = re.compile(r"([^,;|]+?\.\w{3,4}):?(?: |$)")  # its name may hold spaces
+_POINTER = re.compile(r"^\s*([-=]>|[-=:])(\s|$)")  # between an id and its labels
 _MARKS = re.compile("[,;|]")
 _CAPTION = re.compile(r"(?=.*\.$).*?\b\w++(?: \w++){5}")  # six words in a row, and a full stop
+_LONGEST_TRIED = 50_000  # characters
 _YOLO_LEVELS = 3  # from labels/train/a.txt up to the folder that holds the data set's own
 _IN_PIXELS = Terms(boxes=BoxForm("xyxy", "pixels", is_certain=True))
 _CENTRED, _OUTLINED = (
@@ -39,6 +43,16 @@ _CENTRED, _OUTLINED = (
 def read(file: InputFile, name: str) -> Iterator[Finding]:
     readers = {"yolo": _yolo, "yolo-keras": _yolo_keras, "kitti": _kitti, "box-lines": _box_lines}
     return (readers | {"tags": _tags, "lists": _lists})[name](file)
+
+
+def format_of_lines(lines: list[str]) -> str | None:
+    """Return the tool whose lines these are. Those for Keras may start with pictures that have no objects."""
+    spaced = [line for line in lines if " " in line]  # a tab and five numbers may be a table's row
+    for name, pattern in LINES.items():
+        tried = spaced if name == "yolo-keras" else lines[:1]
+        if any(pattern.fullmatch(line) for line in tried if len(line) < _LONGEST_TRIED):
+            return name
+    return None
 
 
 def _yolo(file: InputFile) -> Iterator[Finding]:
@@ -119,7 +133,7 @@ def _tags(file: InputFile) -> Iterator[Finding]:
 
 def are_ids_then_lists(lines: list[str]) -> bool:
     """Whether lines such as "a1.jpg cat,sofa" start with an id and a space, not with a longer id."""
-    ids, _, rests = zip(*(line.partition(" ") for line in lines), strict=True)
+    ids, rests = zip(*map(_id_and_list, lines[len(lines) > 1 and _is_header(lines[0]) :]), strict=True)
     if any("\t" in line for line in lines) or not all(
         names.looks_like_id(own) and not _MARKS.search(own) for own in ids
     ):
@@ -129,7 +143,9 @@ def are_ids_then_lists(lines: list[str]) -> bool:
         own[0] for own in labels if own[1:]
     ):
         return False
-    are_marked = all(names.is_picture_name(own) or own.endswith(":") for own in ids)
+    are_marked = all(map(names.is_picture_name, ids)) or all(
+        re.match(r"\S+(:| [-=]>?)( |$)", own) for own in lines
+    )
     return (
         are_marked or sum(own[0] in later and not names.is_number(own[0]) for own in labels) >= len(lines) / 4
     )
@@ -139,13 +155,22 @@ def _lists(file: InputFile) -> Iterator[Finding]:
     """An id and a space, then its labels."""
     separator = file.options.label_separator or max(",;|", key=file.start().count)
     separator = "\n" if separator == "none" else separator
-    lines = ((number, line.strip().partition(" ")) for number, line in enumerate(file.lines(), 1))
-    records = (
-        (number, image.removesuffix(":"), labels.split(separator), None)
-        for number, (image, _, labels) in lines
-        if image not in ("", "#")
-    )
+    body = dropwhile(lambda own: _is_header(own[1]) or own[1][:2] in ("# ", "\n"), enumerate(file.lines(), 1))
+    lines = ((number, _id_and_list(line)) for number, line in body if line[:2] != "# ")
+    records = ((number, image, labels.split(separator), None) for number, (image, labels) in lines if image)
     yield from rewriting.in_words(file, records)
+
+
+def _is_header(line: str) -> bool:
+    image, labels = _id_and_list(line)
+    return names.is_id_name(image) and names.is_label_name(labels) and names.is_plural(labels)
+
+
+def _id_and_list(line: str) -> tuple[str, str]:
+    image, _, labels = (line := line.strip()).partition(" ")
+    if (spaced := _PICTURE_FIRST.match(line)) and names.is_picture_name(spaced[1]):
+        image, labels = spaced[1], line[spaced.end() :]
+    return image.removesuffix(":"), _POINTER.sub("", labels)
 
 
 def _lines(file: InputFile, pattern: re.Pattern[str], expected: str) -> Iterator[tuple[int, re.Match[str]]]:

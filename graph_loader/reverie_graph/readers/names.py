@@ -21,12 +21,14 @@ _DETAIL = (
     f"|{'|'.join(_IDS)}"
 )
 _CLASS = "(class|cls|category|label|object|tag)"
+_THINGS = "((object|label|tag|class|instance|box|annotation)e?s?)"
 _SCORE = "conf|confidence|score|prob|probability|count|qty|quantity|abundance"
 _ABSENCE = "(is)?(absent|negative|missing|negated|deleted|rejected|wrong|not(present|seen|visible|found))"
 _ANSWER = (
     f"value|answer|response|target|flag|gt|(ground)?truth|applies|(is)?relevant|has({_CLASS}|it)?|inimage"
 )
-_SPLIT = "(is|in|for)(train(ing)?|test)(set)?|(is|in|for)?(val|valid|validation|holdout)(set)?"
+_PART = "(train(ing)?|test(ing)?|val|valid|validation|holdout|eval|dev)"
+_SPLIT = f"(is|in|(used?)?for){_PART}(set)?|{_PART}(split|flag|fold)|(val(id(ation)?)?|holdout)(set)?"
 _TRAIT = r"difficult|trunc\w*|occlu\w*|crowd|groupof|depiction|inside|primary|main|rank|order|position"
 _HOW_TO_TYPE = re.compile(r"\([^()]*(separat|delimit)[^()]*\)", re.IGNORECASE)
 
@@ -78,10 +80,13 @@ is_detail_name = _named(_DETAIL)  # something about an image that is not a label
 may_name_images = _named(r"\w*(url|uri|link|name|title)", rf"(?!({_DETAIL})$)\w+")
 is_class_number_name = _named(f"{_CLASS}(id|idx|index|no|num|number|code)?s?")
 is_name_of_names = _named(
-    f"({_CLASS}|display|text)?(name|text|title|label)s?|class(es)?|categor(y|ies)|tags?"
+    f"({_CLASS}|display|text)?(name|text|title|label)s?|class(es)?|categor(y|ies)|(tag|object)s?"
 )
 is_split = _named("train(ing)?|val|valid|validate|validation|test|unassigned")
-is_split_name = _named(_SPLIT, r"split(train|test|val\w*)")
+is_split_name = _named(_SPLIT, f"split{_PART}|kfold")
+may_name_split = _named("split|fold|partition|subset|test(ing)?|training")  # each is also a word for a label
+is_total_name = _named(f"(grand)?total|all|sum|(n|num|total|(num|number)of){_THINGS}|{_THINGS}?count")
+is_findings_name = _named("detections|predictions|instances|shapes|regions|choices?")
 
 # A verdict says whether a row's label is in its image, in any table. A presence does in a table of pairs,
 # and so does an answer that holds yes and no. A trait never does.

@@ -59,7 +59,7 @@ def _by_content(file: InputFile) -> str | None:
 
 
 def _text_format(file: InputFile, text: str) -> str:
-    from reverie_graph.readers.line_formats import LINES, are_ids_then_lists
+    from reverie_graph.readers.line_formats import are_ids_then_lists, format_of_lines
 
     lines = [
         line.strip() for line in text.splitlines()[:200] if line.strip() and not line.startswith("#")
@@ -77,19 +77,11 @@ def _text_format(file: InputFile, text: str) -> str:
     ):
         return "image-names"
     # Whole numbers alone may be an id and its labels, and a table's options mean that the file is a table.
-    if "." in "".join(lines) and not file.options.delimiter and file.suffix not in (".csv", ".tsv"):
-        for name, pattern in LINES.items():
-            if any(
-                pattern.fullmatch(line)
-                for line in lines[: 200 if name == "yolo-keras" else 1]
-                if len(line) < 50_000
-            ):
-                return name
-    return (
-        "lists"
-        if not (file.options.delimiter or file.options.id_column) and are_ids_then_lists(lines)
-        else "csv"
-    )
+    is_table = file.options.delimiter or file.suffix in (".csv", ".tsv")
+    if "." in "".join(lines) and not is_table and (name := format_of_lines(lines)):
+        return name
+    has_columns = file.options.delimiter or file.options.id_column
+    return "lists" if not has_columns and are_ids_then_lists(lines) else "csv"
 
 
 def _json_format(file: InputFile, text: str) -> str:
@@ -106,12 +98,14 @@ def _json_format(file: InputFile, text: str) -> str:
         and file.contains(r'"(boxes|synonyms)"\s*:\s*\{')
     ):
         return "reverie"
+    if {"project", "config", "attribute", "file"} <= keys:
+        return "via3"
     if not file.options.label_columns and not file.options.images_path:
         for name, layouts in LAYOUTS.items():
             if keys and any(fits(layout, first) for layout in layouts):
                 return name
-    if file.options.paths:
-        return "json"
+    if paths := file.options.paths:
+        return "json" if paths.keys() - {"images"} else "jsonl"
     if text.startswith("{") and keys & _COCO_KEYS and json_stream.numbered(file).unit != "line":
         is_one_image = any(names.is_label_name(key) or names.is_id_name(key) for key in keys - _COCO_KEYS)
         if not is_one_image or {"images", "annotations"} <= keys:

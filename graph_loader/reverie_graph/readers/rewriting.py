@@ -14,11 +14,20 @@ from reverie_graph.readers.values import amount
 Rewrite = Callable[[Sequence[str]], list[str]]
 
 AS_WRITTEN = "--labels-as-written"
-SCORED = re.compile(
-    r"\s*(?P<label>\S.*?)\s*"
-    r"(?:[:=(]\s*(?P<score>\d*\.?\d+%?|true|false)\)?| (?P<bare>[01]?\.\d+|[\d.]+%))\s*",
-    re.IGNORECASE,
-)
+
+_FRACTION = r"[01]?\.\d+|\d(?:\.\d+)?e-\d+|[\d.]+%"
+_SCORE = rf"{_FRACTION}|\d*\.?\d+|true|false"
+# The less usual the mark between a label and its number, the more the number must look like a score.
+_SCORED = [
+    re.compile(pattern, re.IGNORECASE).fullmatch
+    for pattern in (
+        rf"\((?P<label>[^()]+?)\s*:\s*(?P<score>{_SCORE})\)",
+        rf"(?P<label>\S.*?)\s*[:=(\[]\s*(?P<score>{_SCORE})[)\]]?",
+        rf"(?P<label>\S.*?)\s*[-_@/| ]\s*(?P<score>{_FRACTION})",
+        r"(?P<label>\S.*?) (?P<score>\d\d(?:\.\d+)?)",
+        r"(?P<score>[01]?\.\d+)[: ]\s*(?P<label>\S.*)",
+    )
+]
 
 _BITS = re.compile("[01]{4,}")
 _SAMPLE_RECORDS = 300
@@ -109,7 +118,7 @@ def _are_vectors(sample: list[Sequence[str]], labels: set[str]) -> bool:
         return False
     if any(amount(label) is None or (amount(label) or 0) % 1 for label in labels):
         return False
-    zeros = sum(not amount(label) for own in sample for label in own)
+    zeros = sum((amount(label) or 0) <= 0 for own in sample for label in own)
     are_flags = all((amount(label) or 0) <= 1 for label in labels)
     return (are_flags and zeros > 0 and len(sample) * len(sample[0]) > 3) or zeros > 1.5 * len(sample)
 
@@ -133,7 +142,7 @@ def _by_place(file: InputFile, classes: ClassList | None, length: int) -> tuple[
 def _are_scored(file: InputFile, sample: list[Sequence[str]]) -> bool:
     """Whether a score follows each label, as in "cat:0.9". In "python:3.9" the number is no score."""
     uses = [label for own in sample for label in own if label.strip()]
-    found = [scored for label in set(uses) if (scored := _scored(label))]
+    found = list(filter(None, map(scored, set(uses))))
     words = {word for word, _ in found}
     # Times and ratios have no letters.
     if len(found) < len(set(uses)) or sum(any(map(str.isalpha, word)) for word in words) <= len(words) / 2:
@@ -152,16 +161,17 @@ def _are_scored(file: InputFile, sample: list[Sequence[str]]) -> bool:
     )
 
 
-def _scored(label: str) -> tuple[str, float] | None:
-    """Return the label before a score, and the score. A percentage becomes a fraction."""
-    if len(label) >= _LONGEST_SCORED or not (match := SCORED.fullmatch(label)):
+def scored(label: str) -> tuple[str, float] | None:
+    """Return a label without its score, and the score. A percentage becomes a fraction."""
+    matches = (form(label.strip()) for form in _SCORED if len(label) < _LONGEST_SCORED)
+    if not (match := next(filter(None, matches), None)):
         return None
-    score = match["score"] or match["bare"]
+    score = match["score"]
     return match["label"], (amount(score.removesuffix("%")) or 0) / (100 if "%" in score else 1)
 
 
 def _unscored(labels: Sequence[str]) -> list[str]:
-    return [word for word, score in (_scored(label) or (label, 1) for label in labels) if score]
+    return [word for word, score in (scored(label) or (label, 1) for label in labels) if score]
 
 
 def _rewritten(

@@ -5,12 +5,13 @@ from collections import Counter
 from contextlib import suppress
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import FORMATS, Format, class_names, names
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers import FORMATS, Format, class_names, json_stream, names
+from reverie_graph.readers.files import HEAD_BYTES, InputFile
 from reverie_graph.readers.image_sizes import is_list_of_sizes
+from reverie_graph.readers.nested.things import holds_images
 
 _NAMES = re.compile(
-    r"(sample[-_ ]?)?submission.*|(dataset_infos?|dataset_dict|state|key_id_map)\.json"
+    r"(submission|.*sample[-_ ]?(submission|solution)).*|(dataset_infos?|dataset_dict|state|key_id_map)\.json"
     r"|(readme(\.\w+)?|licen[cs]e)\.txt"
 )
 _LARGEST_UNNAMED_LIST = 2**20
@@ -49,6 +50,8 @@ def holds_no_images(file: InputFile) -> str | None:
     """Return what a table among others probably is, if it is not of labelled images."""
     if file.size < _LARGEST_UNNAMED_LIST and (holds_class_list(file) or _describes_classes(file)):
         return "a list of classes"
+    if _describes_set(file):
+        return "a description of the data set"
     # A template has made-up labels, the same for every image.
     rests = Counter(
         re.sub(r"^[^\t,;]*", "", line) for line in file.start().splitlines()[1:-1] if line.strip()
@@ -62,8 +65,17 @@ def holds_no_images(file: InputFile) -> str | None:
     return None
 
 
+def _describes_set(file: InputFile) -> bool:
+    """Whether a file is one small JSON object that neither names a picture nor holds several."""
+    if file.suffix != ".json" or file.size >= HEAD_BYTES or not (start := file.start()).startswith("{"):
+        return False
+    first, *others = json_stream.first_records(start)
+    has_pictures = any(map(names.is_picture_name, first.values())) or all(map(names.looks_like_id, first))
+    return not (others or has_pictures or holds_images(first))
+
+
 def _describes_classes(file: InputFile) -> bool:
-    """Whether a text table is one row of names, or has a row of figures for each label, and no ids."""
+    """Whether a text table is one row of names, or has a row of details for each label, and no ids."""
     rows = [re.split(r"[\t,;]", line) for line in file.start().splitlines() if line.strip()]
     if file.suffix not in FORMATS["csv"].suffixes or not rows or len(rows[0]) < 2:
         return False
@@ -71,9 +83,10 @@ def _describes_classes(file: InputFile) -> bool:
     if not rows:
         return not any(map(names.looks_like_id, header))
     are_figures = all(names.is_number(cell) for row in rows for cell in row[1:])
+    are_details = all(map(names.is_detail_name, header[1:])) and not names.is_plural(header[0])
     are_distinct = len({row[0] for row in rows}) == len(rows)
     is_by_label = names.may_name_labels(header[0]) and not any(map(names.is_id_name, header))
-    return is_by_label and are_figures and are_distinct
+    return is_by_label and (are_figures or are_details) and are_distinct
 
 
 def holds_class_list(file: InputFile) -> bool:

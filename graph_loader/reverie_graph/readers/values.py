@@ -14,9 +14,11 @@ UNCALCULATED = "#FORMULA!"  # stands for a formula that was saved without its re
 BLANK = -np.inf  # stands for a box's number, or a size, that is not given
 UNREADABLE = (np.nan,) * 4  # stands for a box that is not four numbers
 
-_YES = "true t yes y x ✓ ✔ present positive pos accepted correct ja oui si sí wahr vrai"
-_NO = "false f no n absent negative neg unsure rejected incorrect nein non nee falsch faux"
-_ANSWERS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(["", *_NO.split()], 0.0)
+_DENIABLE = "present found seen detected visible checked confirmed approved accepted verified correct agree"
+_YES = f"true t yes y x + ✓ ✔ positive pos accept ja oui si sí wahr vrai {_DENIABLE}"
+_NO = "false f no n ✗ ✘ absent missing negative neg unsure reject rejected nein non nee falsch faux"
+_DENIED = [no + yes for no in ("not ", "not_", "not-", "not", "un", "in", "dis") for yes in _DENIABLE.split()]
+_ANSWERS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(["", "-", *_NO.split(), *_DENIED], 0.0)
 _LISTS = (list, tuple, np.ndarray)
 _SHOWN_AS_THEY_ARE = (int, date, time, timedelta, Decimal, UUID)
 
@@ -37,6 +39,11 @@ def text_of(value: object) -> str:
     if isinstance(value, (*_SHOWN_AS_THEY_ARE, Real)):
         return str(value)
     raise TypeError(f"a {type(value).__name__} stands where text or a number should be")
+
+
+def as_cell(value: object) -> Any:
+    """Return a value from JSON or Parquet as a table holds it: text, a list or an object."""
+    return value if isinstance(value, str | list | dict) else text_of(value)
 
 
 @lru_cache(4096)

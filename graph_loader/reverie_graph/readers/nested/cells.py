@@ -22,6 +22,7 @@ LabelsOf = Callable[[list[Any]], list[str]]  # from a row's cells
 _OBJECTS = re.compile(
     r"""\s*(\[\s*)?\{\s*u?(["']).*?\2\s*:|\s*\[\s*[\[(]\s*["'][^"']*["'],\s*[\d.]+\s*[\])]"""
 )
+_NUMPY_VALUE = re.compile(r"""np\.(?:\w++\(('[^']*+'|"[^"]*+"|[^()]++)\)|(True|False)_)""")
 _LONGEST_PYTHON = 100_000  # characters: Python's own parser is not made for more
 
 
@@ -76,8 +77,14 @@ def parsed(cell: Any) -> Any:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             if len(cell) < _LONGEST_PYTHON:
                 with warnings.catch_warnings(action="ignore"):  # about unknown escapes
-                    return json.loads(json.dumps(ast.literal_eval(cell.strip())))  # tuples become lists
+                    value = ast.literal_eval(without_numpy(cell.strip()))
+                    return json.loads(json.dumps(value))  # tuples become lists
     return cell
+
+
+def without_numpy(text: str) -> str:
+    """Return Python's text with plain values in place of those such as np.float32(0.9) and np.True_."""
+    return _NUMPY_VALUE.sub(lambda found: found[1] or found[2], text)
 
 
 def by_paths(file: InputFile, header: list[str], rows: Iterable[tuple[int, list[Any]]]) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ class Layout:
     title: str = "JSON"
     signature: str = ""  # true of one of the first records, or of as much of it as the file's start holds
     images: str = ""  # from the top: `a.b` for a list, `a.b.*` for an object's values, empty for each record
-    classes: str = ""  # from the top: the list that class numbers point into
+    classes: str = ""  # from the top: the list that class numbers point into; a JMESPath may follow a bar
     id: str = ""  # from an image
     size: str = ""  # from an image: its width and height
     objects: str = "@"  # from an image
@@ -35,7 +35,8 @@ _VIA = Layout(
     size="file_attributes",
     # The first version keeps regions in an object, and the second in a list.
     objects="type(regions) == 'object' && values(regions) || regions",
-    label="region_attributes",
+    # A lone attribute that holds a number gives the class's, where others would be counts of their names.
+    label="(region_attributes.* | @ && length(@) == `1` && to_number([0])) || region_attributes",
     box="shape_attributes",
     units="pixels",
 )
@@ -48,6 +49,21 @@ _VOTT = Layout(
     label="tags",
     box="boundingBox || points",
     units="pixels",
+)
+# A choice that is made for one region, such as "occluded", describes it and is no label.
+_RESULTS = (
+    "[?!was_cancelled].result[] | [?value && !(value.choices && (value.x != null || value.points))]"
+    ".merge(value, {original_width: original_width, original_height: original_height})"
+)
+_LABEL_STUDIO = Layout(
+    "Label Studio tasks",
+    signature="type(data) == 'object'"
+    " && ((annotations || completions)[0].result != null || annotations == `[]` && project)",
+    id="data.image || id",
+    objects="(annotations || completions)" + _RESULTS,
+    label="rectanglelabels || polygonlabels || ellipselabels || brushlabels || keypointlabels"
+    " || labels || choices || taxonomy[*][-1]",
+    units="percent",
 )
 _FIFTYONE_LABELS = "values(@)[].[detections, classifications][][]"
 _FIFTYONE = Layout(
@@ -105,19 +121,14 @@ LAYOUTS = {
         )
     ],
     "label-studio": [
-        Layout(
-            "Label Studio tasks",
-            signature="type(data) == 'object'"
-            " && ((annotations || completions)[0].result != null || annotations == `[]` && project)",
-            id="data.image || id",
-            # A choice that is made for one region, such as "occluded", describes it and is no label.
-            objects="(annotations || completions)[?!was_cancelled].result[]"
-            " | [?value && !(value.choices && (value.x != null || value.points))]"
-            ".merge(value, {original_width: original_width, original_height: original_height})",
-            label="rectanglelabels || polygonlabels || ellipselabels || brushlabels || keypointlabels"
-            " || labels || choices || taxonomy[*][-1]",
-            units="percent",
-        )
+        _LABEL_STUDIO,
+        # Cloud storage holds a file for each annotation, with its task inside.
+        replace(
+            _LABEL_STUDIO,
+            signature="task.data && result != null",
+            id="task.data.image || task.id",
+            objects="[@]" + _RESULTS,
+        ),
     ],
     "datumaro": [
         Layout(
@@ -152,11 +163,25 @@ LAYOUTS = {
     "via": [
         _VIA,
         replace(_VIA, signature="filename && regions[0].shape_attributes", images=""),
-        replace(_VIA, signature="_via_settings || _via_img_metadata", images="_via_img_metadata.*"),
+        replace(
+            _VIA,
+            signature="_via_settings || _via_img_metadata",
+            images="_via_img_metadata.*",
+            classes='_via_attributes.region | *.options | [?"1"] | @ && length(@) == `1` && [0]',
+        ),
     ],
     "vott": [
         replace(_VOTT, signature="videoSettings || (assets.* | [0].asset)", images="assets.*"),
         _VOTT,
+        replace(
+            _VOTT,
+            signature="frames && inputTags || (frames.*[] | [0].tags && [0].x1 != null)",
+            images="frames.*",
+            id="_key",
+            size="_value[0].[width, height]",
+            objects="_value",
+            box="{x1: x1, y1: y1, x2: x2, y2: y2}",
+        ),
     ],
     "visual-genome": [
         Layout(

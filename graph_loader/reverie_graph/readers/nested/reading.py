@@ -1,6 +1,5 @@
 """Following a layout's paths, or the user's own, through a file."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -10,18 +9,15 @@ from jmespath.exceptions import JMESPathError
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.readers import class_names, json_stream, names
-from reverie_graph.readers.files import InputFile, without_picture_suffix
+from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, Terms, Understood
 from reverie_graph.readers.nested.layouts import LAYOUTS, Layout
 from reverie_graph.readers.nested.paths import fits, getter, quoted
+from reverie_graph.readers.nested.records import Records, images_at
 from reverie_graph.readers.nested.shapes import size_in
 from reverie_graph.readers.nested.things import Image, Thing, UnclearLabel, things_in, with_boxes
 from reverie_graph.readers.rewriting import in_words
 from reverie_graph.readers.values import BLANK, text_of
-
-Records = Iterable[tuple[int, Any]]
-
-_LIST = re.compile(r"\[\*?\]$")
 
 
 def read(file: InputFile, name: str) -> Iterator[Finding]:
@@ -30,20 +26,20 @@ def read(file: InputFile, name: str) -> Iterator[Finding]:
         first = json_stream.first_records(file.start())
         layouts = [layout for layout in layouts if fits(layout, first)] or layouts
     layout = _with_options(file, layouts[0])
-    file = file.counting("record") if layout.images else json_stream.numbered(file)
-    return read_records(file, _images(file, layout.images), layout)
+    return read_records(*images_at(file, layout.images), layout)
 
 
 def read_records(file: InputFile, records: Records, layout: Layout) -> Iterator[Finding]:
     """Read images that are already parsed, such as a table's rows."""
-    layout, records = _with_options(file, layout), iter(records)
+    layout = _with_options(file, layout)
     sample = list(islice(records, 50))
     if not layout.id and sample and isinstance(sample[0][1], dict):
         layout = replace(layout, id=_id_path(sample))
     if not layout.signature:
         paths = {part: getattr(layout, part) for part in ("images", "id", "objects", "label", "box", "size")}
         yield Understood(", ".join(f"{part} at {path}" for part, path in paths.items() if path))
-    classes = next(json_stream.items(file, layout.classes), None) if layout.classes else None
+    prefix, _, within = layout.classes.partition(" | ")
+    classes = getter(within or "@")(next(json_stream.items(file, prefix), None)) if prefix else None
     is_known = layout.units and not (file.options.box_path or file.options.objects_path)
     findings = with_boxes(
         Terms(file.unit, has_ids=bool(layout.id)),
@@ -52,30 +48,14 @@ def read_records(file: InputFile, records: Records, layout: Layout) -> Iterator[
     )
     # A tool that writes labels in words never means a number as a class.
     has_numbers = not layout.signature or layout.order is not None
-    yield from (
-        in_words(file, findings, class_names.in_json(classes), must_name=True) if has_numbers else findings
-    )
+    listed = class_names.in_json(classes)
+    if has_numbers or listed or file.options.class_names:
+        findings = iter(in_words(file, findings, listed, must_name=True))
+    yield from findings
 
 
 def _with_options(file: InputFile, layout: Layout) -> Layout:
     return replace(layout, **paths) if (paths := file.options.paths) else layout  # type: ignore[arg-type]
-
-
-def _images(file: InputFile, path: str) -> Records:
-    if not (path := _LIST.sub("", path)):
-        yield from json_stream.records(file)
-        return
-    prefix, number = path.replace('"', "").replace("[*]", "[]").replace("[]", ".item").removeprefix("."), 0
-    if path.endswith("*"):
-        pairs = json_stream.items(file, prefix.removesuffix("*").removesuffix("."), pairs=True)
-        for number, (key, value) in enumerate(pairs, 1):
-            more = {"_key": key, "_stem": without_picture_suffix(key), "_value": value}
-            yield number, value | more if isinstance(value, dict) else more
-    else:
-        for number, value in enumerate(json_stream.items(file, f"{prefix}.item"), 1):
-            yield number, value
-    if not number and file.options.images_path:
-        raise file.error(f"has no images at {path!r}. For a list say a.b, and for an object's values a.b.*")
 
 
 def _id_path(sample: list[tuple[int, Any]]) -> str:
@@ -104,10 +84,11 @@ def _followed(file: InputFile, records: Records, layout: Layout) -> Iterator[Ima
     number = 0
     try:
         for count, (number, image) in enumerate(records, 1):
+            if layout.id == "_file":
+                image = image if isinstance(image, dict) else {"label": image}
+                image["_file"] = file.stem
             if not isinstance(image, dict):
                 raise TypeError("is not an object, as an image should be")
-            if layout.id == "_file":
-                image["_file"] = file.stem
             if (name := id_of(image) if layout.id else count) is None:
                 raise TypeError(f"has no image id at {layout.id}. Say where it is with --id-path")
             objects = objects_of(image)
@@ -117,7 +98,8 @@ def _followed(file: InputFile, records: Records, layout: Layout) -> Iterator[Ima
             yield number, text_of(name), things, size_in(size_of(image)) if has_boxes else (BLANK, BLANK)
     except UnclearLabel as error:
         objects = "LIST" if layout.objects == "@" else "" if layout.signature else layout.objects
-        raise file.error(error.advised(objects, layout.label and f"{layout.label}."), number) from error
+        within = layout.label and layout.label.rpartition(" || ")[2] + "."
+        raise file.error(error.advised(objects, within), number) from error
     except (TypeError, JMESPathError, RecursionError) as error:
         raise file.error(f"{str(error)[:300]}.", number) from error
 

@@ -7,6 +7,7 @@ import struct
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
@@ -29,6 +30,10 @@ def box_round(shape: Any) -> Placed | None:
             return _of_object(shape)
         if not isinstance(shape, list) or not shape:
             return None
+        if isinstance(shape[0], list) and (len(shape[0]) >= 4 or isinstance(shape[0][0], list)):
+            if len(shape[0]) == 4 and not isinstance(shape[0][0], list):  # boxes, where one should be
+                return _FORMS[None], shape[0] if len(shape) == 1 else UNREADABLE
+            return box_round(list(chain.from_iterable(shape)))  # an outline in several pieces
         if isinstance(shape[0], list | dict):
             points = [(point["x"], point["y"]) if isinstance(point, dict) else point for point in shape]
             return _outline([point[0] for point in points], [point[1] for point in points])
@@ -99,10 +104,20 @@ def _of_object(shape: dict[str, Any]) -> Placed | None:
         degrees = math.degrees(shape.get("theta", 0))
         return _FORMS["xyxy"], ellipse(shape["cx"], shape["cy"], across, shape.get("ry", across), degrees)
     key = next((key for key in keys if is_shape_name(key) and shape[key]), None)
-    inner = None if key is None else box_round(shape[key])
+    inner = box_round(shape[key]) if key else _under_any_key(shape)
     if inner and key == "coordinates" and inner[0].order == "xywh":  # Create ML's x and y are the centre
         return _FORMS["cxcywh"], inner[1]
     return inner
+
+
+def _under_any_key(shape: dict[str, Any]) -> Placed | None:
+    """Find a box by its numbers' own names, as in `"at": {"x1": …}` or `"topleft": {"x": …}`."""
+    parts = {key: value for key, value in shape.items() if isinstance(value, dict)}
+    joined = {key + name: number for key, part in parts.items() for name, number in part.items()}
+    boxes = [part for part in (joined, *parts.values()) if len(_names(tuple(part)).box) == 4] if parts else []
+    if len(boxes) == 1:
+        return _of_object(boxes[0])
+    return box_round(outline) if isinstance(outline := shape.get("segmentation"), list) else None
 
 
 def _of_bitmap(origin: Sequence[float], start: bytes) -> Placed:

@@ -127,7 +127,7 @@ def _roles(keys: tuple[str, ...]) -> _Roles:
     return _Roles(
         [key for key in keys if names.is_label_name(key) or _SURE_KEY.fullmatch(names.key(key))],
         [key for key in keys if names.is_likely_label_name(key) or _LIKELY_KEY.fullmatch(names.key(key))],
-        next(filter(is_shape_name, keys), None),
+        next((key for key in keys if is_shape_name(key) or key.lower() == "instances"), None),
         list(filter(names.is_presence_name, keys)),
         [key for key in keys if not (names.is_trait_name(key) or names.is_detail_name(key))],
     )
@@ -136,7 +136,7 @@ def _roles(keys: tuple[str, ...]) -> _Roles:
 def _is_tally(value: dict[str, Any]) -> bool:
     """Whether the keys are the labels, each with its count, its score, a yes or no, or its boxes."""
     roles = _roles(tuple(value))
-    if (roles.sure or roles.likely) and (roles.shape or roles.presence or _is_one_list(value)):
+    if (roles.sure or roles.likely) and (roles.shape or roles.presence or _is_one_label(value)):
         return False
     return all(
         _amount(own) is not None or own == [] or _are_boxes([own]) or _are_boxes(own)
@@ -144,8 +144,9 @@ def _is_tally(value: dict[str, Any]) -> bool:
     )
 
 
-def _is_one_list(value: dict[str, Any]) -> bool:
-    return len(value) == 1 and isinstance(next(iter(value.values())), list)
+def _is_one_label(value: dict[str, Any]) -> bool:
+    """Whether the only key holds a list or a text, as {"class": "3"} does, and so is no label itself."""
+    return len(value) == 1 and isinstance(next(iter(value.values())), list | str)
 
 
 def _of_tally(tally: dict[str, Any], shape: Any) -> Iterator[Thing]:
@@ -158,13 +159,17 @@ def _of_tally(tally: dict[str, Any], shape: Any) -> Iterator[Thing]:
 
 def _of_object(thing: dict[str, Any], shape: Any) -> Iterator[Thing]:
     roles = _roles(tuple(thing))
-    if any(thing[key] not in (None, "") and _amount(thing[key], otherwise=1) <= 0 for key in roles.presence):
+    if any(
+        thing[key] not in (None, "", "-") and _amount(thing[key], otherwise=1) <= 0 for key in roles.presence
+    ):
         return
-    if any(thing[key] is True and names.is_absence_name(key) for key in roles.others):
+    if any(thing[key] in (True, "yes") and names.is_absence_name(key) for key in roles.others):
         return
     if not (roles.sure or roles.likely):
         if _is_tally(thing):
             yield from _of_tally(thing, shape)
+        elif all(map(_is_verdict, thing.values())):
+            yield from things_in([{"label": label} | own for label, own in thing.items()], shape)
         elif len(thing) == 1:
             yield from things_in(next(iter(thing.values())), shape)
         else:
@@ -186,10 +191,23 @@ def _of_object(thing: dict[str, Any], shape: Any) -> Iterator[Thing]:
             if not names.is_answer_name(denial):
                 raise UnclearLabel(keys, denial)
             return
-        beside: Any = thing[roles.shape] if roles.shape and isinstance(label, list) else None
-        if _are_lists(beside) and len(beside[0] or ()) != 2:  # a box for each label, not an outline's points
+        beside: Any = thing[roles.shape] if roles.shape else None
+        # Boxes for the one label, or a shape for each of several, but not an outline's points.
+        if _are_boxes(beside) or (
+            isinstance(label, list) and _are_lists(beside) and len(beside[0] or ()) != 2
+        ):
             shape = shape or beside
         yield from things_in(label, shape or (None if _are_lists(label) else thing))
+
+
+def _is_verdict(value: Any) -> bool:
+    """Whether an object only says how sure it is, or where, of the label that is its key."""
+    if not isinstance(value, dict) or any(
+        isinstance(own, str) and amount(own) is None for own in value.values()
+    ):
+        return False
+    roles = _roles(tuple(value))
+    return bool(roles.presence or roles.shape) and not (roles.sure or roles.likely)
 
 
 def _denial(thing: dict[str, Any], roles: _Roles, labels: list[str]) -> str | None:
@@ -224,7 +242,7 @@ def _are_boxes(value: Any) -> bool:
     return (
         _are_lists(value)
         and all(
-            len(item) >= 4 if isinstance(item, dict) else item and len(item) == 4 and _are_numbers(item)
+            box_round(item) if isinstance(item, dict) else item and len(item) == 4 and _are_numbers(item)
             for item in value
         )
         and not any(isinstance(item, dict) and any(_roles(tuple(item))[:2]) for item in value)

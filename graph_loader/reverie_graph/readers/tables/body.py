@@ -13,7 +13,7 @@ from reverie_graph.readers.tables.header import SEARCHED_ROWS, delimiter_of, fir
 from reverie_graph.readers.values import UNCALCULATED
 
 _RULE = re.compile(r"\s*:?[-=]{3,}[-=:+ ]*")
-_TOTAL = re.compile(r"\s*((grand |sub)?totals?( \w+)?|sum|count):?\s*", re.IGNORECASE)
+_TOTAL = re.compile(r"\s*((grand |sub)?totals?( \w+)?|sum|count|all):?\s*", re.IGNORECASE)
 _PROSE = re.compile(r"\s*[^\W\d]+(:\s*$|:\s|\s+[^\W\d]+(\s|:|$))")
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from reverie_graph.readers import names
 from reverie_graph.readers.box_names import BoxNames, find_box, find_unnamed_box
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
+from reverie_graph.readers.nested.cells import hold_objects
 from reverie_graph.readers.tables import Column, Rows, flags
 
 
@@ -20,6 +21,14 @@ class Roles:
     @property
     def are_pairs(self) -> bool:
         return self.id is not None and self.id.repeats(0.1)
+
+    def may_miss_boxes(self, columns: list[Column]) -> bool:
+        """Whether four columns that are not read hold numbers that are seldom 0, and vary within an image."""
+        if self.id is None or self.boxes.box or self.most:
+            return False
+        numbers = [own for own in columns if own.is_numeric and own.zeros < len(own.cells) / 2]
+        images = len(set(self.id.texts))
+        return sum(own not in self.labels and own.pairs_with(self.id) > images for own in numbers) >= 4
 
 
 def named_roles(file: InputFile, columns: list[Column]) -> Roles:
@@ -41,7 +50,7 @@ def named_roles(file: InputFile, columns: list[Column]) -> Roles:
     if options.id_column is None and _may_miss_ids(image, labels, unused):
         raise file.error(
             f"it is not certain which of its columns names the image: {names.listed(columns)}. "
-            "Name it with --id-column, or say --id-column none if each row is an image."
+            f"Name it with --id-column, or say --id-column none if each row is an image. {ONE_IMAGE_A_FILE}"
         )
     return Roles(image, labels, _box(file, columns, unused), not most and labels[-1] is columns[-1], most)
 
@@ -57,7 +66,8 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
         image = None if columns[at].mostly(names.looks_like_id, 0.5) else next(pictures, None)
         image = image or (columns[at] if _starts_with_ids(file, columns[at], rows[:500], has_ids) else None)
     boxes, labels = _box(file, columns, []), chosen(file, columns, options.label_columns)
-    if image is columns[at] and (found := find_unnamed_box(rows[:200], at)):
+    labels_at = [own.at for own in labels if labels != columns]
+    if image and (found := find_unnamed_box(rows[:200], at, image.at, labels_at)):
         labels, boxes = labels or [columns[found[0]]], boxes if boxes.box else found[1]
     if labels and labels != columns:
         return Roles(image, labels, boxes)
@@ -123,6 +133,7 @@ def _label_columns(file: InputFile, columns: list[Column], others: list[Column])
     box = find_box([own.name for own in columns]).box
     rest = [own for own in others if own not in likely and own.at not in box]
     labels = labels or likely * all(own.is_numeric or names.is_detail_name(own.name) for own in rest)
+    labels = labels or [own for own in others if names.is_findings_name(own.name) and hold_objects(own.cells)]
     # label_1 and label_2 belong together; label and label_name may say one thing twice.
     if len({names.family(own.name) for own in labels}) == 1:
         return labels
@@ -174,8 +185,9 @@ def _check_all_are_labels(file: InputFile, labels: list[Column], rows: Rows, ima
     suspects = [own for own in full if all(("." if own in numeric else "://") in text for text in own.texts)]
     if len(rows) > 2 and not all(own.mostly(names.looks_like_id) for own in labels if own.texts):
         suspects += numeric * (len(set(map(len, rows))) == 1 or len(numeric) > 1)
-    if not file.options.class_names:  # labels may all be numbers, but not boxes or flags
-        suspects += numeric * (len(numeric) >= 4 and image is not None and image.repeats(0.1))
+    # Labels may all be numbers, but not boxes or flags.
+    suspects += numeric * (len(numeric) >= 4 and image is not None and image.repeats(0.1))
+    if not file.options.class_names:
         suspects += [own for own in full[1:] if own.holds_answers and len(rows) > 2]
     if first := min(suspects, key=lambda own: own.at, default=None):
         raise file.error(

@@ -15,7 +15,10 @@ _ADVICE = "If it is no label, name it with --ignore-column; if it is, say --labe
 
 def one_hot_columns(file: InputFile, others: list[Column]) -> tuple[list[Column], float]:
     """Return any columns whose names are the labels, and the most that a cell may count."""
-    columns = [own for own in others if not (names.is_split_name(own.name) or _is_beside_flags(own))]
+    parts = [own for own in others if names.is_split(own.name)]  # labels, unless each row is in just one
+    parts *= len(parts) > 1 and sum(own.zeros for own in parts) == (len(parts) - 1) * len(parts[0].cells)
+    answers = {text for own in others if not names.is_detail_name(own.name) for text in own.texts}
+    columns = [own for own in others if not (own in parts or _is_beside_flags(own, answers))]
     flags = [own for own in columns if own.is_flag]
     # A year or a size is never 0, and is far larger than any count.
     most = 3 * max((own.largest for own in columns if own.zeros and own.largest < math.inf), default=0)
@@ -27,9 +30,11 @@ def one_hot_columns(file: InputFile, others: list[Column]) -> tuple[list[Column]
     # A few odd columns are read as flags too, so that the error names the odd cell.
     if not are_enough or len(columns) > 1.2 * len(flags) or not all(own.is_flag for own in labelled):
         return [], 0
-    worded = [own for own in flags if str(own.cells[0]).lower() in ("true", "false")]
+    worded = [own for own in flags if own.mostly(lambda text: text[:4].isalpha() and len(text) > 3)]
     if 0 < len(worded) <= len(flags) / 5:
-        raise file.error(f"{worded[0]} holds true and false, unlike the rest. {_ADVICE}.")
+        raise file.error(f"{worded[0]} holds {worded[0].texts[0]!r}, unlike the rest. {_ADVICE}.")
+    if split := next((own for own in (flags[0], flags[-1]) if names.may_name_split(own.name)), None):
+        raise file.error(f"{split} may say which split an image is in. {_ADVICE}.")
     return columns, 1
 
 
@@ -70,6 +75,7 @@ def presence_column(others: list[Column], image: Column | None, label: Column) -
     is_grid = min(images, labels) > 1 and images * (labels - 1) < len(label.cells) <= images * labels
     flags = flags or [own for own in others if is_grid and own.largest < math.inf and own.zeros > images]
     flags = flags or [own for own in others if names.may_name_counts(own.name) and own.largest < math.inf]
+    flags = [own for own in flags if is_grid or not names.is_detail_name(own.name)]
     # One answer for all of an image's rows is about the image. But the first rows may all say yes.
     varied = [own for own in flags if own.zeros and (own.pairs_with(image) > images or not image.repeats())]
     flags = [own for own in flags if (own in varied or not own.zeros) and not names.is_trait_name(own.name)]
@@ -86,14 +92,17 @@ def says_no(column: Column, is_sure: bool, cells: list[Any]) -> bool:
         )
     if is_sure and level is None and not is_score:
         raise TypeError(f"{column} holds {cell[:40]!r}, not yes or no. Mend it, or see --presence-column")
-    if level is None or (is_score and not cell):  # an empty cell is a no, except among scores
+    if level is None or (is_score and cell in ("", "-")):  # an empty cell is a no, except among scores
         return False
     return (level <= 0) != names.is_absence_name(column.name)
 
 
-def _is_beside_flags(column: Column) -> bool:
-    if names.is_detail_name(column.name):
-        return not (column.is_flag and column.texts)
+def _is_beside_flags(column: Column, answers: set[str]) -> bool:
+    """Whether a column is about the image. "date" is a label if it holds the answers that others do."""
+    if names.is_split_name(column.name):
+        return True
+    if names.is_detail_name(column.name) or names.is_total_name(column.name):
+        return not column.is_flag or answers.isdisjoint(column.texts)
     return not column.at and not column.is_flag and not (column.zeros and column.repeats())
 
 

@@ -12,7 +12,7 @@ from reverie_graph.boxes import BoxForm
 from reverie_graph.labels import normalise
 from reverie_graph.readers import names
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
-from reverie_graph.readers.findings import Counted, Finding, Terms, Understood
+from reverie_graph.readers.findings import Counted, Finding, Terms, Understood, Warned
 from reverie_graph.readers.nested import cells as objects
 from reverie_graph.readers.nested.cells import LabelsOf, hold_objects
 from reverie_graph.readers.rewriting import in_words
@@ -43,7 +43,7 @@ def read_table(file: InputFile, table: Table, kind: str) -> Iterator[Finding]:
     header = ["", *header] if header and _has_row_numbers(file, header, rows) else header
     if not rows:
         yield Understood("a header, and no rows")
-    elif header and file.options.paths:
+    elif header and file.options.paths.keys() - {"images"}:
         yield from objects.by_paths(file, header, all_rows)
     else:
         yield from _by_columns(file, table, kind, header or [], rows, all_rows)
@@ -74,6 +74,8 @@ def _by_columns(
         presence, is_sure = flags.presence_column(others, roles.id, label)
         presence = presence if is_sure or not roles.boxes.box else None  # what has a box is there
     yield Understood("; ".join([kind, *_describe(columns, roles, cells_hold, presence if is_sure else None)]))
+    if file.options.keeps_boxes and roles.may_miss_boxes(columns):
+        yield Warned(f"{file.path.name} may hold boxes. Name them with --box-columns, or say --boxes none.")
 
     terms = Terms(file.unit, BoxForm(roles.boxes.order), has_ids=roles.id is not None)
     is_nested = has_objects or len(roles.boxes.box) == 1

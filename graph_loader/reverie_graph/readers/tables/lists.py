@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from reverie_graph.readers import names
-from reverie_graph.readers.nested.cells import parsed
+from reverie_graph.readers.nested.cells import parsed, without_numpy
 from reverie_graph.readers.tables import Column
 from reverie_graph.readers.values import text_of
 
@@ -16,7 +16,6 @@ _SEPARATORS = "\n\t|;,"  # the less likely inside a label, the earlier
 _QUOTED = r"""u?'(?:[^'\\]|\\.)*+'|u?"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_QUOTED})\s*+,?\s*+)*+[\])}}]")
 _EMPTY_LIST = ("set()", "character(0)")
-_NUMPY_STRING = re.compile(rf"np\.str_\(({_QUOTED})\)")
 
 
 def labels_in(cell: Any) -> list[str]:
@@ -39,7 +38,7 @@ def _split_bracketed(cell: Any) -> list[str]:
     """Read a list as JSON, Python, numpy, R or PostgreSQL writes it."""
     if not isinstance(cell, str) or not _is_bracketed(cell := cell.strip()):
         return labels_in(cell)
-    cell = _NUMPY_STRING.sub(r"\1", "[]" if cell in _EMPTY_LIST else cell.removeprefix("c"))
+    cell = without_numpy("[]" if cell in _EMPTY_LIST else cell.removeprefix("c"))
     if _QUOTED_LIST.fullmatch(cell):
         cell = f"[{','.join(re.findall(_QUOTED, cell))}]"  # numpy leaves out the commas
     if isinstance(labels := parsed(cell), list) and not cell.startswith("{"):
@@ -99,6 +98,10 @@ def _parts_too(other: str, mark: str, texts: list[str]) -> bool:
     firsts = {text.partition(mark)[0].strip() for text in texts}
     starts = [part.partition(mark)[0].strip() in firsts for text in texts for part in text.split(other)[1:]]
     are_paths = mark == "|" and all(0 < part.count(mark) < 3 for part in parts) and len(texts) > 2
+    # A path's first steps recur, and end no cell. The labels of a list may stand anywhere in it.
+    steps = [step.strip() for part in parts for step in part.split(mark)[:-1]]
+    ends = {text.replace(mark, other).rpartition(other)[2].strip() for text in texts}
+    are_paths |= mark == "|" and len(steps) > 3 * len(set(steps)) and ends.isdisjoint(steps)
     return other != "," or are_paths or sum(starts) > len(starts) / 2
 
 

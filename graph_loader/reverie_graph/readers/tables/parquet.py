@@ -11,8 +11,8 @@ from reverie_graph.readers.box_names import is_shape_name
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.tables import Row, Table
-from reverie_graph.readers.tables.json_rows import as_cell
 from reverie_graph.readers.tables.layout import read_table
+from reverie_graph.readers.values import as_cell
 
 _BATCH_BYTES = 2**29
 _FAULTS = pa.ArrowException, OSError, ValueError, KeyError, OverflowError
