@@ -49,7 +49,7 @@ def same_pictures(
         return
     for a, b, pairs in _shared(_sets(_pictures(sources, ids))):
         # Within one format, ids have already decided, unless they are not the pictures' names.
-        if a.kind.title == b.kind.title and a.kind.module != "coco":
+        if (a.kind.title == b.kind.title and a.kind.module != "coco") or _are_splits(a.path, b.path):
             continue
         if is_certain or _agree(has_label, a, b, pairs):
             yield pairs
@@ -64,10 +64,13 @@ def copies(
     images: Iterable[tuple[Source, str, int]], has_label: sparse.csr_array
 ) -> Iterator[dict[int, int]]:
     """Yield the same for images that only share ids, if all that two sets share have just the same labels."""
-    for _, _, pairs in _shared(_sets(images)):
-        later = has_label[list(pairs)]
-        are_equal = not (later != has_label[list(pairs.values())]).nnz
-        if are_equal and len({frozenset(labels) for labels in later.tolil().rows if labels}) >= _VARIED:
+
+    def labels(image: int) -> frozenset[int]:
+        return frozenset(has_label.indices[has_label.indptr[image] : has_label.indptr[image + 1]].tolist())
+
+    for a, b, pairs in _shared(_sets(images)):
+        are_equal = all(labels(later) == labels(earlier) for later, earlier in pairs.items())
+        if are_equal and len(set(map(labels, pairs))) >= _VARIED and not _are_splits(a.path, b.path):
             yield pairs
 
 
@@ -101,8 +104,7 @@ def _shared(sets: list[_Set]) -> Iterator[tuple[_Set, _Set, dict[int, int]]]:
                     shared[earlier, at][image] = first
                 seen[name].append((at, image))
     for (earlier, later), pairs in shared.items():
-        if not _are_splits(sets[earlier].path, sets[later].path):
-            yield sets[earlier], sets[later], pairs
+        yield sets[earlier], sets[later], pairs
 
 
 def _are_splits(a: Path, b: Path) -> bool:
