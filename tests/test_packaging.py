@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 import reverie
 from tests.support.private_neo4j import free_port
@@ -202,3 +204,15 @@ def test_every_pin_has_a_wheel(repository, platform, version):
     wanted = "--constraint", "constraints.txt", "--extra", "dev", "pyproject.toml"
     env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
     assert "numba==" in run(UV, "pip", "compile", *target, *wanted, cwd=repository, env=env)
+
+
+@pytest.mark.long
+def test_the_stub_generator_has_wheels_for_every_python_that_make_may_give_it(repository):
+    makefile = (repository / "Makefile").read_text()
+    allowed = SpecifierSet("".join(re.findall(r"venv .*--python '(.*)' \.tools/protoc", makefile)))
+    [pins] = re.findall(r"pip install .*\.tools/protoc (.*)", makefile)
+    versions = list(allowed.filter(["3.11", "3.12", "3.13", "3.14"]))
+    assert versions
+    for version in versions:
+        target = "--python-version", version, "--only-binary", ":all:"
+        assert "grpcio-tools==" in run(UV, "pip", "compile", *target, "-", input=pins.replace(" ", "\n"))
