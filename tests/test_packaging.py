@@ -23,6 +23,8 @@ from tests.support.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
+# Left to itself, uv would try to download each Python that it is asked to resolve for.
+RESOLVE = UV, "pip", "compile", "--python", sys.executable, "--no-python-downloads"
 CLIENT = tomllib.loads((ROOT / "client" / "pyproject.toml").read_text())["project"]
 FULL = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 CALL = """
@@ -203,10 +205,9 @@ def test_every_pin_has_a_wheel(repository, platform, version):
     target = "--python-platform", platform, "--python-version", version, "--only-binary", ":all:"
     wanted = "--constraint", "constraints.txt", "--extra", "dev", "pyproject.toml"
     env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
-    assert "numba==" in run(UV, "pip", "compile", *target, *wanted, cwd=repository, env=env)
+    assert "numba==" in run(*RESOLVE, *target, *wanted, cwd=repository, env=env)
 
 
-@pytest.mark.long
 def test_the_stub_generator_has_wheels_for_every_python_that_make_may_give_it(repository):
     makefile = (repository / "Makefile").read_text()
     allowed = SpecifierSet("".join(re.findall(r"venv .*--python '(.*)' \.tools/protoc", makefile)))
@@ -215,4 +216,4 @@ def test_the_stub_generator_has_wheels_for_every_python_that_make_may_give_it(re
     assert versions
     for version in versions:
         target = "--python-version", version, "--only-binary", ":all:"
-        assert "grpcio-tools==" in run(UV, "pip", "compile", *target, "-", input=pins.replace(" ", "\n"))
+        assert "grpcio-tools==" in run(*RESOLVE, *target, "-", input=pins.replace(" ", "\n"))
