@@ -81,6 +81,7 @@ class Scene(Result):
     phrases: tuple[Phrase, ...] = ()
     rare_cues: tuple[RareCue, ...] = ()
     layout: Layout | None = None
+    merit: float | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -112,6 +113,7 @@ class Scene(Result):
             tuple(map(Phrase.from_message, phrases)) if phrases else (),
             tuple(RareCue(own.cue, own.cue_images, own.label, own.images) for own in rare) if rare else (),
             Layout.from_message(scene.layout) if has("layout") else None,
+            scene.merit if has("merit") else None,
         )
 
     def _repr_svg_(self) -> str | None:

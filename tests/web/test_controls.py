@@ -24,7 +24,7 @@ def test_each_control_steers_and_the_address_holds_them_all(explorer, client):
     options = {"solver": "coherencer", "size": 4, "threshold": 0.5, "seed": 7, "exclude": "desk", "sense": 2}
     first, second, _ = client.imagine("mouse", alternatives=3, **options).alternatives
     assert explorer.scene() == first.labels
-    expect(explorer("#ranking")).to_contain_text("ranked by")
+    expect(explorer("#ranking")).to_contain_text("ranked by their coherence")
     explorer("#ranked button").nth(1).click()
     assert explorer.scene() == explorer.drawn() == second.labels
 
@@ -193,3 +193,11 @@ def test_the_focus_stays_on_a_control_that_is_redrawn(explorer):
         explorer.settle()
         expect(explorer(selector)).to_be_focused()
         expect(explorer(selector)).to_have_attribute("aria-pressed", "true")
+
+
+def test_alternatives_show_the_merit_that_ranks_them(explorer, client):
+    explorer.open(cue="mouse", seed=1)
+    expect(explorer("#ranking")).to_contain_text("ranked by its own merit")
+    merits = [scene.merit for scene in client.imagine("mouse", seed=1, alternatives=4).alternatives]
+    assert merits[1:] == sorted(merits[1:], reverse=True)
+    assert explorer.texts("#ranked .hint") == tuple(f"{merit:.3f}" for merit in merits)

@@ -202,6 +202,7 @@ class Scene(google.protobuf.message.Message):
     PHRASES_FIELD_NUMBER: builtins.int
     RARE_CUES_FIELD_NUMBER: builtins.int
     LAYOUT_FIELD_NUMBER: builtins.int
+    MERIT_FIELD_NUMBER: builtins.int
     complete: builtins.bool
     """False when too few labels co-occur with the cues to fill the scene."""
     coherence: builtins.float
@@ -218,6 +219,8 @@ class Scene(google.protobuf.message.Message):
     graph: builtins.str
     version: builtins.str
     """A hash of the graph's content."""
+    merit: builtins.float
+    """The solver's own score, if it has one. It ranks the alternatives; without it, coherence does."""
     @property
     def cues(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The cues, normalised, without repeats."""
@@ -272,13 +275,16 @@ class Scene(google.protobuf.message.Message):
         phrases: collections.abc.Iterable[global___Phrase] | None = ...,
         rare_cues: collections.abc.Iterable[global___RareCue] | None = ...,
         layout: global___Layout | None = ...,
+        merit: builtins.float | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "converged", b"converged", "iterations", b"iterations", "layout", b"layout", "threshold_met", b"threshold_met"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_threshold_met", b"_threshold_met", "alternatives", b"alternatives", "coherence", b"coherence", "complete", b"complete", "converged", b"converged", "cues", b"cues", "cues_apart", b"cues_apart", "graph", b"graph", "imagined", b"imagined", "iterations", b"iterations", "layout", b"layout", "parameters", b"parameters", "phrases", b"phrases", "proven_images", b"proven_images", "rare_cues", b"rare_cues", "seed", b"seed", "solver", b"solver", "threshold_met", b"threshold_met", "unknown", b"unknown", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_merit", b"_merit", "_threshold_met", b"_threshold_met", "converged", b"converged", "iterations", b"iterations", "layout", b"layout", "merit", b"merit", "threshold_met", b"threshold_met"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_merit", b"_merit", "_threshold_met", b"_threshold_met", "alternatives", b"alternatives", "coherence", b"coherence", "complete", b"complete", "converged", b"converged", "cues", b"cues", "cues_apart", b"cues_apart", "graph", b"graph", "imagined", b"imagined", "iterations", b"iterations", "layout", b"layout", "merit", b"merit", "parameters", b"parameters", "phrases", b"phrases", "proven_images", b"proven_images", "rare_cues", b"rare_cues", "seed", b"seed", "solver", b"solver", "threshold_met", b"threshold_met", "unknown", b"unknown", "version", b"version"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_converged", b"_converged"]) -> typing.Literal["converged"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_iterations", b"_iterations"]) -> typing.Literal["iterations"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_merit", b"_merit"]) -> typing.Literal["merit"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_threshold_met", b"_threshold_met"]) -> typing.Literal["threshold_met"] | None: ...
 

@@ -54,6 +54,8 @@ def scene_line(scene: Scene) -> str:
 
 def scene_remarks(scene: Scene, args: argparse.Namespace) -> str:
     remarks = [f"coherence {scene.coherence:.3f}"]
+    if scene.merit is not None and getattr(args, "alternatives", None):
+        remarks.append(f"merit {scene.merit:.2f}")
     if scene.proven_images:
         remarks.append(f"provably in {scene.proven_images:,} image{'s' * (scene.proven_images > 1)}")
     if not scene.complete:

@@ -92,6 +92,8 @@ class Imagining:
             scene.converged = bool(step.converged)
         if step.iteration is not None:
             scene.iterations = step.iteration
+        if step.merit is not None:
+            scene.merit = step.merit
         for a, b in combinations(range(len(self._cues)), 2):
             if not self._neighbourhood.with_cues[a, b]:
                 scene.cues_apart.add(labels=(self._cues[a], self._cues[b]))

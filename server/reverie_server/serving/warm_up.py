@@ -24,6 +24,9 @@ def compile_everything() -> None:
         for method, temperature in ("relations", 0), ("relations", 0.5), ("soilie", 0):
             engine.layout(["cue", "a 1", "new"], temperature=temperature, method=method)
         engine.layout("cue", {"new": (0, 0, 1, 1)})
+        engine.imagine(
+            "cue", solver="coherence-net", threshold=1, max_iterations=2
+        )  # reaches its tournaments
         for solver in engine.solvers():
             try:
                 engine.imagine("cue", solver=solver.name, seed=0)

@@ -7,6 +7,7 @@ import { go, read } from "./state.js";
 import { chips, figure, hint, printable, removable, run } from "./text.js";
 
 const OFFERED = 4; // alternatives, unless the address says how many
+const MEASURES = { merit: "its own merit", coherence: "their coherence" };
 const first = new Question("Imagine");
 const offered = new Question("Imagine", { patient: true });
 
@@ -44,11 +45,15 @@ export function showScene(scene) {
 }
 
 export function showAlternatives(rank) {
-  const choice = ({ imagined, coherence }, place) => {
+  const scenes = offered.answer?.scene.alternatives ?? [];
+  const measure = scenes.every(({ merit }) => merit !== undefined) ? "merit" : "coherence";
+  const choice = (scene, place) => {
     const onclick = () =>
       go({ alternatives: read().alternatives || String(OFFERED), rank: String(place + 1) });
-    return html("button", { class: "choice", onclick }, run(imagined), hint(figure(coherence)));
+    return html("button", { class: "choice", onclick }, run(scene.imagined), hint(figure(scene[measure])));
   };
+  const ranking = `The solver's answer comes first. The rest are ranked by ${MEASURES[measure]}, shown beside each.`;
+  say(byId("ranking"), scenes.length > 1 && ranking);
   showAnswer(byId("ranked"), offered, ({ scene }) =>
     scene.alternatives.length > 1 ? scene.alternatives.map(choice) : hint("There is no other scene to show."),
   );
