@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from reverie_graph.changes import Change
 from reverie_graph.source import RowBlock
+from reverie_server.graphs.recounting import Links, recounted_rows
 from reverie_server.pairs.rows import Indices
 
 
@@ -57,32 +57,20 @@ class Backlog:
     @cached_property
     def label_images(self) -> Indices:
         """What it adds to each n(a)."""
-        return np.bincount(self._signed.indices, self._signed.data, self.labels).astype(np.int32)
+        return np.bincount(self._links.labels, self._links.signs, self.labels).astype(np.int32)
 
     def added_to(self, indices: Indices, block: RowBlock) -> RowBlock:
         """Return these labels' rows as the changes leave them."""
-        if not self.length:
-            return block
-        pairs = (abs(self._signed[:, indices].T) @ self._signed).tocsr()
-        pairs.data[pairs.indices == indices.repeat(np.diff(pairs.indptr))] = (
-            0  # no label is its own neighbour
-        )
-        pairs.sort_indices()
-        total = block.matrix(self.labels) + pairs  # which leaves out the pairs that fall to nothing
-        return RowBlock(np.diff(total.indptr).astype(np.int32), total.indices, total.data)
+        return recounted_rows(indices, block, self._links, self.labels) if self.length else block
 
     def holding(self, indices: Sequence[int]) -> list[Change]:
         """Return, in order, the changes whose images have all of these labels."""
         if not self.length:
             return []
-        held = np.abs(self._signed[:, list(indices)].sum(axis=1))
+        held = np.bincount(self._links.changes[np.isin(self._links.labels, indices)])
         return [self.log[at].change for at in np.flatnonzero(held == len(indices))]
 
     @cached_property
-    def _signed(self) -> sparse.csr_array:
-        """A row for each change, with 1 at an observed image's labels and -1 at a forgotten one's."""
+    def _links(self) -> Links:
         entries = self.entries
-        lengths = np.array([len(entry.indices) for entry in entries], np.int32)
-        signs = np.array([entry.change.sign for entry in entries], np.int32).repeat(lengths)
-        labels = np.concatenate([np.empty(0, np.int32), *(entry.indices for entry in entries)])
-        return RowBlock(lengths, labels, signs).matrix(self.labels)
+        return Links.of([entry.indices for entry in entries], [entry.change.sign for entry in entries])

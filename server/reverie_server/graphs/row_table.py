@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reverie_graph.source import RowBlock
 from reverie_server.pairs.rows import Indices, Rows
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import brief_kernel, kernel
 
 
 @dataclass
@@ -85,7 +85,7 @@ def _copy(rows: Rows, indices: Indices, targets: Indices, shared: Indices) -> No
             to += 1
 
 
-@kernel
+@brief_kernel
 def _touch(starts: NDArray[np.int64], used: NDArray[np.int64], indices: Indices, now: int) -> bool:
     held = True
     for index in indices:

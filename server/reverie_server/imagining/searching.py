@@ -11,7 +11,7 @@ from reverie_server.pairs.measures import coherence
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.proof import proven_images
 from reverie_server.pairs.rows import Counts, Indices, Rows, count_matrix
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import brief_kernel
 from reverie_server.runtime.pacing import IN_PROCESS, Call
 from reverie_server.solvers.base import Solver, Step, Thresholded
 
@@ -70,7 +70,7 @@ def judge(neighbourhood: Neighbourhood, imagined: Indices) -> tuple[float, int]:
     return _judge(*neighbourhood.rows, neighbourhood.graph_label_images, labels)
 
 
-@kernel
+@brief_kernel
 def _judge(
     starts: NDArray[np.int64],  # numba takes four arrays much faster than a named tuple of them
     ends: NDArray[np.int64],

@@ -3,12 +3,12 @@
 import numpy as np
 
 from reverie_server.pairs.rows import Floats, Indices
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import kernel, part
 
 ROUNDING = 1e-10  # values this close are equal: the same terms, summed in another order, stay within it
 
 
-@kernel
+@part
 def outranks(value: float, priority: float, other: float, other_priority: float) -> bool:
     """Say whether a value is above another, or equal to it with the higher priority."""
     return value > other + ROUNDING or (value >= other - ROUNDING and priority > other_priority)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import kernel, part
 
 Indices = NDArray[np.int32]
 Counts = NDArray[np.int32]
@@ -22,7 +22,7 @@ class Rows(NamedTuple):
     shared: Counts
 
 
-@kernel
+@part
 def taken(values: Indices, at: Indices) -> Indices:
     """Return `values[at]`, which numba is slow to compile."""
     found = np.empty(len(at), np.int32)
@@ -31,7 +31,7 @@ def taken(values: Indices, at: Indices) -> Indices:
     return found
 
 
-@kernel
+@part
 def shared_images(rows: Rows, a: int, b: int) -> int:
     """Return n(a,b), or 0 for a label with itself. Both rows must be held."""
     starts, ends, targets, shared = rows
@@ -92,7 +92,7 @@ def cut_down(rows: Rows, labels: Indices) -> Rows:
     return Rows(bounds[:-1], bounds[1:], targets[:used], shared[:used])
 
 
-@kernel
+@part
 def _sort_row(targets: Indices, shared: Counts, start: int, end: int) -> None:
     # Insertion sort, because only the cues and newly observed labels are out of order.
     for at in range(start + 1, end):

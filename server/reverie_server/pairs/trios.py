@@ -1,9 +1,9 @@
 """How often two labels meet among the images of a third, which pair counts only hint at."""
 
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import part
 
 
-@kernel
+@part
 def trio(c: int, a: int, b: int, ca: int, cb: int, ab: int, total: int) -> tuple[int, float]:
     """Return the least and the expected n(c,a,b), from the counts of three labels and of their pairs.
 

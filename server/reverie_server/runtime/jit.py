@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -16,7 +17,21 @@ def kernel(function: Function) -> Function:
     Division by zero gives infinity, as in numpy. The copy on disk is renewed only when the kernel's own
     file changes: after editing a kernel that other files call, delete their `*.nbi` files, as make does.
     """
+    return _compiled(function, nogil=True)
+
+
+def brief_kernel(function: Function) -> Function:
+    """Compile a loop of a few microseconds. Letting other calls run would cost it a wait to go on."""
+    return _compiled(function, nogil=False)
+
+
+def part(function: Function) -> Function:
+    """Compile as a part of the kernels that call it. That is quicker, since Python needs no way in."""
+    return cast(Function, register_jitable(error_model="numpy")(function))
+
+
+def _compiled(function: Function, nogil: bool) -> Function:
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, nogil=nogil, **_OPTIONS)(function))
     except RuntimeError:  # no folder is writable, so each process must compile for itself
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(nogil=nogil, **_OPTIONS)(function))

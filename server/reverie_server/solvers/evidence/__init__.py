@@ -14,7 +14,7 @@ from reverie_server.pairs.rows import Mask
 from reverie_server.solvers.base import Step, parameter
 from reverie_server.solvers.evidence.choosing import Choice, choose
 from reverie_server.solvers.evidence.drawing import draws
-from reverie_server.solvers.evidence.facts import LARGE_POOL, weigh, worth_reading
+from reverie_server.solvers.evidence.facts import LARGE_POOL, worth_reading
 from reverie_server.solvers.evidence.growing import CHANCE
 from reverie_server.solvers.evidence.merit import Weights
 
@@ -68,12 +68,10 @@ class Evidence:
         return next(tried for tried in tries if tried[1][-1, CHANCE] >= plausible * history[-1, CHANCE])
 
     def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
-        cues, priorities, distinctiveness = around.cues, rng.random(len(around)), float(self.distinctiveness)
         counts = around.rows, around.graph_label_images, around.total_images, around.members, around.with_cues
-        facts = weigh(*counts, distinctiveness, priorities)
-        weights = Weights.of(distinctiveness, float(self.caution), size)
-        length = min(max(self.shortlist, 2 * size), len(around) - cues)
-        return choose(facts, weights, size, length, priorities[cues:])
+        weights = Weights.of(float(self.distinctiveness), float(self.caution), size)
+        length = min(max(self.shortlist, 2 * size), len(around) - around.cues)
+        return choose(*counts, weights, size, length, rng.random(len(around)))
 
 
 def _among(

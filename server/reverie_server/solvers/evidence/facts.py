@@ -7,7 +7,7 @@ import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows, taken
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import part
 
 PRIOR_IMAGES = 2.0  # average images added to a label's own, so that chance meetings count for less
 TIE_BREAK = 1e-9  # enough to break ties, and no more
@@ -29,7 +29,7 @@ class Facts(NamedTuple):
     appeal: Floats  # the logarithm of that rate, raised for a label that is peculiar to the cue
 
 
-@kernel
+@part
 def weigh(
     rows: Rows,
     graph_images: Counts,

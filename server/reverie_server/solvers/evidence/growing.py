@@ -6,7 +6,7 @@ import numpy as np
 
 from reverie_server.pairs.ranking import ROUNDING
 from reverie_server.pairs.rows import Floats, Indices
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.listener import Margins, count_rivals
 from reverie_server.solvers.evidence.merit import NEW, REMEMBERED, TYPICALITY, Terms, Weights, log_chance
 
@@ -15,7 +15,7 @@ NEARLY_SURE = 0.99  # a chance at which further starts are not worth their time,
 MERIT, CHANCE, EXPECTED, CERTAIN, RIVALS = range(5)  # the columns of a scene's history
 
 
-@kernel
+@part
 def grow(
     terms: Terms, margins: Margins, weights: Weights, cues: int, size: int, witnessed: int
 ) -> tuple[Indices, Floats]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from reverie_server.pairs.rows import Counts, Indices, taken
 from reverie_server.pairs.tables import UNREAD, count_table
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
 
 RIVALS_PER_LABEL = 12  # of the shortlist
@@ -28,7 +28,7 @@ _NO_GUESS = -85 * UNIT  # the margin of a scene's own label, which can never lea
 Margins = NDArray[np.int16]
 
 
-@kernel
+@part
 def find_rivals(facts: Facts, places: Indices) -> Indices:
     """Return the indices of the labels that best explain a shortlist."""
     met, scores = _meet_rivals(facts, places)
@@ -48,7 +48,7 @@ def find_rivals(facts: Facts, places: Indices) -> Indices:
     return met[:kept]
 
 
-@kernel
+@part
 def _meet_rivals(facts: Facts, places: Indices) -> tuple[Indices, Counts]:
     """Return the rivals in the shortlist's rows, and their scores.
 
@@ -83,7 +83,7 @@ def _meet_rivals(facts: Facts, places: Indices) -> tuple[Indices, Counts]:
     return met[:count], their_scores
 
 
-@kernel
+@part
 def rival_margins(facts: Facts, places: Indices, rivals: Indices) -> Margins:
     """Return log(P(label | rival) / P(label | c)), with a row for each label and a column for each rival."""
     labels = taken(facts.members, places)
@@ -99,7 +99,7 @@ def rival_margins(facts: Facts, places: Indices, rivals: Indices) -> Margins:
     return margins
 
 
-@kernel
+@part
 def _rough_log(number: np.float32) -> np.float32:
     """Return a logarithm to within 0.004, from a float's bits. A loop of exact ones is far slower."""
     bits = np.float32(number).view(np.int32)
@@ -108,7 +108,7 @@ def _rough_log(number: np.float32) -> np.float32:
     return (exponent + fraction + bend) * np.float32(math.log(2))
 
 
-@kernel
+@part
 def count_rivals(leads: Counts, margins: Margins, b: int) -> float:
     """Count the rivals that would lead if label b joined the scene. One that is close counts in part."""
     total = np.int32(0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from reverie_server.pairs.rows import Counts, Floats, Indices, count_matrix, taken
 from reverie_server.pairs.trios import trio
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
 
 NEVER = -1000.0  # stands for log 0, so that fewer impossible pairs still beat more
@@ -23,6 +23,7 @@ TYPICALITY, REMEMBERED, NEW = range(3)
 class Weights(NamedTuple):
     """How much each part of the merit counts, beside typicality's 1."""
 
+    peculiarity: float  # of a label to the cue, within its appeal
     chance: float  # that a remembered image holds the scene
     recurrence: float  # the chance that a new image will
     rivals: float  # labels that the listener would guess before the cue
@@ -34,6 +35,7 @@ class Weights(NamedTuple):
         listening = 48 * distinctiveness
         trust = min(1, 4 / (size - 1))  # pair counts say less about a large scene
         return cls(
+            peculiarity=distinctiveness,
             chance=caution * (1 + 0.36 * listening * trust),
             recurrence=listening,
             rivals=0.42 * distinctiveness * listening,
@@ -53,7 +55,7 @@ class Terms(NamedTuple):
     missing_beside: Counts  # [a, b]: the most of c's images that can hold a and lack b
 
 
-@kernel
+@part
 def find_terms(facts: Facts, places: Indices, weights: Weights) -> Terms:
     """Work out the terms of a shortlist."""
     images, rates, appeals, total = facts.images, facts.rate, facts.appeal, facts.total
@@ -89,7 +91,7 @@ def find_terms(facts: Facts, places: Indices, weights: Weights) -> Terms:
     return Terms(int(c), alone, labels, pairs, missing, missing_beside)
 
 
-@kernel
+@part
 def log_chance(log_expected: float) -> float:
     """Return log(1 - exp(-expected)), the log of the chance that a Poisson count is not zero."""
     return log_expected if log_expected < -30 else math.log(-math.expm1(-math.exp(log_expected)))

@@ -6,13 +6,13 @@ import numpy as np
 
 from reverie_server.pairs.ranking import highest
 from reverie_server.pairs.rows import Counts, Floats, Indices
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.facts import Facts
 
 WITNESS_SHARE = 0.1  # of its images must hold the cues: commoner labels are slow to read, and prove little
 
 
-@kernel
+@part
 def best_witnessed(facts: Facts, wanted: int, most_witnesses: int, priorities: Floats) -> tuple[Indices, int]:
     """Return the most appealing scene that a rare label vouches for, and its certain images (0 if none).
 
@@ -55,7 +55,7 @@ def best_witnessed(facts: Facts, wanted: int, most_witnesses: int, priorities: F
     return best_scene, best_certain
 
 
-@kernel
+@part
 def _witnesses(facts: Facts, most: int, priorities: Floats) -> tuple[Indices, Counts]:
     """Return the rarest labels that keep close to the cues, and each place's certain images with them."""
     images, cues = facts.images, len(facts.with_cues)
