@@ -38,7 +38,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet $(UV)
 
 # numba does not notice when a loop that another file calls has changed, so its cache goes when any does.
-$(RUNNABLE): pyproject.toml constraints.txt $(shell grep -rl --include='*.py' '^@kernel' server) \
+$(RUNNABLE): pyproject.toml constraints.txt $(shell grep -rl --include='*.py' 'runtime.jit import' server) \
 		graph_loader/reverie_graph/counting/grid.py | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable .
 	find server -name '*.nb[ic]' -delete

@@ -10,7 +10,7 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import wraps
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
 
 from google.protobuf.message import Message
 
@@ -187,7 +187,7 @@ def taking(
             return talk(calls, calls._on_graph(request))
 
         own, arguments = inspect.signature(talk), inspect.signature(build).parameters.values()
-        vars(built)["__signature__"] = inspect.Signature([own.parameters["self"], *arguments])
+        cast(Any, built).__signature__ = inspect.Signature([own.parameters["self"], *arguments])
         return built
 
     return decorate

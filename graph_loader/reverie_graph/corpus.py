@@ -63,8 +63,7 @@ def read_corpus(
         try:
             tally.add(file, kind, kind.read(file), tick)
         except CorpusError as error:
-            is_doubtful = kind.is_table and "not certain" in str(error) and len(files) > 1
-            if is_doubtful and file.path not in map(Path, paths):
+            if kind.is_table and len(files) > 1 and file.path not in map(Path, paths):
                 raise CorpusError(f"{error} {_NOT_IMAGES}") from error
             raise
         if tally.matrix is not None:

@@ -16,13 +16,12 @@ from reverie_server.placing.cells import (
     column,
     evenly,
     framed,
-    inlined,
     put,
     smoothed,
 )
 from reverie_server.placing.company import Company
 from reverie_server.placing.models import EXAMPLES, FEW_IMAGES, PAIR_EXAMPLES, WHOLE
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import inlined, kernel
 
 _LEAST_FOLLOWING = 0.15  # the share of candidates that follow a pinned box, however usual it is
 _RARE = 0.0005  # half of the rest follow one that only this share of its label's boxes resemble

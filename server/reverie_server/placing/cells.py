@@ -1,17 +1,12 @@
 """Boxes, cells and weights, as the layout's compiled loops handle them."""
 
-from collections.abc import Callable
-from typing import TypeVar, cast
-
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from reverie_graph.counting import grid
 from reverie_graph.counting.grid import SIDE, VIEW_CELLS
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import inlined, kernel
 
-Function = TypeVar("Function", bound=Callable[..., object])
 Box = tuple[float, float, float, float]  # xmin, ymin, xmax, ymax, from 0 to 1
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -19,11 +14,6 @@ Columns = Floats  # many boxes, one a column, so that a loop can work on several
 
 LEAST_SIDE = 0.004
 _NEIGHBOURS_SHARE = 0.22  # of a cell's count, that smoothing gives to each side
-
-
-def inlined(function: Function) -> Function:
-    """Let kernels use a function as if it were written out in them. A call would stop a loop vectorising."""
-    return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
 
 
 joint_cells = inlined(grid.joint_cells)

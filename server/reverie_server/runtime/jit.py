@@ -1,4 +1,4 @@
-"""The one way that loops are compiled."""
+"""How loops are compiled."""
 
 from collections.abc import Callable
 from typing import TypeVar, cast
@@ -15,7 +15,7 @@ def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other calls run meanwhile.
 
     Division by zero gives infinity, as in numpy. The copy on disk is renewed only when the kernel's own
-    file changes: after editing a kernel that other files call, delete their `*.nbi` files, as make does.
+    file changes: after editing a loop that other files call, delete their `*.nbi` files, as make does.
     """
     return _compiled(function, nogil=True)
 
@@ -28,6 +28,11 @@ def brief_kernel(function: Function) -> Function:
 def part(function: Function) -> Function:
     """Compile as a part of the kernels that call it. That is quicker, since Python needs no way in."""
     return cast(Function, register_jitable(error_model="numpy")(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a part as if it were written out in its callers. A call would stop their loops vectorising."""
+    return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
 
 
 def _compiled(function: Function, nogil: bool) -> Function:

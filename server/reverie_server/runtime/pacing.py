@@ -14,6 +14,7 @@ from reverie_server.runtime.sharing import Quota, Turns
 Result = TypeVar("Result")
 
 QUICK_SECONDS = 0.001  # of processor time
+_ACCIDENTS = 2  # slow runs in a row that quick work may have on a busy machine
 _TURN_SECONDS = 0.02
 _NOTICE_SECONDS = 0.1  # how soon a waiting call notices that its caller has gone
 _LONGEST_READ_SECONDS = 60
@@ -66,12 +67,12 @@ class Call:
         if lane is None:
             yield
             return
-        if lane.slow_runs.get(kind, 0) > 1:  # one slow run may have been an accident
+        if lane.slow_runs.get(kind, 0) > _ACCIDENTS:
             try:
                 self._take_turn(lane)
             except ResourceExhausted:
                 # Let the next one run and be timed, in case this kind of work has become quick.
-                lane.slow_runs[kind] = 1
+                lane.slow_runs[kind] = _ACCIDENTS
                 raise
         started = time.thread_time()
         yield
