@@ -62,6 +62,14 @@ def test_a_folders_other_files_are_not_images(tmp_path, name, content):
     assert label_sets(read(tmp_path)) == IMAGES
 
 
+@pytest.mark.parametrize("id", ["b1", 7, "b1.png"])
+def test_a_file_of_one_labelled_image_is_read_beside_larger_ones(tmp_path, id):
+    write(tmp_path / "train.csv", LISTS)
+    write(tmp_path / "zlast.json", json.dumps({"id": id, "labels": ["sea", "sky"]}))
+    corpus = read(tmp_path)
+    assert (images_of(corpus)[str(id)], corpus.graph.total_images) == ({"sea", "sky"}, 4)
+
+
 def test_a_list_of_classes_names_a_tables_numbers_and_is_no_corpus(tmp_path):
     table = write(
         tmp_path / "t.csv", each_pair(lambda i, label, n: f"{i},{LABELS.index(label)}", "image,label")

@@ -66,12 +66,14 @@ def holds_no_images(file: InputFile) -> str | None:
 
 
 def _describes_set(file: InputFile) -> bool:
-    """Whether a file is one small JSON object that neither names a picture nor holds several."""
+    """Whether a file is one small JSON object that neither names an image nor holds several."""
     if file.suffix != ".json" or file.size >= HEAD_BYTES or not (start := file.start()).startswith("{"):
         return False
     first, *others = json_stream.first_records(start)
     has_pictures = any(map(names.is_picture_name, first.values())) or all(map(names.looks_like_id, first))
-    return not (others or has_pictures or holds_images(first))
+    has_id = any(names.is_id_name(key) and names.looks_like_id(str(own)) for key, own in first.items())
+    is_labelled = has_id and any(map(names.may_name_labels, first))
+    return not (others or has_pictures or is_labelled or holds_images(first))
 
 
 def _describes_classes(file: InputFile) -> bool:
