@@ -23,6 +23,7 @@ class Links(NamedTuple):
     signs: Counts  # 1 in an observed image, and -1 in a forgotten one
     changes: Positions  # each link's change
     bounds: Positions  # where each change's links start, and then their end
+    by_label: Positions  # the links, in order of label
 
     @classmethod
     def of(cls, labels: Sequence[Indices], signs: Sequence[int]) -> Self:
@@ -31,7 +32,7 @@ class Links(NamedTuple):
             np.concatenate([np.empty(0, np.int32), *labels]),
             np.arange(len(labels)).repeat(lengths),
         )
-        return cls(flat, np.array(signs, np.int32)[changes], changes, _bounds(lengths))
+        return cls(flat, np.array(signs, np.int32)[changes], changes, _bounds(lengths), flat.argsort())
 
 
 def recounted_rows(indices: Indices, block: RowBlock, links: Links, labels: int) -> RowBlock:
@@ -40,7 +41,7 @@ def recounted_rows(indices: Indices, block: RowBlock, links: Links, labels: int)
     rows[indices] = np.arange(len(indices))
     most_gained = np.bincount(links.labels, np.diff(links.bounds)[links.changes], labels)[indices]
     room = _bounds(block.lengths + np.minimum(most_gained.astype(np.int64), labels))
-    return RowBlock(*_merged(block, _bounds(block.lengths), rows, links, links.labels.argsort(), room))
+    return RowBlock(*_merged(block, _bounds(block.lengths), rows, links, room))
 
 
 def _bounds(lengths: Counts | Positions) -> Positions:
@@ -49,7 +50,7 @@ def _bounds(lengths: Counts | Positions) -> Positions:
 
 @kernel
 def _merged(
-    block: RowBlock, bounds: Positions, rows: Indices, links: Links, by_label: Positions, room: Positions
+    block: RowBlock, bounds: Positions, rows: Indices, links: Links, room: Positions
 ) -> tuple[Counts, Indices, Counts]:
     """Write each row in its room. Links are taken in order of label, so all rows grow in order together."""
     targets, shared = np.empty(room[-1], np.int32), np.empty(room[-1], np.int32)
@@ -62,7 +63,7 @@ def _merged(
             at, to = at + 1, to + 1
         read[row], written[row] = at, to
 
-    for link in by_label:
+    for link in links.by_label:
         target, change = links.labels[link], links.changes[link]
         for other in range(links.bounds[change], links.bounds[change + 1]):
             row = rows[links.labels[other]]
