@@ -6,6 +6,7 @@ import pytest
 
 from reverie_server.cli import COMMANDS, main
 from tests.support.corpora import graph_of
+from tests.support.demo import SMALL_DEMO
 from tests.support.servers import publish, reverie
 
 
@@ -47,7 +48,7 @@ def test_commands_are_readable_or_json(run, arguments, words, key):
 
 def test_a_corpus_gives_the_service_s_scene(run):
     arguments = "imagine", "bow", "--solver", "coherencer", "--param", "threshold=0.6", "--seed", 3, "--json"
-    assert run(*arguments) == run(*arguments, "--corpus", "demo")
+    assert run(*arguments) == run(*arguments, "--corpus", SMALL_DEMO)
 
 
 def test_alternatives_come_one_a_line(run):

@@ -9,13 +9,14 @@ from reverie_graph.corpus import Corpus
 from reverie_server.engine import Engine
 from reverie_server.evaluation.rounds import graph_from
 from tests.support.corpora import real_graph
+from tests.support.demo import SMALL_DEMO
 
 OFFICE = ["keyboard", "desk", "screen"]
 
 
 @pytest.fixture(scope="module")
 def demo():
-    with Engine.from_corpus("demo") as engine:
+    with Engine.from_corpus(SMALL_DEMO, graph="demo") as engine:
         yield engine
 
 

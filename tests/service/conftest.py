@@ -1,11 +1,12 @@
 import pytest
 
 from reverie_server import Engine
+from tests.support.demo import SMALL_DEMO
 
 
 @pytest.fixture(scope="session")
 def engine():
-    with Engine.from_corpus("demo") as engine:
+    with Engine.from_corpus(SMALL_DEMO, graph="demo") as engine:
         yield engine
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import pytest
 from neo4j import GraphDatabase
 
+from tests.support.demo import SMALL_DEMO
 from tests.support.servers import REVERIE, eventually, neo4j_environment
 from tests.support.stores import assert_whole, random_graph
 
@@ -51,7 +52,7 @@ def test_a_load_that_waits_for_a_lock_leaves_the_old_graph(neo4j, store, name):
         session.begin_transaction() as holder,
     ):
         holder.run("MATCH (g:ReverieGraph {name: $name}) SET g.claim = g.claim", name=name).consume()
-        with started(neo4j, "load", "demo", "--graph", name, "--replace") as process:
+        with started(neo4j, "load", str(SMALL_DEMO), "--graph", name, "--replace") as process:
             eventually(lambda: transactions(store, "status STARTS WITH 'Blocked'"))
             assert_stops_quietly(process, signal.SIGINT)
     assert_whole(store, name, random_graph(1))

@@ -9,6 +9,7 @@ from reverie_graph.corpus import ReadOptions, count_label_sets, read_corpus
 from reverie_graph.graph import Images, LabelGraph
 from reverie_graph.memory import MemorySource
 from reverie_server.graphs.catalogue import Catalogue
+from tests.support.demo import SMALL_DEMO
 from tests.support.tools import absent
 
 SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -50,4 +51,4 @@ def with_shuffled_indices(label_graph, seed=0):
 
 @cache
 def demo_graph():
-    return read_corpus(["demo"]).graph
+    return read_corpus([SMALL_DEMO]).graph

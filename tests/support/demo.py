@@ -1,10 +1,11 @@
-"""What the packaged corpus holds."""
+"""The small corpus that tests use as their "demo", so that editing the real one changes no expectation."""
 
 import json
-from importlib.resources import files
+from pathlib import Path
 
-_LINES = (files("reverie_graph") / "demo.jsonl").read_text("utf-8").splitlines()
-ROWS = [[image["id"], *image["labels"]] for image in map(json.loads, _LINES)]
+SMALL_DEMO = Path(__file__).with_name("small_demo.jsonl")  # model-labelled
+IMAGES = [json.loads(line) for line in SMALL_DEMO.read_text("utf-8").splitlines()]
+ROWS = [[image["id"], *image["labels"]] for image in IMAGES]
 SCENES = [set(labels) for _, *labels in ROWS]
 
 # Each word of two senses, with a label that marks each sense.
