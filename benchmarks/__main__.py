@@ -27,7 +27,7 @@ MODULES = (
     "interfaces",
     "pkb",
     "words",
-    "placing",
+    "layout_speed",
     "millions",
     "learning",
 )

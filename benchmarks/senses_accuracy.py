@@ -15,12 +15,12 @@ from tqdm import tqdm
 
 from reverie_graph.corpus import ReadOptions, read_corpus
 from reverie_graph.graph import LabelGraph
-from reverie_server.evaluation.holding import ImageIndex
-from reverie_server.imagining.searching import answer
-from reverie_server.imagining.senses import find_senses
+from reverie_server.evaluation.holders import ImageIndex
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.pool import pool_around
 from reverie_server.pairs.rows import Rows
+from reverie_server.search.answers import answer
+from reverie_server.search.senses import find_senses
 from reverie_server.solvers.registry import DEFAULT_SOLVER, make_solver
 
 LEAST_IMAGES = 10

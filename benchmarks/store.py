@@ -18,7 +18,7 @@ from reverie_graph.corpus import count_label_sets
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server import Engine
 from reverie_server.graphs.catalogue import Catalogue
-from reverie_server.graphs.warming import read_all
+from reverie_server.graphs.catalogue.warm_up import read_all
 from tests.support.private_neo4j import private_neo4j
 from tests.support.servers import neo4j_environment
 

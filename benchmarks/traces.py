@@ -6,7 +6,7 @@ again on their own, and the baseline is the call less that time.
 
 from benchmarks.harness import Figure, seconds
 from benchmarks.warm import engine_of, random_cues
-from reverie_server.imagining import searching
+from reverie_server.search import answers
 from reverie_server.solvers import Step
 from reverie_server.solvers.registry import make_solver
 
@@ -20,8 +20,8 @@ def measure(bench):
         cues, solver = random_cues(bench, count), make_solver(name)
         searches = []
         for cue in cues:
-            neighbourhood, rng = graph.neighbourhood(graph.find([cue])), searching.generator(0, [cue])
-            searches.append(list(searching.steps(neighbourhood, solver, 5, rng, searching.UNTRACED)))
+            neighbourhood, rng = graph.neighbourhood(graph.find([cue])), answers.generator(0, [cue])
+            searches.append(list(answers.steps(neighbourhood, solver, 5, rng, answers.UNTRACED)))
         calls = sum(seconds(engine.imagine, cue, solver=name, seed=0) for cue in cues)
         steps = seconds(drain_each, searches)  # a clock for each would take a good part of that time
         yield Figure(

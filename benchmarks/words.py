@@ -19,7 +19,7 @@ from benchmarks.echo import echo
 from benchmarks.harness import Figure, seconds
 from reverie_graph.corpus import read_corpus
 from reverie_server.words.lexicon import Lexicon
-from reverie_server.words.matching import FEW_IMAGES
+from reverie_server.words.matches import FEW_IMAGES
 
 LISTS = Path(__file__).with_name("word_lists")
 CORPORA = ("ade20k", "tate")

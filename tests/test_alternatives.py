@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
-from reverie_server.imagining.alternatives import alternatives
-from reverie_server.imagining.searching import answer
-from reverie_server.runtime.pacing import IN_PROCESS
+from reverie_server.runtime.call import IN_PROCESS
+from reverie_server.search.alternatives import alternatives
+from reverie_server.search.answers import answer
 from reverie_server.solvers.registry import make_solver, solver_names
 from tests.support.corpora import with_shuffled_indices
 from tests.support.planted import topic_of, two_topics

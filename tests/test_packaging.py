@@ -125,10 +125,10 @@ def test_the_client_is_two_of_the_full_distributions_packages(built):
 
 def test_the_full_wheel_holds_the_whole_page(built):
     page = {
-        f"reverie_server/serving/web/static/{file.name}"
-        for file in ROOT.glob("server/*/serving/web/static/*")
+        f"reverie_server/transport/web/static/{file.name}"
+        for file in ROOT.glob("server/*/transport/web/static/*")
     }
-    assert "reverie_server/serving/web/static/index.html" in page
+    assert "reverie_server/transport/web/static/index.html" in page
     assert page <= contents(built["full"]).keys()
 
 

@@ -12,9 +12,9 @@ from reverie.errors import (
     Unauthenticated,
     Unavailable,
 )
-from reverie.expectations import Associations, Prediction, Predictions, Surprise
 from reverie.images import Image, Receipt
 from reverie.layouts import Box, Layout, Relation
+from reverie.predictions import Associations, Prediction, Predictions, Surprise
 from reverie.results import (
     GraphInfo,
     Label,

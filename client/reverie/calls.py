@@ -9,10 +9,10 @@ from typing import Any, Self, TypeVar
 from reverie import errors, requests
 from reverie.errors import DeadlineExceeded, InvalidArgument, ReverieError, Unavailable
 from reverie.exchange import Blocking, Send, Stream, Talk, listed, single, streamed, taking
-from reverie.expectations import Associations, Predictions, Surprise
 from reverie.files import replacing
 from reverie.images import Image, Images, Receipt, forget_request, observe_request, observe_requests
 from reverie.layouts import Layout
+from reverie.predictions import Associations, Predictions, Surprise
 from reverie.requests import Labels, add_labels, filled
 from reverie.results import (
     LONGEST_REPEAT,

@@ -17,7 +17,7 @@ from reverie_graph.errors import CorpusError, StoreError
 from reverie_graph.graph import LabelGraph
 from reverie_graph.memory import MemorySource
 from reverie_server.graphs.catalogue import DEFAULT_CACHE_BYTES, Catalogue
-from reverie_server.runtime.pacing import IN_PROCESS
+from reverie_server.runtime.call import IN_PROCESS
 from reverie_server.service import Service, refusal
 
 if TYPE_CHECKING:

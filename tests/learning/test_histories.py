@@ -5,7 +5,7 @@ import random
 import pytest
 
 from reverie_server import Engine
-from reverie_server.runtime.pacing import IN_PROCESS
+from reverie_server.runtime.call import IN_PROCESS
 from tests.support.histories import assert_answers_as_fresh, counted, random_image
 
 

@@ -1,4 +1,4 @@
-"""Layouts through the service. The model itself is tested in tests/placing."""
+"""Layouts through the service. The model itself is tested in tests/layout."""
 
 import json
 from xml.etree import ElementTree

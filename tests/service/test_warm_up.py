@@ -7,7 +7,7 @@ PROGRAM = """
 import gc
 from numba.core.dispatcher import Dispatcher
 from reverie_server import Engine
-from reverie_server.serving.warm_up import compile_everything
+from reverie_server.transport.warm_up import compile_everything
 
 def compiled():
     kernels = (item for item in gc.get_objects() if issubclass(type(item), Dispatcher))

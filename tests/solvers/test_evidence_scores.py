@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from reverie_server.evaluation.holding import ImageIndex
-from reverie_server.imagining.searching import answer
+from reverie_server.evaluation.holders import ImageIndex
+from reverie_server.search.answers import answer
 from reverie_server.solvers.registry import make_solver
 from tests.support.corpora import in_memory, real_graph, shared_file
 from tests.support.evaluations import evaluate

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from reverie_graph.counting.geometry import count_geometry
 from reverie_graph.graph import BOX_SCALE, Boxes, Images
-from reverie_server.placing.layout import lay_out
-from reverie_server.placing.models import prepare_label, prepare_pair
+from reverie_server.layout.layout import lay_out
+from reverie_server.layout.models import prepare_label, prepare_pair
 
 
 class Placer:

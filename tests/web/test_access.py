@@ -15,9 +15,9 @@ from werkzeug.exceptions import Forbidden
 from reverie_graph.memory import MemorySource
 from reverie_server.engine import Engine
 from reverie_server.graphs.catalogue import Catalogue
-from reverie_server.runtime.pacing import SlowLane
-from reverie_server.serving.web import WebServer
-from reverie_server.serving.web.gate import Gate
+from reverie_server.runtime.call import SlowLane
+from reverie_server.transport.web import WebServer
+from reverie_server.transport.web.gate import Gate
 from tests.support.private_neo4j import free_port
 from tests.support.servers import eventually
 

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from reverie_server.serving.web import MAX_REQUEST_BYTES
-from reverie_server.serving.web.bridge import MAX_CALLS
-from reverie_server.serving.web.traces import MAX_STEPS, RIVALS
+from reverie_server.transport.web import MAX_REQUEST_BYTES
+from reverie_server.transport.web.bridge import MAX_CALLS
+from reverie_server.transport.web.traces import MAX_STEPS, RIVALS
 from tests.support.servers import eventually
 
 JSON = {"Content-Type": "application/json"}

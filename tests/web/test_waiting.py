@@ -4,8 +4,8 @@ import psutil
 from playwright.sync_api import expect
 
 from reverie_server.engine import Engine
-from reverie_server.runtime.pacing import SlowLane
-from reverie_server.serving.web import WebServer
+from reverie_server.runtime.call import SlowLane
+from reverie_server.transport.web import WebServer
 from tests.support.private_neo4j import free_port
 
 

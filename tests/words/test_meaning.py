@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.words import listed, misses
 from reverie_graph.corpus import read_corpus
-from reverie_server.words.choosing import choose
+from reverie_server.words.cues import choose
 from reverie_server.words.lexicon import Lexicon
 from reverie_server.words.model import Model
 from tests.support.corpora import shared_file

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reverie_server.words.choosing import choose
+from reverie_server.words.cues import choose
 from tests.support.corpora import graph_of
 from tests.support.vocabularies import IMAGES, Vocabulary
 

@@ -11,14 +11,14 @@ from reverie_graph.changes import Change, Wanted, recounted
 from reverie_graph.counting.histograms import Histogram
 from reverie_graph.graph import Images, LabelGraph
 from reverie_graph.source import CHANGE_SERVED_SECONDS, Head, Load, Recorded, RowBlock
-from reverie_graph.store import log, publishing, reading
+from reverie_graph.store import log, publication, reader
 from reverie_graph.store.claim import Guard
 from reverie_graph.store.connection import Connection
-from reverie_graph.store.consolidating import consolidate_apart
+from reverie_graph.store.consolidation import consolidate_apart
 from reverie_graph.store.heads import read_heads
-from reverie_graph.store.inspecting import run_read_only
+from reverie_graph.store.queries import run_read_only
 from reverie_graph.store.settings import Neo4jSettings
-from reverie_graph.store.writing import Progress
+from reverie_graph.store.writer import Progress
 
 _IMAGES_A_WRITE = 5000
 
@@ -51,35 +51,35 @@ class GraphStore:
         return {name: head.load for name, head in self.heads().items()}
 
     def read_labels(self, load: Load) -> tuple[Sequence[str], NDArray[np.int32]]:
-        return reading.read_labels(self._connection, load)
+        return reader.read_labels(self._connection, load)
 
     def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
-        return reading.read_rows(self._connection, load, indices)
+        return reader.read_rows(self._connection, load, indices)
 
     def read_row_sums(self, load: Load) -> NDArray[np.int64]:
-        return reading.read_row_sums(self._connection, load)
+        return reader.read_row_sums(self._connection, load)
 
     def read_synonyms(self, load: Load) -> Mapping[str, Sequence[str]]:
-        return reading.read_synonyms(self._connection, load)
+        return reader.read_synonyms(self._connection, load)
 
     def read_histograms(self, load: Load, pairs: Sequence[tuple[int, int]]) -> list[Histogram]:
-        return reading.read_histograms(self._connection, load, pairs)
+        return reader.read_histograms(self._connection, load, pairs)
 
     def read_images(self, load: Load) -> Images:
-        return reading.read_images(self._connection, load)
+        return reader.read_images(self._connection, load)
 
     def recount(self, load: Load) -> LabelGraph:
-        return reading.recount(self._connection, load)
+        return reader.recount(self._connection, load)
 
     def read_changes(self, load: Load, after: int, until: int) -> list[Change]:
         return log.read_changes(self._connection, load, after, until)
 
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
-        return reading.images_holding(self._connection, load, indices, limit)
+        return reader.images_holding(self._connection, load, indices, limit)
 
     def read_graph(self, load: Load) -> LabelGraph:
         """Return the whole graph as it was published, with its images."""
-        return reading.read_graph(self._connection, load)
+        return reader.read_graph(self._connection, load)
 
     def read_head(self, head: Head) -> LabelGraph:
         """Return the whole graph as it is served, with its pending changes."""
@@ -108,7 +108,7 @@ class GraphStore:
         source: str,
         options: Mapping[str, Any] | None = None,
         progress: Progress | None = None,
-        guard: Guard = publishing.keep_observed,
+        guard: Guard = publication.keep_observed,
         observed: Collection[str] = (),
     ) -> Load:
         """Create or replace a graph, all at once. A failure leaves the old graph whole.
@@ -118,15 +118,15 @@ class GraphStore:
         The phases given to `progress` are "clearing" (what a failed load left), "labels", "edges", "images",
         "publishing" and "deleting" (the old graph). Those with nothing to do may be left out.
         """
-        load, switched = publishing.publish(
+        load, switched = publication.publish(
             self._connection, name, graph, source, options or {}, progress, guard, observed
         )
         self._wait_until_served(switched)
         return load
 
-    def drop(self, name: str, guard: Guard = publishing.keep_observed) -> bool:
+    def drop(self, name: str, guard: Guard = publication.keep_observed) -> bool:
         """Remove a graph, and whatever its failed loads left. Return whether there was anything."""
-        switched = publishing.drop(self._connection, name, guard)
+        switched = publication.drop(self._connection, name, guard)
         self._wait_until_served(switched or 0.0)
         return switched is not None
 
@@ -152,7 +152,7 @@ class GraphStore:
         self, name: str, synonyms: Mapping[str, Sequence[str]] | None = None, progress: Progress | None = None
     ) -> None:
         """Consolidate in this process. The new load also gains the `synonyms`."""
-        publishing.consolidate(self._connection, name, True, synonyms or {}, progress)
+        publication.consolidate(self._connection, name, True, synonyms or {}, progress)
 
     def _wait_until_served(self, changed_at: float) -> None:
         time.sleep(max(0.0, changed_at + self._change_served_seconds - time.monotonic()))

@@ -14,7 +14,7 @@ from reverie_graph.store.boxes import whole_corners
 from reverie_graph.store.claim import create_load, lock_graph, lock_head, new_id, point
 from reverie_graph.store.connection import Connection, Refused
 from reverie_graph.store.heads import head_from, read_heads
-from reverie_graph.store.reading import check_current
+from reverie_graph.store.reader import check_current
 from reverie_graph.store.schema import FORMAT, check_format, check_graph_name, create_constraints
 
 _CHANGES_A_READ = 10_000

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from reverie_server.pairs.ranking import ROUNDING
 from reverie_server.pairs.rows import Indices, Mask
+from reverie_server.pairs.ties import ROUNDING
 
 GUESSES = 5  # a cue is recognised when fewer other cues than this score higher
 _PRIOR_IMAGES = 2  # imaginary images of each cue, which hold each label as often as all images do

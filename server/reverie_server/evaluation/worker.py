@@ -21,12 +21,12 @@ from reverie_graph.graph import LabelGraph
 from reverie_graph.memory import MemorySource
 from reverie_server.engine import Engine
 from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, Setting
-from reverie_server.evaluation.holding import ImageIndex
+from reverie_server.evaluation.holders import ImageIndex
 from reverie_server.evaluation.listener import Listener
 from reverie_server.evaluation.rounds import Halves, Round, graph_from, images_of
 from reverie_server.graphs.catalogue import Catalogue
-from reverie_server.imagining import searching
 from reverie_server.pairs.rows import Counts, Floats, Indices, Mask
+from reverie_server.search import answers
 from reverie_server.solvers.base import Solver
 from reverie_server.solvers.registry import make_solver
 
@@ -161,9 +161,9 @@ def _imagine(
     with _naming_failures(setting, name, seed):
         started = time.thread_time()
         neighbourhood = bench.graph.neighbourhood([cue], setting.size)
-        step = searching.answer(neighbourhood, solver, setting.size, searching.generator(seed, [name]))
+        step = answers.answer(neighbourhood, solver, setting.size, answers.generator(seed, [name]))
         seconds = time.thread_time() - started
-    coherence, proven = searching.judge(neighbourhood, step.imagined)
+    coherence, proven = answers.judge(neighbourhood, step.imagined)
     outcome = step.threshold_met, step.converged, step.iteration
     fact = coherence, seconds, proven, *(NOT_APPLICABLE if value is None else value for value in outcome)
     return [cue, *neighbourhood.members[step.imagined].tolist()], fact

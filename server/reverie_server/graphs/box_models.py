@@ -10,8 +10,8 @@ from reverie_graph.changes import Change, images_of
 from reverie_graph.counting.geometry import count_geometry
 from reverie_graph.counting.histograms import Histogram, total
 from reverie_server.graphs.graph import Graph
-from reverie_server.placing.models import LabelModel, PairModel, prepare_label, prepare_pair
-from reverie_server.runtime.pacing import Call
+from reverie_server.layout.models import LabelModel, PairModel, prepare_label, prepare_pair
+from reverie_server.runtime.call import Call
 
 _Pair = tuple[int, int]  # two indices, the earlier name first; one index twice stands for that label alone
 

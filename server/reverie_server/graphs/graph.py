@@ -14,15 +14,15 @@ from reverie_graph.changes import recounted
 from reverie_graph.graph import LabelGraph
 from reverie_graph.labels import MAX_NAME_BYTES, normalise
 from reverie_graph.source import GraphSource, Load
+from reverie_server.graphs.cache.row_cache import GraphRows, RowCache
+from reverie_server.graphs.cache.stored import Stored
+from reverie_server.graphs.lexicons import Wording
 from reverie_server.graphs.names import Names
-from reverie_server.graphs.row_cache import GraphRows, RowCache
-from reverie_server.graphs.stored import Stored
-from reverie_server.graphs.wording import Wording
 from reverie_server.pairs.counts import PairCounts
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.pool import Pool, pool_around
 from reverie_server.pairs.rows import Counts, Indices
-from reverie_server.runtime.pacing import IN_PROCESS, Call
+from reverie_server.runtime.call import IN_PROCESS, Call
 from reverie_server.words.lexicon import Lexicon
 
 Result = TypeVar("Result")

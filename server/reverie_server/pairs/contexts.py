@@ -7,9 +7,9 @@ import numpy as np
 
 from reverie_server.pairs.companions import group_companions
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import highest
 from reverie_server.pairs.rows import Counts, Floats, Indices, Mask
 from reverie_server.pairs.tables import count_table
+from reverie_server.pairs.ties import highest
 from reverie_server.pairs.trios import trio
 from reverie_server.runtime.jit import kernel
 

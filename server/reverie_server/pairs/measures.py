@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reverie_server.pairs.ranking import ROUNDING, outranks
 from reverie_server.pairs.rows import Floats
+from reverie_server.pairs.ties import ROUNDING, outranks
 from reverie_server.runtime.jit import kernel
 
 

@@ -19,11 +19,11 @@ from reverie_graph.errors import (
 )
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.catalogue import Catalogue
-from reverie_server.graphs.consolidator import Consolidator
-from reverie_server.graphs.follower import Follower
+from reverie_server.graphs.catalogue.consolidator import Consolidator
+from reverie_server.graphs.catalogue.follower import Follower
 from reverie_server.graphs.graph import Graph
-from reverie_server.runtime.pacing import Call
-from reverie_server.service import changing, describing, inspecting, limits, perceiving, placing, wording
+from reverie_server.runtime.call import Call
+from reverie_server.service import changes, inspection, layouts, limits, prediction, status, words
 from reverie_server.service.plan import Plan
 from reverie_server.service.scenes import FLUSH_SECONDS, list_senses, prepare
 
@@ -82,37 +82,37 @@ class Service:
         return self._on(plan.graph, call, lambda graph: list_senses(graph, plan, request.request.cues, call))
 
     def LayOut(self, request: pb.LayOutRequest, call: Call) -> pb.LayOutResponse:
-        layout = self._on(request.graph, call, lambda graph: placing.requested_layout(graph, request, call))
+        layout = self._on(request.graph, call, lambda graph: layouts.requested_layout(graph, request, call))
         return pb.LayOutResponse(layout=layout)
 
     def Score(self, request: pb.ScoreRequest, call: Call) -> pb.ScoreResponse:
-        return self._on(request.graph, call, lambda graph: inspecting.score(graph, request, call))
+        return self._on(request.graph, call, lambda graph: inspection.score(graph, request, call))
 
     def GetNeighbourhood(
         self, request: pb.GetNeighbourhoodRequest, call: Call
     ) -> pb.GetNeighbourhoodResponse:
-        return self._on(request.graph, call, lambda graph: inspecting.neighbours(graph, request, call))
+        return self._on(request.graph, call, lambda graph: inspection.neighbours(graph, request, call))
 
     def SearchLabels(self, request: pb.SearchLabelsRequest, call: Call) -> pb.SearchLabelsResponse:
-        return self._on(request.graph, call, lambda graph: inspecting.search(graph, request, call))
+        return self._on(request.graph, call, lambda graph: inspection.search(graph, request, call))
 
     def Predict(self, request: pb.PredictRequest, call: Call) -> pb.PredictResponse:
-        return self._on(request.graph, call, lambda graph: perceiving.predictions(graph, request, call))
+        return self._on(request.graph, call, lambda graph: prediction.predictions(graph, request, call))
 
     def Surprise(self, request: pb.SurpriseRequest, call: Call) -> pb.SurpriseResponse:
-        return self._on(request.graph, call, lambda graph: perceiving.surprises(graph, request, call))
+        return self._on(request.graph, call, lambda graph: prediction.surprises(graph, request, call))
 
     def GetAssociations(self, request: pb.GetAssociationsRequest, call: Call) -> pb.GetAssociationsResponse:
-        return self._on(request.graph, call, lambda graph: perceiving.strengths(graph, request, call))
+        return self._on(request.graph, call, lambda graph: prediction.strengths(graph, request, call))
 
     def Resolve(self, request: pb.ResolveRequest, call: Call) -> pb.ResolveResponse:
-        return self._on(request.graph, call, lambda graph: wording.resolve(graph, request, call))
+        return self._on(request.graph, call, lambda graph: words.resolve(graph, request, call))
 
     def Export(self, request: pb.ExportRequest, call: Call) -> Iterator[pb.ExportResponse]:
         def start(graph: Graph) -> Iterator[pb.ExportResponse]:
             follower = self.catalogue.follower(request.graph, call)
-            info = describing.graph_message(self.catalogue, follower, graph)
-            messages = inspecting.export(graph, info, request.cues, call)
+            info = status.graph_message(self.catalogue, follower, graph)
+            messages = inspection.export(graph, info, request.cues, call)
             if not request.cues:
                 follower.check(call)
             return messages
@@ -120,7 +120,7 @@ class Service:
         yield from self._on(request.graph, call, start)
 
     def ExportImages(self, request: pb.ExportImagesRequest, call: Call) -> Iterator[pb.ExportImagesResponse]:
-        yield from changing.exported(self._on(request.graph, call, lambda graph: graph.whole(call)), call)
+        yield from changes.exported(self._on(request.graph, call, lambda graph: graph.whole(call)), call)
 
     def Observe(self, request: pb.ObserveRequest, call: Call) -> pb.ObserveResponse:
         name = request.graph or self.catalogue.default_graph
@@ -128,14 +128,14 @@ class Service:
             name = self._to_write(request.graph, call).head.load.graph
         follower = self.catalogue.chosen(name)
         edges = (follower.graph or follower.head).load.edges if follower else 0
-        images = changing.observations(request.images, edges, call)
+        images = changes.observations(request.images, edges, call)
         return pb.ObserveResponse(change=self._change(name, images, request.create, call))
 
     def Forget(self, request: pb.ForgetRequest, call: Call) -> pb.ForgetResponse:
         limits.counted("ids", request.ids, 0, limits.MAX_BATCH)
         name = self._to_write(request.graph, call).head.load.graph
         return pb.ForgetResponse(
-            change=self._change(name, list(map(changing.checked_id, request.ids)), False, call)
+            change=self._change(name, list(map(changes.checked_id, request.ids)), False, call)
         )
 
     def Consolidate(self, request: pb.ConsolidateRequest, call: Call) -> pb.ConsolidateResponse:
@@ -145,20 +145,20 @@ class Service:
 
         def describe(_: Graph) -> pb.Graph:
             follower = self.catalogue.follower(name, call)
-            return describing.graph_message(self.catalogue, follower, follower.content(call, settled=True))
+            return status.graph_message(self.catalogue, follower, follower.content(call, settled=True))
 
         return pb.ConsolidateResponse(graph=self._on(name, call, describe))
 
     def ListGraphs(self, request: pb.ListGraphsRequest, call: Call) -> pb.ListGraphsResponse:
         if (outage := self.catalogue.reads.outage) and not self.catalogue.followers:
             raise refusal(outage)  # an empty list would be a guess
-        return pb.ListGraphsResponse(graphs=describing.graphs(self.catalogue, call))
+        return pb.ListGraphsResponse(graphs=status.graphs(self.catalogue, call))
 
     def ListSolvers(self, request: pb.ListSolversRequest, call: Call) -> pb.ListSolversResponse:
-        return pb.ListSolversResponse(solvers=describing.solvers()[0])
+        return pb.ListSolversResponse(solvers=status.solvers()[0])
 
     def GetStatus(self, request: pb.GetStatusRequest, call: Call) -> pb.GetStatusResponse:
-        return describing.status(self.catalogue, self.consolidator.problems(), call)
+        return status.status(self.catalogue, self.consolidator.problems(), call)
 
     def _scene(self, plan: Plan, cues: list[str], call: Call) -> pb.Scene:
         return self._on(plan.graph, call, lambda graph: prepare(graph, plan, cues, call).scene())

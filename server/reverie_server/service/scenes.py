@@ -13,14 +13,14 @@ from google.protobuf.wrappers_pb2 import BytesValue
 from reverie.results import LONGEST_REPEAT
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
-from reverie_server.imagining import searching
-from reverie_server.imagining.alternatives import alternatives
-from reverie_server.imagining.senses import Sense, find_senses
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.pool import Pool
 from reverie_server.pairs.rows import Indices
-from reverie_server.runtime.pacing import Call
-from reverie_server.service import limits, placing, wording
+from reverie_server.runtime.call import Call
+from reverie_server.search import answers
+from reverie_server.search.alternatives import alternatives
+from reverie_server.search.senses import Sense, find_senses
+from reverie_server.service import layouts, limits, words
 from reverie_server.service.plan import Plan
 from reverie_server.solvers.base import Step
 
@@ -34,7 +34,7 @@ class _Asked(NamedTuple):
     graph: Graph
     plan: Plan
     cues: list[int]
-    understood: wording.Understood
+    understood: words.Understood
     call: Call
 
 
@@ -47,11 +47,11 @@ class Imagining:
         self._size = asked.plan.size(len(asked.cues))
         self._cues = [asked.graph.labels[cue] for cue in asked.cues]
         self._seed = secrets.randbits(53) if asked.plan.seed is None else asked.plan.seed
-        self._rng = searching.generator(self._seed, self._cues)
+        self._rng = answers.generator(self._seed, self._cues)
 
     def scene(self) -> pb.Scene:
         scene, search = pb.Scene(), (self._neighbourhood, self._plan.solver, self._size)
-        step = searching.answer(*search, self._rng, self._call)
+        step = answers.answer(*search, self._rng, self._call)
         self._write(scene, step)
         self._write_remarks(scene)
         if count := self._plan.alternatives:
@@ -64,7 +64,7 @@ class Imagining:
         response = pb.TraceResponse(labels=_names(self._graph, self._neighbourhood.members))
         values, due, last = 0, time.monotonic() + FLUSH_SECONDS, None
         earlier: deque[Step] = deque(maxlen=LONGEST_REPEAT if compact else 0)
-        for last in searching.steps(*search, self._rng, 1):
+        for last in answers.steps(*search, self._rng, 1):
             # Sent only once there is a next step, so that the scene travels with the last one.
             if response.steps and (values > _TRACE_VALUES_A_MESSAGE or time.monotonic() > due):
                 yield response
@@ -74,7 +74,7 @@ class Imagining:
             earlier.appendleft(last)
             values += 10 * self._size + sum(len(vector.values) for vector in message.vectors.values())
             self._call.pace()
-        self._write(response.scene, searching.checked(last, *search))
+        self._write(response.scene, answers.checked(last, *search))
         self._write_remarks(response.scene)
         yield response
 
@@ -85,7 +85,7 @@ class Imagining:
         scene.cues.extend(self._cues)
         scene.imagined.extend(imagined)
         scene.complete = len(self._cues) + len(imagined) == self._size
-        scene.coherence, scene.proven_images = searching.judge(self._neighbourhood, step.imagined)
+        scene.coherence, scene.proven_images = answers.judge(self._neighbourhood, step.imagined)
         if step.threshold_met is not None:
             scene.threshold_met = bool(step.threshold_met)
         if step.converged is not None:
@@ -99,7 +99,7 @@ class Imagining:
                 scene.cues_apart.add(labels=(self._cues[a], self._cues[b]))
         if (temperature := self._plan.layout_temperature) is not None:
             labels = [*self._asked.cues, *indices.tolist()]
-            scene.layout.CopyFrom(placing.layout(self._graph, labels, temperature, self._seed, self._call))
+            scene.layout.CopyFrom(layouts.layout(self._graph, labels, temperature, self._seed, self._call))
         scene.seed = self._seed
         scene.graph, scene.version = self._graph.load.graph, self._graph.load.version
 
@@ -109,14 +109,14 @@ class Imagining:
             scene.unknown.extend(unknown)
         if phrases := self._asked.understood.phrases:
             scene.phrases.extend(phrases)
-        if rare := wording.rare_cues(self._graph, self._asked.cues):
+        if rare := words.rare_cues(self._graph, self._asked.cues):
             scene.rare_cues.extend(rare)
 
     def _write_step(self, message: pb.Step, step: Step, earlier: Sequence[Step]) -> None:
         members, imagined = self._neighbourhood.members, np.ascontiguousarray(step.imagined, np.int32)
         message.iteration = step.iteration or 0
         message.imagined.extend(_names(self._graph, members[imagined]))
-        message.coherence = searching.judge(self._neighbourhood, imagined)[0]
+        message.coherence = answers.judge(self._neighbourhood, imagined)[0]
         message.numbers.update(step.numbers)
         for name, place in step.places.items():
             message.labels[name] = self._graph.labels[members[place]]
@@ -157,11 +157,11 @@ def list_senses(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> 
 
 def _asked(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> _Asked:
     if plan.text is None:
-        return _Asked(graph, plan, find_cues(graph, labels, call), wording.Understood(), call)
-    understood = wording.understand(graph, plan.text, call)
+        return _Asked(graph, plan, find_cues(graph, labels, call), words.Understood(), call)
+    understood = words.understand(graph, plan.text, call)
     cues = list(dict.fromkeys([*(find_cues(graph, labels, call) if labels else ()), *understood.cues]))
     if not cues:
-        raise wording.nothing_matches(graph, plan.text)
+        raise words.nothing_matches(graph, plan.text)
     limits.counted("the cues of text", cues, 1, limits.MAX_SIZE - 1)
     return _Asked(graph, plan, cues, understood, call)
 

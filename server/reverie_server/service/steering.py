@@ -9,7 +9,7 @@ from reverie_graph.labels import normalise
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import Graph
 from reverie_server.pairs.rows import Mask
-from reverie_server.runtime.pacing import Call
+from reverie_server.runtime.call import Call
 from reverie_server.service import limits
 
 _MOST_LISTED = 1000

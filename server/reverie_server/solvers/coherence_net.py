@@ -11,8 +11,8 @@ import numpy as np
 
 from reverie_server.pairs.measures import coherence, exceeds
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import ROUNDING
 from reverie_server.pairs.rows import Floats, Indices
+from reverie_server.pairs.ties import ROUNDING
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
 from reverie_server.solvers.machinery.diversity import keep_diverse

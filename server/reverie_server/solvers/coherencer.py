@@ -10,8 +10,8 @@ import numpy as np
 
 from reverie_server.pairs.measures import coherence, exceeds, weakest
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import highest
 from reverie_server.pairs.rows import Floats, Indices
+from reverie_server.pairs.ties import highest
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
 from reverie_server.solvers.machinery.buffer import Buffer, deal, empty_buffer, swap_in

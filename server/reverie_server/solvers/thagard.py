@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import highest
 from reverie_server.pairs.rows import Floats
+from reverie_server.pairs.ties import highest
 from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
 from reverie_server.solvers.machinery.network import LAP, Weights, keep, product, weights_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import highest
+from reverie_server.pairs.ties import highest
 from reverie_server.solvers.base import Step
 
 

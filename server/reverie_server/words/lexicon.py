@@ -12,11 +12,11 @@ import numpy as np
 from reverie.errors import InvalidArgument
 from reverie_graph.labels import normalise
 from reverie_server.pairs.rows import Counts
-from reverie_server.runtime.pacing import IN_PROCESS, Call
-from reverie_server.words import completing
+from reverie_server.runtime.call import IN_PROCESS, Call
+from reverie_server.words import completion
 from reverie_server.words.english import is_english
 from reverie_server.words.forms import right_forms
-from reverie_server.words.matching import FEW_IMAGES, Found, Match, Matcher
+from reverie_server.words.matches import FEW_IMAGES, Found, Match, Matcher
 from reverie_server.words.meaning import Meaning
 from reverie_server.words.phrases import Phrase, Phraser, split
 from reverie_server.words.readings import ONE_OF_MANY
@@ -105,22 +105,22 @@ class Lexicon:
     def search(self, query: str, label_images: Counts, limit: int) -> list[int]:
         """Return the indices of the best labels that hold the query, an exact match first."""
         query = normalise(query)
-        fits = completing.holding(query, self._tables, len(label_images))
+        fits = completion.holding(query, self._tables, len(label_images))
         found = Matcher(self._tables, label_images).by_reading(query, words_of(query), correcting=False)
         found = {index: match for index, match in found.items() if fits[index]}
-        return completing.ranked(fits, found, self._tables.labels, label_images, limit)
+        return completion.ranked(fits, found, self._tables.labels, label_images, limit)
 
     def complete(self, query: str, label_images: Counts, limit: int) -> list[int]:
         """Search, and also find the labels that match in any other way, as "mouse" does "mice"."""
         query = normalise(query)
-        fits, words = completing.holding(query, self._tables, len(label_images)), words_of(query)
+        fits, words = completion.holding(query, self._tables, len(label_images)), words_of(query)
         found: Found = {}
         if 0 < len(words) <= MAX_TEXT_WORDS:
             matcher = self._matcher(label_images)
             found = matcher.with_meaning(matcher.by_words(query, words), words)
             if len(words) > 1 and max(map(len, words)) > 2:
-                fits = np.where(fits, fits, completing.starting_with(words, self._tables, len(label_images)))
-        return completing.ranked(fits, found, self._tables.labels, label_images, limit)
+                fits = np.where(fits, fits, completion.starting_with(words, self._tables, len(label_images)))
+        return completion.ranked(fits, found, self._tables.labels, label_images, limit)
 
     def commoner(self, index: int, label_images: Counts) -> Match | None:
         """For a label on very few images, return a much commoner one that its name is a way to say."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reverie_server.runtime.pacing import Call
+from reverie_server.runtime.call import Call
 from reverie_server.words.english import gerunds
 from reverie_server.words.forms import How
-from reverie_server.words.matching import FEW_IMAGES, GOOD, Found, Match, Matcher
+from reverie_server.words.matches import FEW_IMAGES, GOOD, Found, Match, Matcher
 from reverie_server.words.text import MINOR_WORDS, WORD, unaccented, words_of
 
 _LONGEST_PHRASE = 8  # words

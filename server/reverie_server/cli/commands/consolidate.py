@@ -1,6 +1,6 @@
 import argparse
 
-from reverie_server.cli.changing import add_change_options, changing
+from reverie_server.cli.changes import add_change_options, changing
 from reverie_server.cli.output import counted, emit, say
 
 

@@ -3,7 +3,7 @@ import argparse
 from reverie import InvalidArgument, NotFound
 from reverie.text import quoted
 from reverie_graph.store.graph_store import GraphStore
-from reverie_server.cli.confirming import add_discard_option, observed_guard
+from reverie_server.cli.confirmation import add_discard_option, observed_guard
 from reverie_server.cli.connect import neo4j_settings
 from reverie_server.cli.output import emit, say
 

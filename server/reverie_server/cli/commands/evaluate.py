@@ -19,7 +19,7 @@ from reverie_server.cli.scene_options import parameter_setting
 from reverie_server.engine import graph_name
 from reverie_server.evaluation import experiment as experiments
 from reverie_server.evaluation.experiment import Choice, Experiment, Sweep
-from reverie_server.evaluation.running import evaluate
+from reverie_server.evaluation.runner import evaluate
 from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.service.limits import within
 

@@ -1,6 +1,6 @@
 import argparse
 
-from reverie_server.cli.changing import box_setting
+from reverie_server.cli.changes import box_setting
 from reverie_server.cli.connect import add_graph_options, open_api
 from reverie_server.cli.layouts import add_layout_files, layout_files, show_layout, write_layout
 from reverie_server.cli.output import emit, say

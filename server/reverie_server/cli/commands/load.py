@@ -14,7 +14,7 @@ from reverie_graph.readers import FORMATS
 from reverie_graph.source import Head
 from reverie_graph.store.graph_store import GraphStore
 from reverie_graph.store.schema import check_graph_name
-from reverie_server.cli.confirming import add_discard_option, agrees, observed_guard
+from reverie_server.cli.confirmation import add_discard_option, agrees, observed_guard
 from reverie_server.cli.connect import neo4j_settings
 from reverie_server.cli.corpus_options import add_read_options, read_options
 from reverie_server.cli.corpus_report import described, report

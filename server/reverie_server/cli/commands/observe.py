@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reverie import InvalidArgument, Receipt
-from reverie_server.cli.changing import add_change_options, box_setting, changing
+from reverie_server.cli.changes import add_change_options, box_setting, changing
 from reverie_server.cli.lines import arriving_lines
 from reverie_server.cli.output import counted, emit, note, say
 from reverie_server.cli.row_ids import chained_ids

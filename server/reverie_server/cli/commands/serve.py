@@ -30,9 +30,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from reverie_server.engine import Engine
     from reverie_server.runtime.logs import log
-    from reverie_server.serving.process import Listening, serving, tune_process, wait_for_signal
-    from reverie_server.serving.rpc.access import Access
-    from reverie_server.serving.warm_up import compile_everything
+    from reverie_server.transport.process import Listening, serving, tune_process, wait_for_signal
+    from reverie_server.transport.rpc.access import Access
+    from reverie_server.transport.warm_up import compile_everything
 
     access = Access(args.host, _token(args.token_file), args.tls_cert, args.tls_key, args.trusted_network)
     listening = Listening(access, args.port, args.web_port, args.max_calls)

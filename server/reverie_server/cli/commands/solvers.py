@@ -24,7 +24,7 @@ def _solvers(args: argparse.Namespace) -> list[SolverInfo]:
     if service_address(args):
         with open_api(args) as api:
             return api.solvers()
-    from reverie_server.service.describing import solvers
+    from reverie_server.service.status import solvers
 
     return [SolverInfo.from_message(solver) for solver in solvers()[0]]
 

@@ -16,9 +16,9 @@ from reverie_server.cli.server_options import add_server_options, whole_number
 from reverie_server.engine import Engine
 from reverie_server.home import RunningUp, announce, claimed_home
 from reverie_server.runtime.logs import log
-from reverie_server.serving.process import Listening, serving, tune_process, wait_for_signal
-from reverie_server.serving.rpc.access import Access
-from reverie_server.serving.warm_up import compile_everything
+from reverie_server.transport.process import Listening, serving, tune_process, wait_for_signal
+from reverie_server.transport.rpc.access import Access
+from reverie_server.transport.warm_up import compile_everything
 
 _EARLIER_DEMOS = {"7cee2b7b342006b1"}  # their versions, which any change by the user would have altered
 

@@ -12,11 +12,11 @@ import numpy as np
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Mask
 from reverie_server.solvers.base import Step, parameter
-from reverie_server.solvers.evidence.choosing import Choice, choose
-from reverie_server.solvers.evidence.drawing import draws
+from reverie_server.solvers.evidence.choice import Choice, choose
 from reverie_server.solvers.evidence.facts import LARGE_POOL, worth_reading
-from reverie_server.solvers.evidence.growing import CHANCE
+from reverie_server.solvers.evidence.growth import CHANCE
 from reverie_server.solvers.evidence.merit import Weights
+from reverie_server.solvers.evidence.temperature import draws
 
 PLAUSIBLE = 0.4  # the least chance that some image holds a scene drawn at temperature 1
 

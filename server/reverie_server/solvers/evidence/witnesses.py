@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from reverie_server.pairs.ranking import highest
 from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.pairs.ties import highest
 from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.facts import Facts
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.ranking import highest
 from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, shared_images
+from reverie_server.pairs.ties import highest
 from reverie_server.runtime.jit import kernel
 
 _LARGEST_TABLE = 1024  # places; beyond this, a pair is looked up each time that it is needed

@@ -1,0 +1,1 @@
+"""The rows that a server keeps in memory, and how it reads the rest."""

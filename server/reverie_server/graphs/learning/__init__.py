@@ -1,0 +1,1 @@
+"""Applying observations and forgettings to a graph that is being served."""

@@ -1,0 +1,88 @@
+"""From a neighbourhood to a solver's answer. The service and the evaluation share this path."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reverie.errors import ReverieError
+from reverie_server.pairs.measures import coherence
+from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.proof import proven_images
+from reverie_server.pairs.rows import Counts, Indices, Rows, count_matrix
+from reverie_server.runtime.call import IN_PROCESS, Call
+from reverie_server.runtime.jit import brief_kernel
+from reverie_server.solvers.base import Solver, Step, Thresholded
+
+UNTRACED = 2**30
+
+
+def generator(seed: int, cues: Sequence[str]) -> np.random.Generator:
+    """Return the random numbers of one scene, which depend on nothing but the seed and the cues."""
+    digest = hashlib.blake2b("\n".join((str(seed), *cues)).encode(), digest_size=16).digest()
+    return np.random.default_rng(np.frombuffer(digest, "<u4"))
+
+
+def steps(
+    neighbourhood: Neighbourhood, solver: Solver, size: int, rng: np.random.Generator, stride: int
+) -> Iterator[Step]:
+    """Return the solver's steps, or a single one if the pool leaves no choice."""
+    if len(neighbourhood) > size:
+        return solver.search(neighbourhood, size, rng, stride)
+    pool = neighbourhood.pool
+    step = Step(None, pool[np.argsort(-neighbourhood.given_cues()[pool], kind="stable")])
+    if isinstance(solver, Thresholded):
+        scene = neighbourhood.probabilities(np.arange(len(neighbourhood), dtype=np.int32))
+        step.threshold_met = len(scene) > 1 and bool(solver.meets_threshold(scene))
+    return iter((step,))
+
+
+def answer(
+    neighbourhood: Neighbourhood, solver: Solver, size: int, rng: np.random.Generator, call: Call = IN_PROCESS
+) -> Step:
+    """Run a search to its end."""
+    last = None
+    # Requests with equal settings share one solver object, so its id stands for those settings.
+    with call.working_on(id(solver), size, len(neighbourhood).bit_length()):
+        for step in steps(neighbourhood, solver, size, rng, UNTRACED):
+            if last is not None:
+                call.pace()
+            last = step
+    return checked(last, neighbourhood, solver, size)
+
+
+def checked(last: Step | None, neighbourhood: Neighbourhood, solver: Solver, size: int) -> Step:
+    """Return a search's last step, if it is a scene. Other packages' solvers run here too."""
+    members, cues = len(neighbourhood), neighbourhood.cues
+    if last is not None:
+        last.imagined = np.ascontiguousarray(last.imagined, np.int32)
+        places = last.imagined.tolist()
+        if len(places) == min(size, members) - cues == len({p for p in places if cues <= p < members}):
+            return last
+    raise ReverieError(f"{type(solver).__name__} did not fill the scene with distinct places from the pool.")
+
+
+def judge(neighbourhood: Neighbourhood, imagined: Indices) -> tuple[float, int]:
+    """Return the coherence of the cues with these places, and how many images provably hold them."""
+    # Sorted, so that rounding does not depend on the order in which a solver lists its labels.
+    labels = neighbourhood.members.take([*range(neighbourhood.cues), *sorted(imagined.tolist())])
+    return _judge(*neighbourhood.rows, neighbourhood.graph_label_images, labels)
+
+
+@brief_kernel
+def _judge(
+    starts: NDArray[np.int64],  # numba takes four arrays much faster than a named tuple of them
+    ends: NDArray[np.int64],
+    targets: Indices,
+    shared: Counts,
+    label_images: Counts,
+    labels: Indices,
+) -> tuple[float, int]:
+    pairs = count_matrix(Rows(starts, ends, targets, shared), labels)
+    images, probabilities = np.empty(len(labels), np.int32), np.empty(pairs.shape)
+    for a in range(len(labels)):
+        images[a] = label_images[labels[a]]
+        for b in range(len(labels)):
+            probabilities[a, b] = pairs[a, b] / images[a]
+    return coherence(probabilities), proven_images(pairs, images)
