@@ -1,6 +1,7 @@
 """Call a Reverie service: `Client().imagine("mouse").imagined`."""
 
 from reverie.client import AsyncClient, Client
+from reverie.descriptions import Description, Statement
 from reverie.errors import (
     Cancelled,
     DeadlineExceeded,
@@ -13,7 +14,7 @@ from reverie.errors import (
     Unavailable,
 )
 from reverie.images import Image, Receipt
-from reverie.layouts import Box, Layout, Relation
+from reverie.layouts import Box, Layout, LayoutObject, Relation
 from reverie.predictions import Associations, Prediction, Predictions, Surprise
 from reverie.results import (
     GraphInfo,
@@ -43,6 +44,7 @@ __all__ = [
     "Cancelled",
     "Client",
     "DeadlineExceeded",
+    "Description",
     "Edge",
     "FailedPrecondition",
     "GraphInfo",
@@ -50,6 +52,7 @@ __all__ = [
     "InvalidArgument",
     "Label",
     "Layout",
+    "LayoutObject",
     "Match",
     "Neighbour",
     "Neighbours",
@@ -68,6 +71,7 @@ __all__ = [
     "Score",
     "Sense",
     "SolverInfo",
+    "Statement",
     "Status",
     "Step",
     "Subgraph",

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, Self, TypeVar
 
 from reverie import errors, requests
+from reverie.descriptions import Description
 from reverie.errors import DeadlineExceeded, InvalidArgument, ReverieError, Unavailable
 from reverie.exchange import Blocking, Send, Stream, Talk, listed, single, streamed, taking
 from reverie.files import replacing
@@ -90,7 +91,7 @@ class Calls:
     @single
     @taking(requests.layout_request)
     def layout(self, request: pb.LayOutRequest) -> Talk[Layout]:
-        """Give each label a box, around the `pinned` ones: typical at temperature 0, and drawn at 1."""
+        """Place what is named and nothing else, around the `pinned` objects. Temperature 1 varies it."""
         yield Layout.from_message((yield Send("LayOut", request)).layout)
 
     @single
@@ -122,7 +123,9 @@ class Calls:
     def resolve(self, request: pb.ResolveRequest) -> Talk[Phrases]:
         """Return the phrases of a text, each with the labels that it may mean, best first."""
         response = yield Send("Resolve", request)
-        yield Phrases(tuple(map(Phrase.from_message, response.phrases)), response.note)
+        phrases = tuple(map(Phrase.from_message, response.phrases))
+        description = Description.from_message(response.description)
+        yield Phrases(phrases, response.note, description, tuple(response.ignored))
 
     @single
     @taking(requests.neighbours_request)

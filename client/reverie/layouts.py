@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
+from reverie.descriptions import Description, Statement
+from reverie.errors import InvalidArgument
 from reverie.result_base import Result
 from reverie_protos.v1 import reverie_pb2 as pb
+
+_GLIGEN_BOXES = 30  # it drops any more in silence
 
 
 class Box(NamedTuple):
@@ -27,9 +31,35 @@ class Relation:
     images: int  # that have a box for both
 
 
+class LayoutObject(NamedTuple):
+    """One thing in a layout. The .proto describes each field."""
+
+    id: str
+    label: str
+    box: Box
+    depth: float = 0
+    drawing: str = ""
+    sort: str = "thing"
+    colour: str = ""
+    owner: str = ""
+    mirrored: bool = False
+    pinned: bool = False
+    asked: bool = False
+    from_vocabulary: bool = False
+
+    @classmethod
+    def from_message(cls, each: pb.LayoutObject) -> Self:
+        looks = each.depth, each.drawing, each.sort, each.colour, each.owner, each.mirrored
+        flags = each.pinned, each.asked, each.from_vocabulary
+        return cls(each.id, each.label, Box(*each.box[:]), *looks, *flags)
+
+
 @dataclass(frozen=True, repr=False)
 class Layout(Result):
-    """A box for each label. A notebook shows it as a picture."""
+    """The objects of a scene, in a picture. A notebook shows it.
+
+    `boxes`, `order` and `relations` cover each label's first object only.
+    """
 
     boxes: dict[str, Box] = field(hash=False)
     order: tuple[str, ...]  # for drawing, the rearmost first
@@ -42,6 +72,14 @@ class Layout(Result):
     seed: int
     graph: str
     version: str
+    objects: tuple[LayoutObject, ...]  # the rearmost first
+    backdrop: tuple[LayoutObject, ...]
+    caption: tuple[str, ...]  # the labels that are no things
+    unmet: tuple[Statement, ...]
+    ignored: tuple[str, ...]
+    aspect: float
+    night: bool
+    description: Description  # `layout(description=…)` places the same objects again
 
     @classmethod
     def from_message(cls, layout: pb.Layout) -> Self:
@@ -58,6 +96,14 @@ class Layout(Result):
             layout.seed,
             layout.graph,
             layout.version,
+            tuple(map(LayoutObject.from_message, layout.objects[:])),
+            tuple(map(LayoutObject.from_message, layout.backdrop[:])),
+            tuple(layout.caption[:]),
+            tuple(map(Statement.from_message, layout.unmet[:])),
+            tuple(layout.ignored[:]),
+            layout.aspect,
+            layout.night,
+            Description.from_message(layout.description),
         )
 
     def to_svg(self) -> str:
@@ -74,11 +120,12 @@ class Layout(Result):
         """Return the content of a COCO annotations file, for one image of this size in pixels."""
         categories = {label: number for number, label in enumerate(sorted(self.boxes), 1)}
         annotations = []
-        for number, label in enumerate(self.order, 1):
-            xmin, ymin, xmax, ymax = self.boxes[label]
+        for number, each in enumerate(self.objects, 1):
+            xmin, ymin, xmax, ymax = each.box
             bbox = [xmin * width, ymin * height, (xmax - xmin) * width, (ymax - ymin) * height]
-            ids = {"id": number, "image_id": image_id, "category_id": categories[label]}
-            annotations.append(ids | {"bbox": bbox, "area": bbox[2] * bbox[3], "iscrowd": 0})
+            ids = {"id": number, "image_id": image_id, "category_id": categories[each.label]}
+            shape = {"bbox": bbox, "area": bbox[2] * bbox[3], "segmentation": [], "iscrowd": 0}
+            annotations.append(ids | shape)
         return {
             "info": {"description": f"Imagined by Reverie from {self.graph}", "version": self.version},
             "images": [{"id": image_id, "file_name": f"{image_id}.png", "width": width, "height": height}],
@@ -88,8 +135,12 @@ class Layout(Result):
 
     def to_gligen(self) -> dict[str, Any]:
         """Return keyword arguments for a layout-to-image model, as diffusers' GLIGEN pipeline names them."""
+        if len(self.objects) > _GLIGEN_BOXES:
+            raise InvalidArgument(
+                f"GLIGEN takes {_GLIGEN_BOXES} boxes, and this layout has {len(self.objects)}."
+            )
         return {
-            "prompt": ", ".join(self.boxes),
-            "gligen_phrases": list(self.order),
-            "gligen_boxes": [list(self.boxes[label]) for label in self.order],
+            "prompt": ", ".join(dict.fromkeys([*self.boxes, *self.caption])),
+            "gligen_phrases": [f"{each.colour} {each.label}".strip() for each in self.objects],
+            "gligen_boxes": [list(each.box) for each in self.objects],
         }

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
+from reverie.descriptions import Description, Relations, describe
 from reverie.errors import InvalidArgument
 from reverie.layouts import Box
 from reverie.text import quoted
@@ -92,6 +93,10 @@ def imagine_request(
     cues: Labels = (),
     *,
     text: str | None = None,
+    description: Description | None = None,
+    counts: Mapping[str, int] | None = None,
+    relations: Relations | None = None,
+    colours: Mapping[str, str] | None = None,
     graph: str | None = None,
     solver: str | None = None,
     size: int | None = None,
@@ -100,7 +105,9 @@ def imagine_request(
     allow: Labels | None = None,
     sense: int | None = None,
     alternatives: int | None = None,
+    allow_padding: bool | None = None,
     layout: bool | None = None,
+    aspect: float | None = None,
     parameters: Mapping[str, ParameterValue] | None = None,
     **named_parameters: ParameterValue,
 ) -> pb.ImagineRequest:
@@ -114,8 +121,11 @@ def imagine_request(
         sense=sense,
         alternatives=alternatives,
         text=text,
+        allow_padding=allow_padding,
         layout=layout,
+        aspect=aspect,
     )
+    describe(request.description, description, counts, relations, colours)
     add_labels(request.cues, cues, "cues")
     _steer(request, exclude, allow)
     for name, value in {**(parameters or {}), **named_parameters}.items():
@@ -129,15 +139,23 @@ def imagine_request(
 
 
 def layout_request(
-    labels: Labels,
+    labels: Labels = (),
     pinned: Mapping[str, Sequence[float]] | None = None,
     temperature: float = 0,
     seed: int | None = None,
     *,
+    text: str | None = None,
+    description: Description | None = None,
+    counts: Mapping[str, int] | None = None,
+    relations: Relations | None = None,
+    colours: Mapping[str, str] | None = None,
+    aspect: float | None = None,
     method: str | None = None,
     graph: str | None = None,
 ) -> pb.LayOutRequest:
     request = filled(pb.LayOutRequest(), graph=graph, temperature=temperature, seed=seed, method=method)
+    filled(request, text=text, aspect=aspect)
+    describe(request.description, description, counts, relations, colours)
     add_labels(request.labels, labels, "labels")
     add_boxes(request.pinned, pinned, "pinned")
     return request

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+from reverie.descriptions import Description
 from reverie.layouts import Layout
 from reverie.result_base import Listing, Result
 from reverie.values import ParameterValue, read_value
@@ -16,7 +17,7 @@ LONGEST_REPEAT = 4  # how many steps back a compact trace may point
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """A label that a phrase may mean. `how` is exact, synonym, inflection, words, spelling or meaning."""
+    """A label that a phrase may mean. The .proto lists the values of `how`."""
 
     label: str
     images: int
@@ -39,10 +40,12 @@ class Phrase(Result):
 
 @dataclass(frozen=True, repr=False)
 class Phrases(Listing[Phrase]):
-    """The sequence of a text's phrases. `note` says why meaning was not used, if it was not."""
+    """The sequence of a text's phrases, with the description that the text gives."""
 
     phrases: tuple[Phrase, ...]
-    note: str = field(compare=False)
+    note: str = field(compare=False)  # why meaning was not used, if it was not
+    description: Description
+    ignored: tuple[str, ...]  # the words that were not used
 
     def _items(self) -> Sequence[Phrase]:
         return self.phrases
@@ -82,6 +85,7 @@ class Scene(Result):
     rare_cues: tuple[RareCue, ...] = ()
     layout: Layout | None = None
     merit: float | None = None
+    ignored: tuple[str, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -114,6 +118,7 @@ class Scene(Result):
             tuple(RareCue(own.cue, own.cue_images, own.label, own.images) for own in rare) if rare else (),
             Layout.from_message(scene.layout) if has("layout") else None,
             scene.merit if has("merit") else None,
+            tuple(scene.ignored[:]),
         )
 
     def _repr_svg_(self) -> str | None:

@@ -64,6 +64,9 @@ class ImagineRequest(google.protobuf.message.Message):
     ALTERNATIVES_FIELD_NUMBER: builtins.int
     TEXT_FIELD_NUMBER: builtins.int
     LAYOUT_FIELD_NUMBER: builtins.int
+    DESCRIPTION_FIELD_NUMBER: builtins.int
+    ALLOW_PADDING_FIELD_NUMBER: builtins.int
+    ASPECT_FIELD_NUMBER: builtins.int
     graph: builtins.str
     solver: builtins.str
     """Empty for the default solver."""
@@ -78,9 +81,13 @@ class ImagineRequest(google.protobuf.message.Message):
     alternatives: builtins.int
     """Fill Scene.alternatives with up to this many scenes: 1 to 20."""
     text: builtins.str
-    """Words of your own. The best match of each phrase joins the cues."""
+    """Words of your own, which are read as a description."""
     layout: builtins.bool
     """Fill Scene.layout, with the scene's seed, and at the solver's `temperature` if it has one."""
+    allow_padding: builtins.bool
+    """Let the solver imagine mere qualities, two names for one thing, and several places."""
+    aspect: builtins.float
+    """As in LayOutRequest."""
     @property
     def cues(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The labels to start from: at least one unless there is `text`, and fewer than `size`. All are in the scene."""
@@ -97,6 +104,10 @@ class ImagineRequest(google.protobuf.message.Message):
     def allow(self) -> global___LabelList:
         """When present, the only labels to imagine. Unknown ones are listed in Scene.unknown."""
 
+    @property
+    def description(self) -> global___Description:
+        """What else the scene must show. Its labels join the cues, unless the graph lacks them."""
+
     def __init__(
         self,
         *,
@@ -112,11 +123,16 @@ class ImagineRequest(google.protobuf.message.Message):
         alternatives: builtins.int | None = ...,
         text: builtins.str | None = ...,
         layout: builtins.bool = ...,
+        description: global___Description | None = ...,
+        allow_padding: builtins.bool = ...,
+        aspect: builtins.float | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "alternatives", b"alternatives", "seed", b"seed", "sense", b"sense", "size", b"size", "text", b"text"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "alternatives", b"alternatives", "cues", b"cues", "exclude", b"exclude", "graph", b"graph", "layout", b"layout", "parameters", b"parameters", "seed", b"seed", "sense", b"sense", "size", b"size", "solver", b"solver", "text", b"text"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_aspect", b"_aspect", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "alternatives", b"alternatives", "aspect", b"aspect", "description", b"description", "seed", b"seed", "sense", b"sense", "size", b"size", "text", b"text"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_alternatives", b"_alternatives", "_aspect", b"_aspect", "_seed", b"_seed", "_sense", b"_sense", "_size", b"_size", "_text", b"_text", "allow", b"allow", "allow_padding", b"allow_padding", "alternatives", b"alternatives", "aspect", b"aspect", "cues", b"cues", "description", b"description", "exclude", b"exclude", "graph", b"graph", "layout", b"layout", "parameters", b"parameters", "seed", b"seed", "sense", b"sense", "size", b"size", "solver", b"solver", "text", b"text"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_alternatives", b"_alternatives"]) -> typing.Literal["alternatives"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_aspect", b"_aspect"]) -> typing.Literal["aspect"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_seed", b"_seed"]) -> typing.Literal["seed"] | None: ...
     @typing.overload
@@ -127,6 +143,133 @@ class ImagineRequest(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_text", b"_text"]) -> typing.Literal["text"] | None: ...
 
 global___ImagineRequest = ImagineRequest
+
+@typing.final
+class Description(google.protobuf.message.Message):
+    """What a caller asks for. The objects of a label have the ids "cat", "cat#2", "cat#3" and so on.
+    Below, a bare label stands for all its objects, and "cat#1" for the first alone.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class CountsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.int
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.int = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    @typing.final
+    class ColoursEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    @typing.final
+    class KindsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    LABELS_FIELD_NUMBER: builtins.int
+    COUNTS_FIELD_NUMBER: builtins.int
+    RELATIONS_FIELD_NUMBER: builtins.int
+    COLOURS_FIELD_NUMBER: builtins.int
+    KINDS_FIELD_NUMBER: builtins.int
+    ABSENT_FIELD_NUMBER: builtins.int
+    @property
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Labels of the graph, or things of the vocabulary that the graph lacks."""
+
+    @property
+    def counts(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.int]:
+        """Exactly how many objects some labels have."""
+
+    @property
+    def relations(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Statement]: ...
+    @property
+    def colours(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """For the drawing, by label or id: a colour, such as "red"."""
+
+    @property
+    def kinds(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """For the drawing, by label or id: the thing of the vocabulary that it is, such as "woman" for a person."""
+
+    @property
+    def absent(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Labels that must not be imagined."""
+
+    def __init__(
+        self,
+        *,
+        labels: collections.abc.Iterable[builtins.str] | None = ...,
+        counts: collections.abc.Mapping[builtins.str, builtins.int] | None = ...,
+        relations: collections.abc.Iterable[global___Statement] | None = ...,
+        colours: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        kinds: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        absent: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["absent", b"absent", "colours", b"colours", "counts", b"counts", "kinds", b"kinds", "labels", b"labels", "relations", b"relations"]) -> None: ...
+
+global___Description = Description
+
+@typing.final
+class Statement(google.protobuf.message.Message):
+    """Where something must be, as in cat, under, table."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SUBJECT_FIELD_NUMBER: builtins.int
+    RELATION_FIELD_NUMBER: builtins.int
+    OTHERS_FIELD_NUMBER: builtins.int
+    subject: builtins.str
+    relation: builtins.str
+    """"on", "under", "above", "below", "in", "beside", "near", "left of", "right of", "in front of", "behind",
+    "between", "holding", "wearing" or "riding".
+    """
+    @property
+    def others(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """One label or id. "between" takes two, or one label that has several objects."""
+
+    def __init__(
+        self,
+        *,
+        subject: builtins.str = ...,
+        relation: builtins.str = ...,
+        others: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["others", b"others", "relation", b"relation", "subject", b"subject"]) -> None: ...
+
+global___Statement = Statement
 
 @typing.final
 class ImagineResponse(google.protobuf.message.Message):
@@ -203,6 +346,7 @@ class Scene(google.protobuf.message.Message):
     RARE_CUES_FIELD_NUMBER: builtins.int
     LAYOUT_FIELD_NUMBER: builtins.int
     MERIT_FIELD_NUMBER: builtins.int
+    IGNORED_FIELD_NUMBER: builtins.int
     complete: builtins.bool
     """False when too few labels co-occur with the cues to fill the scene."""
     coherence: builtins.float
@@ -253,6 +397,10 @@ class Scene(google.protobuf.message.Message):
     def layout(self) -> global___Layout:
         """When asked for."""
 
+    @property
+    def ignored(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The words of `text` that were not used."""
+
     def __init__(
         self,
         *,
@@ -276,9 +424,10 @@ class Scene(google.protobuf.message.Message):
         rare_cues: collections.abc.Iterable[global___RareCue] | None = ...,
         layout: global___Layout | None = ...,
         merit: builtins.float | None = ...,
+        ignored: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_merit", b"_merit", "_threshold_met", b"_threshold_met", "converged", b"converged", "iterations", b"iterations", "layout", b"layout", "merit", b"merit", "threshold_met", b"threshold_met"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_merit", b"_merit", "_threshold_met", b"_threshold_met", "alternatives", b"alternatives", "coherence", b"coherence", "complete", b"complete", "converged", b"converged", "cues", b"cues", "cues_apart", b"cues_apart", "graph", b"graph", "imagined", b"imagined", "iterations", b"iterations", "layout", b"layout", "merit", b"merit", "parameters", b"parameters", "phrases", b"phrases", "proven_images", b"proven_images", "rare_cues", b"rare_cues", "seed", b"seed", "solver", b"solver", "threshold_met", b"threshold_met", "unknown", b"unknown", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_converged", b"_converged", "_iterations", b"_iterations", "_merit", b"_merit", "_threshold_met", b"_threshold_met", "alternatives", b"alternatives", "coherence", b"coherence", "complete", b"complete", "converged", b"converged", "cues", b"cues", "cues_apart", b"cues_apart", "graph", b"graph", "ignored", b"ignored", "imagined", b"imagined", "iterations", b"iterations", "layout", b"layout", "merit", b"merit", "parameters", b"parameters", "phrases", b"phrases", "proven_images", b"proven_images", "rare_cues", b"rare_cues", "seed", b"seed", "solver", b"solver", "threshold_met", b"threshold_met", "unknown", b"unknown", "version", b"version"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_converged", b"_converged"]) -> typing.Literal["converged"] | None: ...
     @typing.overload
@@ -598,20 +747,29 @@ class LayOutRequest(google.protobuf.message.Message):
     TEMPERATURE_FIELD_NUMBER: builtins.int
     SEED_FIELD_NUMBER: builtins.int
     METHOD_FIELD_NUMBER: builtins.int
+    TEXT_FIELD_NUMBER: builtins.int
+    DESCRIPTION_FIELD_NUMBER: builtins.int
+    ASPECT_FIELD_NUMBER: builtins.int
     graph: builtins.str
     temperature: builtins.float
     """0 gives the typical layout, and 1 draws a plausible one for each seed."""
     seed: builtins.int
     method: builtins.str
     """"relations", the default, or "soilie"."""
+    text: builtins.str
+    """Words of your own, which are read as a description."""
+    aspect: builtins.float
+    """The picture's width over its height, from 0.25 to 4. The default is 4/3."""
     @property
     def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """With those of `pinned`, 1 to 32 labels."""
+        """A repeated label is another object. With those of the other fields, there are 1 to 64 objects."""
 
     @property
     def pinned(self) -> google.protobuf.internal.containers.MessageMap[builtins.str, global___Boxes]:
-        """One fixed box for each of some labels. The rest are placed around them."""
+        """By id, one fixed box for each of some objects. The rest are placed around them."""
 
+    @property
+    def description(self) -> global___Description: ...
     def __init__(
         self,
         *,
@@ -621,10 +779,18 @@ class LayOutRequest(google.protobuf.message.Message):
         temperature: builtins.float = ...,
         seed: builtins.int | None = ...,
         method: builtins.str = ...,
+        text: builtins.str | None = ...,
+        description: global___Description | None = ...,
+        aspect: builtins.float | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_seed", b"_seed", "seed", b"seed"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_seed", b"_seed", "graph", b"graph", "labels", b"labels", "method", b"method", "pinned", b"pinned", "seed", b"seed", "temperature", b"temperature"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_aspect", b"_aspect", "_seed", b"_seed", "_text", b"_text", "aspect", b"aspect", "description", b"description", "seed", b"seed", "text", b"text"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_aspect", b"_aspect", "_seed", b"_seed", "_text", b"_text", "aspect", b"aspect", "description", b"description", "graph", b"graph", "labels", b"labels", "method", b"method", "pinned", b"pinned", "seed", b"seed", "temperature", b"temperature", "text", b"text"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_aspect", b"_aspect"]) -> typing.Literal["aspect"] | None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_seed", b"_seed"]) -> typing.Literal["seed"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_text", b"_text"]) -> typing.Literal["text"] | None: ...
 
 global___LayOutRequest = LayOutRequest
 
@@ -657,15 +823,25 @@ class Layout(google.protobuf.message.Message):
     SEED_FIELD_NUMBER: builtins.int
     GRAPH_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    OBJECTS_FIELD_NUMBER: builtins.int
+    BACKDROP_FIELD_NUMBER: builtins.int
+    CAPTION_FIELD_NUMBER: builtins.int
+    UNMET_FIELD_NUMBER: builtins.int
+    IGNORED_FIELD_NUMBER: builtins.int
+    ASPECT_FIELD_NUMBER: builtins.int
+    NIGHT_FIELD_NUMBER: builtins.int
+    DESCRIPTION_FIELD_NUMBER: builtins.int
     method: builtins.str
     temperature: builtins.float
     seed: builtins.int
     """0 at temperature 0, where it plays no part."""
     graph: builtins.str
     version: builtins.str
+    aspect: builtins.float
+    night: builtins.bool
     @property
     def regions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Region]:
-        """In the order of the labels."""
+        """The next three cover each label's first object only. This one is in the order of the labels."""
 
     @property
     def order(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -673,6 +849,30 @@ class Layout(google.protobuf.message.Message):
 
     @property
     def relations(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Relation]: ...
+    @property
+    def objects(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___LayoutObject]:
+        """Every object, the rearmost first."""
+
+    @property
+    def backdrop(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___LayoutObject]:
+        """Bands of sky, wall, ground and the like, the rearmost first. They cover the picture, and were not imagined."""
+
+    @property
+    def caption(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The labels that are no things, such as a place, a name or a mood."""
+
+    @property
+    def unmet(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Statement]:
+        """The stated relations that could not be shown."""
+
+    @property
+    def ignored(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The words of a LayOutRequest's `text` that were not used."""
+
+    @property
+    def description(self) -> global___Description:
+        """What was laid out, with every count. A LayOutRequest with it gives this layout again."""
+
     def __init__(
         self,
         *,
@@ -684,10 +884,78 @@ class Layout(google.protobuf.message.Message):
         seed: builtins.int = ...,
         graph: builtins.str = ...,
         version: builtins.str = ...,
+        objects: collections.abc.Iterable[global___LayoutObject] | None = ...,
+        backdrop: collections.abc.Iterable[global___LayoutObject] | None = ...,
+        caption: collections.abc.Iterable[builtins.str] | None = ...,
+        unmet: collections.abc.Iterable[global___Statement] | None = ...,
+        ignored: collections.abc.Iterable[builtins.str] | None = ...,
+        aspect: builtins.float = ...,
+        night: builtins.bool = ...,
+        description: global___Description | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["graph", b"graph", "method", b"method", "order", b"order", "regions", b"regions", "relations", b"relations", "seed", b"seed", "temperature", b"temperature", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["description", b"description"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["aspect", b"aspect", "backdrop", b"backdrop", "caption", b"caption", "description", b"description", "graph", b"graph", "ignored", b"ignored", "method", b"method", "night", b"night", "objects", b"objects", "order", b"order", "regions", b"regions", "relations", b"relations", "seed", b"seed", "temperature", b"temperature", "unmet", b"unmet", "version", b"version"]) -> None: ...
 
 global___Layout = Layout
+
+@typing.final
+class LayoutObject(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ID_FIELD_NUMBER: builtins.int
+    LABEL_FIELD_NUMBER: builtins.int
+    BOX_FIELD_NUMBER: builtins.int
+    DEPTH_FIELD_NUMBER: builtins.int
+    DRAWING_FIELD_NUMBER: builtins.int
+    SORT_FIELD_NUMBER: builtins.int
+    COLOUR_FIELD_NUMBER: builtins.int
+    OWNER_FIELD_NUMBER: builtins.int
+    MIRRORED_FIELD_NUMBER: builtins.int
+    PINNED_FIELD_NUMBER: builtins.int
+    ASKED_FIELD_NUMBER: builtins.int
+    FROM_VOCABULARY_FIELD_NUMBER: builtins.int
+    id: builtins.str
+    """"cat", "cat#2" and so on. A label's first object is its largest, unless one is pinned."""
+    label: builtins.str
+    depth: builtins.float
+    """How far away it is, in metres."""
+    drawing: builtins.str
+    """The name of its shape, or empty."""
+    sort: builtins.str
+    """"thing", "stuff", "part" or "worn"."""
+    colour: builtins.str
+    owner: builtins.str
+    """The id of the object that holds it up, wears it or has it as a part, if any."""
+    mirrored: builtins.bool
+    """It faces left."""
+    pinned: builtins.bool
+    asked: builtins.bool
+    """The caller asked for it."""
+    from_vocabulary: builtins.bool
+    """The corpus has too few boxes for its label, so the vocabulary alone gave its size and its support."""
+    @property
+    def box(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """As in Region."""
+
+    def __init__(
+        self,
+        *,
+        id: builtins.str = ...,
+        label: builtins.str = ...,
+        box: collections.abc.Iterable[builtins.float] | None = ...,
+        depth: builtins.float = ...,
+        drawing: builtins.str = ...,
+        sort: builtins.str = ...,
+        colour: builtins.str = ...,
+        owner: builtins.str = ...,
+        mirrored: builtins.bool = ...,
+        pinned: builtins.bool = ...,
+        asked: builtins.bool = ...,
+        from_vocabulary: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["asked", b"asked", "box", b"box", "colour", b"colour", "depth", b"depth", "drawing", b"drawing", "from_vocabulary", b"from_vocabulary", "id", b"id", "label", b"label", "mirrored", b"mirrored", "owner", b"owner", "pinned", b"pinned", "sort", b"sort"]) -> None: ...
+
+global___LayoutObject = LayoutObject
 
 @typing.final
 class Region(google.protobuf.message.Message):
@@ -1086,17 +1354,30 @@ class ResolveResponse(google.protobuf.message.Message):
 
     PHRASES_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
+    DESCRIPTION_FIELD_NUMBER: builtins.int
+    IGNORED_FIELD_NUMBER: builtins.int
     note: builtins.str
     """Why matching by meaning was not used, if it was not."""
     @property
     def phrases(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Phrase]: ...
+    @property
+    def description(self) -> global___Description:
+        """What Imagine and LayOut would make of the text."""
+
+    @property
+    def ignored(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The words that were not used."""
+
     def __init__(
         self,
         *,
         phrases: collections.abc.Iterable[global___Phrase] | None = ...,
         note: builtins.str = ...,
+        description: global___Description | None = ...,
+        ignored: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["note", b"note", "phrases", b"phrases"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["description", b"description"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["description", b"description", "ignored", b"ignored", "note", b"note", "phrases", b"phrases"]) -> None: ...
 
 global___ResolveResponse = ResolveResponse
 
@@ -1135,7 +1416,7 @@ class Match(google.protobuf.message.Message):
     label: builtins.str
     images: builtins.int
     how: builtins.str
-    """"exact", "synonym", "inflection", "words", "spelling" or "meaning"."""
+    """"exact", "synonym", "kind", "inflection", "words", "spelling" or "meaning"."""
     def __init__(
         self,
         *,
@@ -1816,7 +2097,7 @@ class Graph(google.protobuf.message.Message):
     is_default: builtins.bool
     """Whether a request that names no graph gets this one."""
     has_boxes: builtins.bool
-    """Whether any image has a box, which a layout needs."""
+    """Whether any image has a box."""
     observed: builtins.int
     """How many of its images were observed or appended, not loaded."""
     pending: builtins.int

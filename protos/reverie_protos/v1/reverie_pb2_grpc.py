@@ -161,7 +161,7 @@ class ReverieServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def LayOut(self, request, context):
-        """Gives each of some labels a box in a picture.
+        """Places some things in a picture, and adds none.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -196,7 +196,7 @@ class ReverieServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def Resolve(self, request, context):
-        """Finds the phrases of a text, and ranks labels for each.
+        """Reads a text as a description, and ranks labels for each of its phrases.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -61,6 +61,8 @@ def layout(
         placed = lay_out(names, *models, method=method, pinned=pins, temperature=temperature, rng=rng)
         message = pb.Layout(
             order=placed.order,
+            objects=[pb.LayoutObject(id=name, label=name, box=placed.boxes[name]) for name in placed.order],
+            aspect=4 / 3,
             method=method,
             temperature=temperature,
             seed=seed if temperature else 0,
