@@ -44,7 +44,7 @@ class Surprise(Result):
     """How odd some labels are in each other's company, in bits."""
 
     labels: dict[str, float] = field(hash=False)  # the oddest first
-    bits: float
+    bits: float | None  # None where unknown labels leave too little to judge
     unknown: tuple[str, ...]
     graph: str
     version: str
@@ -56,7 +56,8 @@ class Surprise(Result):
 
     @classmethod
     def from_message(cls, found: pb.SurpriseResponse) -> Self:
-        return cls(_weights(found.labels), found.bits, tuple(found.unknown), found.graph, found.version)
+        bits = found.bits if found.HasField("bits") else None
+        return cls(_weights(found.labels), bits, tuple(found.unknown), found.graph, found.version)
 
 
 @dataclass(frozen=True, repr=False)

@@ -18,6 +18,10 @@ def test_an_unknown_label_is_named_with_its_likely_cause(run, command, steering,
     assert words in run.notes
 
 
+def test_unknown_labels_have_no_surprise(run):
+    assert "no answer" in run("surprise", "gnu", "yak", status=1)
+
+
 def test_a_short_scene_blames_the_allow_list(run):
     assert "--allow" in run("imagine", "mouse", "--allow", "cat,cheese")
     assert "comma" in run.notes

@@ -68,7 +68,7 @@ def test_three_images_are_enough(tiny):
 def test_an_empty_graph_expects_nothing():
     with Engine.empty() as engine:
         assert not engine.predict(["a"])
-        assert engine.surprise(["a", "b"]).bits == 0
+        assert engine.surprise(["a", "b"]).bits is None
         assert engine.associations(["a"]).strengths == ((0,),)
 
 
@@ -81,6 +81,12 @@ def test_only_the_intruder_is_odd(demo):
 def test_a_lone_label_is_no_surprise(demo):
     assert (demo.surprise(["sea"]).labels, demo.surprise(["sea"]).bits) == ({"sea": 0}, 0)
     assert (demo.surprise([]).labels, demo.surprise([]).bits) == ({}, 0)
+
+
+@pytest.mark.parametrize("labels", [["gnu"], ["gnu", "yak"], ["sea", "gnu"]])
+def test_unknown_labels_are_not_called_expected(demo, labels):
+    found = demo.surprise(labels)
+    assert found.bits is None and "gnu" in found.unknown
 
 
 def test_strengths_are_the_log_of_the_lift():

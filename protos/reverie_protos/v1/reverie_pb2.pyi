@@ -1246,7 +1246,9 @@ class SurpriseResponse(google.protobuf.message.Message):
     GRAPH_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
     bits: builtins.float
-    """The whole scene's. It compares across scenes of different sizes."""
+    """The whole scene's. It compares across scenes of different sizes. It is absent, since there is no answer,
+    when fewer than two labels are left after passing over the unknown ones.
+    """
     graph: builtins.str
     version: builtins.str
     @property
@@ -1259,12 +1261,14 @@ class SurpriseResponse(google.protobuf.message.Message):
         self,
         *,
         labels: collections.abc.Iterable[global___Weighted] | None = ...,
-        bits: builtins.float = ...,
+        bits: builtins.float | None = ...,
         unknown: collections.abc.Iterable[builtins.str] | None = ...,
         graph: builtins.str = ...,
         version: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["bits", b"bits", "graph", b"graph", "labels", b"labels", "unknown", b"unknown", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_bits", b"_bits", "bits", b"bits"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_bits", b"_bits", "bits", b"bits", "graph", b"graph", "labels", b"labels", "unknown", b"unknown", "version", b"version"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_bits", b"_bits"]) -> typing.Literal["bits"] | None: ...
 
 global___SurpriseResponse = SurpriseResponse
 

@@ -42,7 +42,7 @@ def surprises(graph: Graph, request: pb.SurpriseRequest, call: Call) -> pb.Surpr
         result = surprise(graph.counts(call), _known(found))
     return pb.SurpriseResponse(
         labels=[pb.Weighted(label=graph.labels[index], weight=bits) for index, bits in result.labels.items()],
-        bits=result.bits,
+        bits=None if unknown and len(result.labels) < 2 else result.bits,
         unknown=unknown,
         graph=graph.load.graph,
         version=graph.load.version,
