@@ -11,7 +11,7 @@ ENV HOME=/home/reverie NUMBA_CACHE_DIR=/home/reverie/numba REVERIE_HOME=/state P
 # cache stays writable, whatever --user is given. A new volume at /state takes this folder's owner.
 RUN groupadd --gid 10001 reverie \
     && useradd --uid 10001 --gid 10001 --create-home reverie \
-    && python -c "from reverie_server.serving.warm_up import compile_everything; compile_everything()" \
+    && python -c "from reverie_server.transport.warm_up import compile_everything; compile_everything()" \
     && chmod -R a+rwX /home/reverie \
     && chmod 755 /usr/local/bin/reverie \
     && install -d -o reverie -g reverie /state

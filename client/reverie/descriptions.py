@@ -39,6 +39,7 @@ class Description(Result):
     colours: dict[str, str] = field(default_factory=dict, hash=False)
     kinds: dict[str, str] = field(default_factory=dict, hash=False)  # such as "woman", for a person
     absent: tuple[str, ...] = ()
+    imagined: tuple[str, ...] = ()  # the labels that were not asked for, and give way in a layout
 
     @classmethod
     def from_message(cls, description: pb.Description) -> Self:
@@ -49,6 +50,7 @@ class Description(Result):
             dict(sorted(description.colours.items())),
             dict(sorted(description.kinds.items())),
             tuple(description.absent[:]),
+            tuple(description.imagined[:]),
         )
 
 

@@ -206,6 +206,7 @@ class Description(google.protobuf.message.Message):
     COLOURS_FIELD_NUMBER: builtins.int
     KINDS_FIELD_NUMBER: builtins.int
     ABSENT_FIELD_NUMBER: builtins.int
+    IMAGINED_FIELD_NUMBER: builtins.int
     @property
     def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """Labels of the graph, or things of the vocabulary that the graph lacks."""
@@ -228,6 +229,10 @@ class Description(google.protobuf.message.Message):
     def absent(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """Labels that must not be imagined."""
 
+    @property
+    def imagined(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Those of the labels that were imagined, not asked for. In a layout they give way to the others."""
+
     def __init__(
         self,
         *,
@@ -237,8 +242,9 @@ class Description(google.protobuf.message.Message):
         colours: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
         kinds: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
         absent: collections.abc.Iterable[builtins.str] | None = ...,
+        imagined: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["absent", b"absent", "colours", b"colours", "counts", b"counts", "kinds", b"kinds", "labels", b"labels", "relations", b"relations"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["absent", b"absent", "colours", b"colours", "counts", b"counts", "imagined", b"imagined", "kinds", b"kinds", "labels", b"labels", "relations", b"relations"]) -> None: ...
 
 global___Description = Description
 
@@ -922,7 +928,9 @@ class LayoutObject(google.protobuf.message.Message):
     drawing: builtins.str
     """The name of its shape, or empty."""
     sort: builtins.str
-    """"thing", "stuff", "part" or "worn"."""
+    """"thing", "stuff", "part" or "worn". A label of the caption is a "place", whose box is the whole picture,
+    or a "quality", whose box is a spot at the picture's foot.
+    """
     colour: builtins.str
     owner: builtins.str
     """The id of the object that holds it up, wears it or has it as a part, if any."""
