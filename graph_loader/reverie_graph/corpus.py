@@ -19,6 +19,7 @@ from reverie_graph.readers.finding import find_files
 from reverie_graph.readers.findings import Finding, Probabilities, Terms
 from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.values import BLANK, boxes_in, text_of
+from reverie_graph.rules import LabelRules
 
 __all__ = ["Corpus", "ReadOptions", "Summary", "count_label_sets", "read_corpus"]
 
@@ -34,7 +35,7 @@ class Corpus:
     graph: LabelGraph
     source: str
     summary: Summary = field(default_factory=Summary)
-    has_row_ids: bool = False  # some images came without ids and were numbered, so their ids name nothing
+    row_files: Mapping[str, Path] = field(default_factory=dict)  # those without ids, by their rows' prefix
 
 
 def read_corpus(
@@ -83,7 +84,7 @@ def read_corpus(
             "Every image has every label. If the files also say which labels are absent or unlikely, leave "
             "those out, or name the column that says so with --presence-column."
         )
-    return _announced(Corpus(graph, source, summary, tally.has_row_ids))
+    return _announced(Corpus(graph, source, summary, tally.ids.row_files))
 
 
 def count_label_sets(
@@ -103,7 +104,7 @@ def count_label_sets(
     if not graph.total_images:
         cause = _too_few(summary, options).replace("--min-labels", "min_labels")
         raise CorpusError(f"Nothing is left of the label sets. {cause}")
-    return _announced(Corpus(graph, "Python", summary, tally.has_row_ids))
+    return _announced(Corpus(graph, "Python", summary))
 
 
 def _says_absent(label_set: Mapping[str, object], label: str) -> bool:
@@ -177,7 +178,7 @@ def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:
             "No image has two labels, so there is nothing to imagine. See --label-separator and --id-column."
             + f" {ONE_IMAGE_A_FILE}" * (summary.files.total() > 1)
         )
-    return graph
+    return replace(graph, rules=LabelRules.of(options.merge_labels, options.drop_labels))
 
 
 def _too_few(summary: Summary, options: ReadOptions) -> str:

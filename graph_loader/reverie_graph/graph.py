@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from reverie_graph.rules import LabelRules
+
 BOX_SCALE = 100_000  # an image's width, and its height, in the whole units that boxes are kept in
 
 
@@ -52,6 +54,7 @@ class LabelGraph:
     total_images: int
     images: Images | None  # absent when the source held only probabilities
     synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by label: normalised and sorted
+    rules: LabelRules = field(default_factory=LabelRules)
 
     @classmethod
     def count(

@@ -5,7 +5,6 @@ import random
 
 import pytest
 
-from reverie_graph.corpus import count_label_sets
 from reverie_graph.labels import normalise
 from tests.support.samples import boxes_of, images_of, read, refusal, write
 
@@ -71,7 +70,5 @@ def test_a_later_version_and_a_bad_line_are_named(tmp_path):
 
 
 def test_a_corpus_says_whether_its_ids_are_row_numbers(tmp_path):
-    assert read(write(tmp_path / "t.csv", "tags\ncat;dog\n")).has_row_ids
-    assert not read(write(tmp_path / "t.csv", "id,tags\n1,cat;dog\n")).has_row_ids
-    assert count_label_sets([["cat"]]).has_row_ids
-    assert not count_label_sets({1: ["cat"]}).has_row_ids
+    assert read(write(tmp_path / "t.csv", "tags\ncat;dog\n")).row_files == {"": tmp_path / "t.csv"}
+    assert not read(write(tmp_path / "t.csv", "id,tags\n1,cat;dog\n")).row_files

@@ -6,6 +6,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,7 @@ class ImageIds(dict[str, int]):
         self._earlier: dict[str, int] = {}  # by id: its first image in the files before this one
         self._separated: set[int] = set()
         self.sources: list[Source] = []
+        self.row_files: dict[str, Path] = {}  # those without ids, by their rows' prefix
 
     def start_file(self, source: Source) -> None:
         for name, number in self.items():
@@ -102,22 +104,32 @@ class ImageIds(dict[str, int]):
     def distinct_names(self) -> list[str]:
         """Return the ids by number. Those that several images share gain their file's name."""
         names, uses = self.names, Counter(self.names[number] for number in self._separated)
-        if not (sources := {n: self.source_of(n) for n in sorted(self._separated) if uses[names[n]] > 1}):
-            return names
+        sources = {n: self.source_of(n) for n in sorted(self._separated) if uses[names[n]] > 1}
         with_ids = [names[number] for number, source in sources.items() if source.scope != "rows"]
         apart = "ids met again in another file, and kept apart (see --shared-ids)"
         self._summary.take(Counted(apart, len(with_ids) - len(set(with_ids))))
-        files = {path: path.resolve() for path in {source.file.path for source in sources.values()}}
-        root = os.path.commonpath(list(files.values()))
-        prefixes = {path: os.fsencode(real.relative_to(root).as_posix()) for path, real in files.items()}
-        taken = set(names)
+        prefixes = _prefixes({source.file.path for source in sources.values()})
+        ends = [*(source.start for source in self.sources[1:]), len(names)]
+        for source, end in zip(self.sources, ends, strict=False):
+            if source.scope == "rows":  # a file's rows all have one prefix, by which they are found again
+                self.row_files[prefix := prefixes.get(source.file.path, "")] = source.file.path
+                sources |= dict.fromkeys(range(source.start, end) if prefix else (), source)
+        taken = set(names if sources else ())
         for number, source in sources.items():
-            name = f"{prefixes[source.file.path].decode(errors='replace')}:{names[number]}"
+            name = prefixes[source.file.path] + names[number]
             while name in taken:
                 name += "'"
             taken.add(name)
             names[number] = name
         return names
+
+
+def _prefixes(paths: set[Path]) -> dict[Path, str]:
+    """Return for each file as much of its path as tells it from the others."""
+    files = {path: path.resolve() for path in paths}
+    root = os.path.commonpath(list(files.values())) if files else ""
+    tails = {path: os.fsencode(real.relative_to(root).as_posix()) for path, real in files.items()}
+    return {path: tail.decode(errors="replace") + ":" for path, tail in tails.items()}
 
 
 def _checked(name: str, is_exact: bool) -> str:

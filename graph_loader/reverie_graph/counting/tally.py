@@ -46,7 +46,6 @@ class Tally:
     def __init__(self, options: ReadOptions, summary: Summary) -> None:
         self.ids = ImageIds(options, summary)
         self.vocabulary = Vocabulary(options)
-        self.has_row_ids = False
         self.matrix: Probabilities | None = None  # what a file gave in place of records
         self._options, self._summary = options, summary
         self._images, self._lengths = array("i"), array("i")  # one of each a record
@@ -98,7 +97,6 @@ class Tally:
             self._unchecked = file, len(self._labels)
         self.ids.start_file(Source(file, kind, kind.ids if terms.has_ids else "rows", len(self.ids.names)))
         self.ids.is_exact = self.vocabulary.is_exact = terms.is_exact
-        self.has_row_ids |= not terms.has_ids
 
     def _end_files(self) -> None:
         self._check_labels(0)

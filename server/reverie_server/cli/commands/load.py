@@ -158,7 +158,7 @@ def _append(
         if options.shared_ids != "separate":
             added = store.append(name, images, progress)
     except ChangeRefused:
-        if not corpus.has_row_ids:
+        if not corpus.row_files:
             raise
         options = dataclasses.replace(
             options, shared_ids="separate"
