@@ -36,6 +36,7 @@ class Load:
     synonyms: int = 0
     origin: str = ""  # the id of the user's load, which consolidations pass on
     sequence: int = 0  # of the last change that it holds, or did away with
+    has_counts: bool = False  # its histograms count each label's boxes, as those before format 3 do not
 
     @classmethod
     def of(cls, graph: LabelGraph, *, id: str, name: str, source: str, format: int = 0) -> "Load":
@@ -54,6 +55,7 @@ class Load:
             boxes=len(graph.images.boxes.corners) if graph.images and graph.images.boxes else 0,
             synonyms=sum(map(len, graph.synonyms.values())),
             origin=id,
+            has_counts=True,
         )
 
 

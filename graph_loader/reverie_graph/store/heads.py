@@ -41,6 +41,7 @@ def head_from(load_properties: Mapping[str, Any], log: Mapping[str, Any] | None)
     known = {name: value for name, value in load_properties.items() if isinstance(value, kinds.get(name, ()))}
     load = Load(**{name: kind() for name, kind in kinds.items()} | known)
     load = replace(load, origin=load.origin or load.id, labels_version=load.labels_version or load.version)
+    load = replace(load, has_counts=load.has_counts or not load.boxes)
     if log is None or load.format < 2:  # any log is then an earlier load's
         return Head(load, load.sequence)
     return Head(load, max(load.sequence, log["sequence"]), log["observed"])
