@@ -16,8 +16,8 @@ from tqdm import tqdm
 from reverie_graph.corpus import ReadOptions, read_corpus
 from reverie_graph.graph import LabelGraph
 from reverie_server.evaluation.holders import ImageIndex
+from reverie_server.pairs.counts import PairCounts
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.pool import pool_around
 from reverie_server.pairs.rows import Rows
 from reverie_server.search.answers import answer
 from reverie_server.search.senses import find_senses
@@ -72,11 +72,10 @@ def merged(graph, a, b):
 
 def neighbourhood_of(graph, label):
     """Return a view straight onto the graph's arrays; serving each merged graph would cost far more."""
-    pairs = graph.pair_images
-    bounds = pairs.indptr.astype(np.int64)
-    rows = Rows(bounds[:-1], bounds[1:], pairs.indices.astype(np.int32, copy=False), pairs.data)
-    pool = pool_around(np.array([label], np.int32), rows, graph.label_images, None)
-    return Neighbourhood.of(pool, rows, graph.total_images, mean_p=0.0)
+    rows, ranks = Rows.of(graph.pair_images), np.arange(len(graph.labels), dtype=np.int32)
+    return Neighbourhood.of(
+        PairCounts(graph.label_images, graph.total_images, ranks, lambda _: rows), [label]
+    )
 
 
 def sense_of_each(graph, a, b, neighbourhood, senses):

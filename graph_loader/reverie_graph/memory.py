@@ -10,13 +10,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from reverie_graph.changes import Change, Wanted, id_of, observation_of, planned, recounted
 from reverie_graph.counting.geometry import Geometry, count_geometry
 from reverie_graph.counting.histograms import Histogram
 from reverie_graph.errors import LoadReplaced
 from reverie_graph.graph import Images, LabelGraph
-from reverie_graph.source import Head, Load, Recorded, RowBlock, check_can_learn
+from reverie_graph.source import Head, Load, Recorded, check_can_learn
 
 _SMALL_GRAPH_LINKS = 5000  # recounting so few takes about as long as a write to Neo4j
 _MOST_RETIRED = 1000
@@ -68,10 +69,8 @@ class MemorySource:
         graph = self.recount(load)
         return graph.labels, graph.label_images
 
-    def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
-        rows = self.recount(load).pair_images[indices]
-        parts = np.diff(rows.indptr), rows.indices, rows.data
-        return RowBlock(*(part.astype(np.int32, copy=False) for part in parts))
+    def read_rows(self, load: Load, indices: NDArray[np.int32]) -> sparse.csr_array:
+        return self.recount(load).pair_images[indices]
 
     def read_row_sums(self, load: Load) -> NDArray[np.int64]:
         return self.recount(load).row_sums

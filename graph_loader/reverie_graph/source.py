@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from reverie_graph.changes import Change, Wanted
@@ -84,24 +84,15 @@ class Recorded(NamedTuple):
     head: Head
 
 
-class RowBlock(NamedTuple):
-    """Rows of n(a,b), end to end, in the order asked for. Each row's targets ascend."""
-
-    lengths: NDArray[np.int32]
-    targets: NDArray[np.int32]
-    shared: NDArray[np.int32]
-
-    @classmethod
-    def sorting(
-        cls, lengths: NDArray[np.integer], targets: NDArray[np.integer], shared: NDArray[np.integer]
-    ) -> "RowBlock":
-        """Make a block of rows whose targets are in any order."""
-        order = np.argsort((np.arange(len(lengths)) << 32).repeat(lengths) + targets, kind="stable")
-        return cls(*(column.astype(np.int32) for column in (lengths, targets[order], shared[order])))
-
-    def matrix(self, columns: int) -> sparse.csr_array:
-        bounds = np.concatenate(([0], np.cumsum(self.lengths))).astype(np.int32)
-        return sparse.csr_array((self.shared, self.targets, bounds), (len(self.lengths), columns))
+def sparse_rows(
+    lengths: ArrayLike, targets: NDArray[np.integer], values: NDArray[np.integer], columns: int
+) -> sparse.csr_array:
+    """Return rows that were given end to end, with their targets in any order."""
+    bounds = np.append(0, lengths).cumsum(dtype=np.int32)
+    parts = values.astype(np.int32), targets.astype(np.int32), bounds
+    rows = sparse.csr_array(parts, (len(bounds) - 1, columns))
+    rows.sort_indices()
+    return rows
 
 
 class GraphSource(Protocol):
@@ -113,8 +104,8 @@ class GraphSource(Protocol):
     def read_labels(self, load: Load) -> tuple[Sequence[str], NDArray[np.int32]]:
         """Return the names and n(a), in index order."""
 
-    def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
-        """Return the rows of these distinct labels."""
+    def read_rows(self, load: Load, indices: NDArray[np.int32]) -> sparse.csr_array:
+        """Return n(a,b), with a row for each of these distinct labels, and sorted indices."""
 
     def read_row_sums(self, load: Load) -> NDArray[np.int64]:
         """Return the sum of each label's row, in index order."""

@@ -142,12 +142,13 @@ def test_it_needs_no_rows_but_those_of_its_pool(cues):
     whole = made_up(images=60).around(cues)
     for seed in range(10):
         kept = whole.keeping(np.random.default_rng(seed).random(len(whole.pool)) < 0.7)
-        starts, ends = np.full((2, len(kept.graph_label_images)), -1)
+        starts, ends = np.full((2, len(kept.counts.label_images)), -1)
         starts[kept.members], ends[kept.members] = (
             kept.rows.starts[kept.members],
             kept.rows.ends[kept.members],
         )
-        alone = replace(kept, rows=kept.rows._replace(starts=starts, ends=ends))
+        rows = kept.rows._replace(starts=starts, ends=ends)
+        alone = replace(kept, counts=kept.counts._replace(rows_of=lambda _, rows=rows: rows))
         answers = [next(Evidence().search(view, 5, np.random.default_rng(seed), 5)) for view in (kept, alone)]
         assert same_step(*answers)
 

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reverie_server.pairs.proof import proven_images
+from reverie_server.pairs.measures import proven_images
 
 
 def proven(holds):

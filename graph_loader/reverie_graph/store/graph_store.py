@@ -6,11 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from reverie_graph.changes import Change, Wanted, recounted
 from reverie_graph.counting.histograms import Histogram
 from reverie_graph.graph import Images, LabelGraph
-from reverie_graph.source import CHANGE_SERVED_SECONDS, Head, Load, Recorded, RowBlock
+from reverie_graph.source import CHANGE_SERVED_SECONDS, Head, Load, Recorded
 from reverie_graph.store import log, publication, reader
 from reverie_graph.store.claim import Guard
 from reverie_graph.store.connection import Connection
@@ -53,7 +54,7 @@ class GraphStore:
     def read_labels(self, load: Load) -> tuple[Sequence[str], NDArray[np.int32]]:
         return reader.read_labels(self._connection, load)
 
-    def read_rows(self, load: Load, indices: NDArray[np.int32]) -> RowBlock:
+    def read_rows(self, load: Load, indices: NDArray[np.int32]) -> sparse.csr_array:
         return reader.read_rows(self._connection, load, indices)
 
     def read_row_sums(self, load: Load) -> NDArray[np.int64]:

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from reverie_graph.counting.histograms import Histogram
 from reverie_graph.errors import GraphEdited, LoadReplaced, StoreUnavailable
 from reverie_graph.graph import Boxes, Images, LabelGraph
-from reverie_graph.source import Load, RowBlock
+from reverie_graph.source import Load, sparse_rows
 from reverie_graph.store.boxes import whole_corners
 from reverie_graph.store.connection import Connection, Refused
 from reverie_graph.store.geometry import unpacked
@@ -23,7 +24,6 @@ T = TypeVar("T")
 # A record costs the driver far more than an item in a list, but Neo4j holds a whole record in its heap.
 ROWS_A_RECORD = 128
 NODES_A_RECORD = 4096
-_NO_ROWS = RowBlock(*np.empty((3, 0), np.int32))
 
 _IS_CURRENT = "MATCH (:ReverieGraph {name: $graph, load: $load})"
 
@@ -126,20 +126,24 @@ def read_synonyms(connection: Connection, load: Load) -> dict[str, tuple[str, ..
     return {name: tuple(synonyms) for name, synonyms in zip(*columns, strict=True) if synonyms}
 
 
-def read_rows(connection: Connection, load: Load, indices: NDArray[np.int32]) -> RowBlock:
+def read_rows(connection: Connection, load: Load, indices: NDArray[np.int32]) -> sparse.csr_array:
     asked: list[int] = np.asarray(indices).tolist()
     parts = [asked[start : start + ROWS_A_RECORD] for start in range(0, len(asked), ROWS_A_RECORD)]
     blocks = _read_parts(connection, load, _ROWS, parts, partial(_row_block, load.labels)) if parts else []
-    return RowBlock(*map(np.concatenate, zip(_NO_ROWS, *blocks, strict=True)))
+    return _stacked(blocks, load)
 
 
-def _row_block(labels: int, part: list[int], answer: list[Any]) -> RowBlock | None:
+def _row_block(labels: int, part: list[int], answer: list[Any]) -> sparse.csr_array | None:
     by_index = dict(zip(*answer, strict=True))
     if len(by_index) < len(part):
         return None
     rows = [by_index[index] for index in part]
     shared, targets = np.divmod(np.fromiter(chain.from_iterable(rows), np.int64), labels)
-    return RowBlock.sorting(np.array([len(row) for row in rows]), targets, shared)
+    return sparse_rows([len(row) for row in rows], targets, shared, labels)
+
+
+def _stacked(blocks: Sequence[sparse.csr_array], load: Load) -> sparse.csr_array:
+    return sparse.vstack([sparse.csr_array((0, load.labels), dtype=np.int32), *blocks], format="csr")
 
 
 def images_holding(
@@ -158,7 +162,7 @@ def read_graph(connection: Connection, load: Load) -> LabelGraph:
     blocks = [
         read_rows(connection, load, share) for share in np.array_split(everything, 1 + load.edges // 10**6)
     ]
-    pairs = RowBlock(*map(np.concatenate, zip(*blocks, strict=True))).matrix(load.labels)
+    pairs = _stacked(blocks, load)
     images = read_images(connection, load, boxes=load.boxes > 0) if load.has_images else None
     return _checked(
         LabelGraph(names, label_images, pairs, load.images, images, read_synonyms(connection, load)), load
@@ -180,18 +184,16 @@ def _checked(graph: LabelGraph, load: Load) -> LabelGraph:
 
 def read_images(connection: Connection, load: Load, boxes: bool = False) -> Images:
     ids: list[str] = []
-    blocks, box_counts, corners = [_NO_ROWS], [np.zeros(1, np.int32)], []
+    blocks, box_counts, corners = [], [np.zeros(1, np.int32)], []
     for some_ids, held in _read_ranges(connection, load, _BOXED_IMAGES if boxes else _IMAGES, load.images):
         ids += some_ids
         links = [link for image in held for link in sorted(image)]
         labels = np.array([link[0] for link in links] if boxes else links, np.int32)
-        blocks.append(
-            RowBlock(np.array([len(image) for image in held], np.int32), labels, np.ones_like(labels))
-        )
+        blocks.append(sparse_rows([len(image) for image in held], labels, np.ones_like(labels), load.labels))
         if boxes:
             box_counts.append(np.array([len(link[1]) // 4 for link in links], np.int32))
             corners.append(whole_corners([corner for link in links for corner in link[1]]))
-    has_label = RowBlock(*map(np.concatenate, zip(*blocks, strict=True))).matrix(load.labels)
+    has_label = _stacked(blocks, load)
     bounds = np.cumsum(np.concatenate(box_counts), dtype=np.int32)
     return Images(ids, has_label, Boxes(bounds, np.concatenate(corners)) if boxes else None)
 

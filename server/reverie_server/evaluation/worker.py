@@ -163,7 +163,7 @@ def _imagine(
         neighbourhood = bench.graph.neighbourhood([cue], setting.size)
         step = answers.answer(neighbourhood, solver, setting.size, answers.generator(seed, [name]))
         seconds = time.thread_time() - started
-    coherence, proven = answers.judge(neighbourhood, step.imagined)
+    _, coherence, proven = answers.judged(neighbourhood, step.imagined)
     outcome = step.threshold_met, step.converged, step.iteration
     fact = coherence, seconds, proven, *(NOT_APPLICABLE if value is None else value for value in outcome)
     return [cue, *neighbourhood.members[step.imagined].tolist()], fact

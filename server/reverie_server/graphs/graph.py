@@ -20,7 +20,6 @@ from reverie_server.graphs.lexicons import Wording
 from reverie_server.graphs.names import Names
 from reverie_server.pairs.counts import PairCounts
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.pool import Pool, pool_around
 from reverie_server.pairs.rows import Counts, Indices
 from reverie_server.runtime.call import IN_PROCESS, Call
 from reverie_server.words.lexicon import Lexicon
@@ -93,31 +92,19 @@ class Graph:
                 found.append(index)
         return found
 
-    def pool(self, cues: Sequence[int], call: Call = IN_PROCESS) -> Pool:
-        """Return the labels that co-occur with any of the cues. This needs only the cues' own rows."""
-        indices = np.array(cues, np.int32)
-        ranks = None if self.names.are_sorted else self.names.ranks
-        return pool_around(indices, self.rows.holding(indices, call), self.label_images, ranks)
+    def counts(self, call: Call = IN_PROCESS) -> PairCounts:
+        rows_of, load, names = partial(self.rows.holding, call=call), self.load, self.names
+        return PairCounts(self.label_images, load.images, names.ranks, rows_of, load.mean_p, names.are_sorted)
 
-    def with_rows(self, pool: Pool, call: Call = IN_PROCESS) -> Neighbourhood:
-        rows = self.rows.holding(pool.members, call)
-        return Neighbourhood.of(pool, rows, self.load.images, self.load.mean_p)
+    def pool(self, cues: Sequence[int], call: Call = IN_PROCESS) -> Neighbourhood:
+        """Return the labels that co-occur with any of the cues. Their own rows have yet to be read."""
+        return Neighbourhood.of(self.counts(call), cues)
 
     def neighbourhood(
         self, cues: Sequence[int], size: int = DEFAULT_SIZE, call: Call = IN_PROCESS
     ) -> Neighbourhood:
         """Return what a solver sees of these cues, when nothing steers it."""
-        return self.with_rows(self.pool(cues, call).filling(size), call)
-
-    def view(self, members: Indices, call: Call) -> Neighbourhood:
-        """Return the pair statistics of any labels, as a pool with no cue."""
-        return self.with_rows(
-            Pool(members, 0, np.empty((0, len(members)), np.int32), self.label_images), call
-        )
-
-    def counts(self, call: Call = IN_PROCESS) -> PairCounts:
-        rows_of = partial(self.rows.holding, call=call)
-        return PairCounts(self.label_images, self.load.images, self.names.ranks, rows_of)
+        return self.pool(cues, call).filling(size).read()
 
     def images_holding(self, labels: Sequence[int], limit: int, call: Call) -> tuple[int, list[str]]:
         """Return how many images hold all of these labels, and the first ids."""

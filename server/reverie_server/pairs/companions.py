@@ -27,7 +27,7 @@ def group_companions(around: Neighbourhood, core: Indices, holding: Counts, cue_
     """
     if len(core) < 2 * LEAST_LABELS:
         return []
-    rates = around.graph_label_images[around.members[core]] / around.total_images
+    rates = around.counts.label_images[around.members[core]] / around.total_images
     seen = around.pair_images(core) + PRIOR
     by_chance = np.outer(rates, rates) * around.total_images + PRIOR
     # Bounded, or a series of near copies would bind tighter than the sense that it is in.

@@ -8,7 +8,6 @@ import numpy as np
 from reverie_server.pairs.companions import group_companions
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Counts, Floats, Indices, Mask
-from reverie_server.pairs.tables import count_table
 from reverie_server.pairs.ties import highest
 from reverie_server.pairs.trios import trio
 from reverie_server.runtime.jit import kernel
@@ -71,9 +70,7 @@ class Contexts:
         everywhere meets the labels of every context.
         """
         around, holding, images = self.around, self.holding, self.around.label_images
-        pairs = count_table(
-            around.rows, around.members[places], around.members, len(around.graph_label_images)
-        )
+        pairs = around.counts.between(around.members[places], around.members)
         meetings = _meetings(places, pairs, self.cue_images, holding, images, around.total_images)
         weights = holding[places] / images[places]
         rates: Floats = (weights[:, None] * meetings).sum(axis=0) / (weights @ holding[places] or 1)

@@ -1,40 +1,113 @@
 """All that a solver may know: pair statistics around the cues."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from reverie_server.pairs.pool import Pool
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, count_matrix, cut_down
+from reverie_server.pairs.counts import PairCounts
+from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows
+
+_LARGEST_DENSE = 512  # members, among whom looking up every pair is quicker than copying their rows
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbourhood(Pool):
-    """A pool with the whole row of each member. A solver names a label by its place.
+class Neighbourhood:
+    """The cues, then their pool in name order. A solver names a label by its *position* in that order.
 
-    It is a view of the graph's cached rows, so a solver pays only for the pairs that it looks at.
-    Compiled solvers read `rows` and `graph_label_images` at `members[place]`, and never write to them.
+    It is a view of the graph's counts, so a solver pays only for the pairs that it looks at.
     """
 
-    rows: Rows  # n(a,b), by index in the whole graph
-    total_images: int
-    mean_p: float  # the papers' φ, over the whole graph
+    counts: PairCounts
+    members: Indices  # each position's index in the whole graph, in no order that anything may rely on
+    cues: int  # how many of the members are cues
+    with_cues: Counts  # n(cue, label), with a row for each cue and a column for each position; 0 for itself
 
     @classmethod
-    def of(cls, pool: Pool, rows: Rows, total_images: int, mean_p: float) -> Self:
-        return cls(
-            pool.members, pool.cues, pool.with_cues, pool.graph_label_images, rows, total_images, mean_p
-        )
+    def of(cls, counts: PairCounts, cues: Sequence[int]) -> Self:
+        """Find the labels that co-occur with any cue. This reads only the cues' own rows."""
+        indices = np.array(cues, np.int32)
+        rows = counts.rows_of(indices)
+        if len(cues) == 1 and counts.in_name_order:  # the usual case, whose pool is one row as it stands
+            pool, shared = rows.row(cues[0])
+            with_cue = np.concatenate((np.zeros(1, np.int32), shared))
+            return cls(counts, np.concatenate((indices, pool)), 1, with_cue[None])
+        met = np.zeros(len(counts.label_images), np.bool_)
+        for cue in cues:
+            met[rows.row(cue)[0]] = True
+        met[indices] = False
+        found = np.flatnonzero(met)
+        by_name = found.take(counts.name_ranks.take(found).argsort(kind="stable"))
+        members = np.concatenate((indices, by_name), dtype=np.int32)
+        return cls(counts, members, len(cues), counts.between(indices, members))
 
-    def pair_images(self, places: Indices) -> Counts:
-        """Return the dense n(a,b) among some places, with an empty diagonal."""
-        return count_matrix(self.rows, self.members[places])
+    def __len__(self) -> int:
+        return len(self.members)
 
-    def probabilities(self, places: Indices) -> Floats:
-        """Return P(column | row) among some places, with an empty diagonal."""
-        return np.divide(self.pair_images(places), self.graph_label_images[self.members[places], None])
+    @property
+    def pool(self) -> Indices:
+        """The positions of the labels that may be imagined."""
+        return np.arange(self.cues, len(self.members), dtype=np.int32)
+
+    @property
+    def label_images(self) -> Counts:
+        """n(a) by position."""
+        return self.counts.label_images.take(self.members)
+
+    @property
+    def total_images(self) -> int:
+        return self.counts.total_images
+
+    @property
+    def mean_p(self) -> float:
+        return self.counts.mean_p
+
+    @property
+    def rows(self) -> Rows:
+        """The members' rows, by index in the whole graph, for compiled loops to read."""
+        return self.counts.rows_of(self.members)
+
+    def given_cues(self) -> Floats:
+        """Return P(label | cue) by position, as the mean over the cues."""
+        wholes = self.counts.label_images.take(self.members[: self.cues]) * float(self.cues)
+        given: Floats = (self.with_cues / wholes[:, None]).sum(axis=0)
+        return given
+
+    def pair_images(self, positions: Indices) -> Counts:
+        """Return the dense n(a,b) among some positions, with an empty diagonal."""
+        labels = self.members[positions]
+        return self.counts.between(labels, labels)
+
+    def probabilities(self, positions: Indices) -> Floats:
+        """Return P(column | row) among some positions, with an empty diagonal."""
+        return np.divide(self.pair_images(positions), self.counts.label_images[self.members[positions], None])
 
     def sparse_pairs(self) -> Rows:
-        """Return every n(a,b) among the members, by place."""
-        return cut_down(self.rows, self.members)
+        """Return every n(a,b) among the members, by position."""
+        if len(self) <= _LARGEST_DENSE:
+            return Rows.of(sparse.csr_array(self.counts.between(self.members, self.members)))
+        pairs = self.rows.matrix(self.members)[:, self.members]
+        pairs.sort_indices()
+        return Rows.of(pairs)
+
+    def read(self) -> Self:
+        """Read the members' rows now, so that a search need never wait for one."""
+        return replace(self, counts=self.counts.holding(self.members))
+
+    def keeping(self, wanted: Mask) -> Self:
+        """Return the cues, with the part of the pool that a mask over the pool selects."""
+        kept = np.concatenate((np.arange(self.cues), self.cues + np.flatnonzero(wanted)))
+        return replace(self, members=self.members.take(kept), with_cues=self.with_cues.take(kept, axis=1))
+
+    def permitting(self, permitted: Mask | None) -> Self:
+        """Keep the labels that a mask over the whole graph selects, if there is one."""
+        return self if permitted is None else self.keeping(permitted.take(self.members[self.cues :]))
+
+    def filling(self, size: int) -> Self:
+        """Keep the labels that co-occur with every cue, unless they are too few for a scene of this size."""
+        if self.cues == 1:
+            return self
+        with_all = self.with_cues[:, self.cues :].min(axis=0) > 0
+        return self.keeping(with_all) if self.cues + np.count_nonzero(with_all) >= size else self

@@ -1,9 +1,10 @@
 """Rows of n(a,b) in flat arrays, which compiled loops read in place."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from reverie_server.runtime.jit import kernel, part
 
@@ -12,14 +13,40 @@ Counts = NDArray[np.int32]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+_EDGES_PER_SEARCH = 12  # reading this many edges takes about as long as searching a row for one
+
 
 class Rows(NamedTuple):
-    """Label a's neighbours are `targets[starts[a]:ends[a]]`, ascending, with n(a,b) in `shared`."""
+    """Label a's neighbours are `targets[starts[a]:ends[a]]`, ascending, with n(a,b) in `shared`.
+
+    This is scipy's CSR form, except that a row may lie anywhere or be absent, so a cache can add one.
+    """
 
     starts: NDArray[np.int64]  # negative where the row is not held
     ends: NDArray[np.int64]
     targets: Indices
     shared: Counts
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array) -> Self:
+        bounds = matrix.indptr.astype(np.int64)
+        return cls(bounds[:-1], bounds[1:], matrix.indices.astype(np.int32, copy=False), matrix.data)
+
+    def lengths(self, labels: Indices) -> NDArray[np.int64]:
+        return self.ends[labels] - self.starts[labels]
+
+    def row(self, label: int) -> tuple[Indices, Counts]:
+        """Return a label's neighbours, and its count with each."""
+        span = slice(self.starts[label], self.ends[label])
+        return self.targets[span], self.shared[span]
+
+    def matrix(self, labels: Indices) -> sparse.csr_array:
+        """Return a copy of these labels' rows, with a column for each label of the graph."""
+        spans = [slice(0), *map(slice, self.starts[labels].tolist(), self.ends[labels].tolist())]
+        shared = np.concatenate([self.shared[span] for span in spans])
+        targets = np.concatenate([self.targets[span] for span in spans])
+        bounds = np.append(0, self.lengths(labels)).cumsum(dtype=np.int32)
+        return sparse.csr_array((shared, targets, bounds), (len(labels), len(self.starts)))
 
 
 @part
@@ -33,9 +60,9 @@ def taken(values: Indices, at: Indices) -> Indices:
 
 @part
 def shared_images(rows: Rows, a: int, b: int) -> int:
-    """Return n(a,b), or 0 for a label with itself. Both rows must be held."""
+    """Return n(a,b), or 0 for a label with itself. Row a must be held."""
     starts, ends, targets, shared = rows
-    if ends[a] - starts[a] > ends[b] - starts[b]:
+    if starts[b] >= 0 and ends[b] - starts[b] < ends[a] - starts[a]:
         a, b = b, a
     # Unsigned numbers spare the search a check for negative indices.
     low, length = np.uint64(starts[a]), np.uint64(ends[a] - starts[a])
@@ -51,53 +78,20 @@ def shared_images(rows: Rows, a: int, b: int) -> int:
 
 
 @kernel
-def count_matrix(rows: Rows, labels: Indices) -> Counts:
-    """Return the dense n(a,b) among a few labels, with an empty diagonal."""
-    counts = np.zeros((len(labels), len(labels)), np.int32)
+def count_table(rows: Rows, labels: Indices, others: Indices) -> Counts:
+    """Return n(label, other), with a row for each label. The others need no rows."""
+    starts, ends, targets, shared = rows
+    table, found = np.empty((len(labels), len(others)), np.int32), np.empty(len(others) + 1, np.int32)
+    slots = np.zeros(len(starts), np.int32)  # by index: where in `found` to write; 0 for labels not asked for
+    for j in range(len(others)):
+        slots[others[j]] = j + 1
     for i in range(len(labels)):
-        for j in range(i):
-            counts[i, j] = counts[j, i] = shared_images(rows, labels[i], labels[j])
-    return counts
-
-
-@kernel
-def cut_down(rows: Rows, labels: Indices) -> Rows:
-    """Return the rows of `labels`, keeping only each other, renumbered by place in `labels`."""
-    size = len(labels)
-    place = np.zeros(len(rows.starts) if size > 32 else 0, np.int32)  # counted from 1
-    room = 1
-    for i in range(size):
-        room += min(rows.ends[labels[i]] - rows.starts[labels[i]], size)
-        if len(place):
-            place[labels[i]] = i + 1
-    bounds = np.zeros(size + 1, np.int64)
-    targets, shared = np.zeros(room, np.int32), np.zeros(room, np.int32)
-    used = 0
-    for i in range(size):
-        start, end = rows.starts[labels[i]], rows.ends[labels[i]]
-        # A hub's row is far longer than most pools: searching it then beats scanning it.
-        # Both loops write every entry and keep some, which is quicker than a branch.
-        if len(place) and end - start < 16 * size:
-            for at in range(start, end):
-                found = place[rows.targets[at]]
-                targets[used], shared[used] = found - 1, rows.shared[at]
-                used += found > 0
-            _sort_row(targets, shared, bounds[i], used)
-        else:
-            for j in range(size):
-                count = shared_images(rows, labels[i], labels[j])
-                targets[used], shared[used] = j, count
-                used += count > 0
-        bounds[i + 1] = used
-    return Rows(bounds[:-1], bounds[1:], targets[:used], shared[:used])
-
-
-@part
-def _sort_row(targets: Indices, shared: Counts, start: int, end: int) -> None:
-    # Insertion sort, because only the cues and newly observed labels are out of order.
-    for at in range(start + 1, end):
-        target, count = targets[at], shared[at]
-        while at > start and targets[at - 1] > target:
-            targets[at], shared[at] = targets[at - 1], shared[at - 1]
-            at -= 1
-        targets[at], shared[at] = target, count
+        start, end = starts[labels[i]], ends[labels[i]]
+        is_long = end - start > _EDGES_PER_SEARCH * len(others)
+        for j in range(len(others)):
+            found[j + 1] = shared_images(rows, labels[i], others[j]) if is_long else 0
+        for at in range(np.uint64(start), np.uint64(start if is_long else end)):
+            found[np.uint32(slots[np.uint32(targets[at])])] = shared[at]
+        for j in range(len(others)):
+            table[i, j] = found[slots[others[j]]]
+    return table

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from reverie_server.pairs.counts import PairCounts
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, count_matrix
+from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, count_table
 from reverie_server.runtime.jit import kernel
 
 MOST_LABELS = 1_000  # that a call may give; the service refuses more
@@ -34,7 +34,7 @@ class Scene(NamedTuple):
     @classmethod
     def of(cls, counts: PairCounts, members: Indices) -> Self:
         rows, images = counts.rows_of(members), counts.label_images[members]
-        shared = count_matrix(rows, members)
+        shared = count_table(rows, members, members)
         np.fill_diagonal(shared, images)
         return cls(members, images, shared, counts.total_images + 1, rows)
 

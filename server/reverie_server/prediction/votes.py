@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows
+from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, count_table
 from reverie_server.prediction.regression import Regression
 from reverie_server.prediction.scene import Scene
 from reverie_server.runtime.jit import kernel
@@ -44,7 +44,7 @@ class Votes(NamedTuple):
         """Return the votes beyond chance for each of these labels (a row) from each given one."""
         scene = self.scene
         by_chance = np.outer(label_images[labels], scene.base_rates)
-        return (_shared_with(scene.rows, scene.members, labels) - by_chance) * self.weights
+        return (count_table(scene.rows, scene.members, labels).T - by_chance) * self.weights
 
 
 def _resemblances(scene: Scene) -> Floats:
@@ -65,15 +65,3 @@ def _add_rows(totals: Floats, rows: Rows, labels: Indices, weights: Floats) -> N
         # Unsigned numbers spare the loop a check for negative indices.
         for at in range(np.uint64(starts[label]), np.uint64(ends[label])):
             totals[np.uint32(targets[at])] += weight * shared[at]
-
-
-@kernel
-def _shared_with(rows: Rows, held: Indices, others: Indices) -> Counts:
-    """Return n(other, held), where only the rows of `held` need have been read."""
-    counts = np.zeros((len(others), len(held)), np.int32)
-    for column, label in enumerate(held):
-        start, end = rows.starts[label], rows.ends[label]
-        for row, at in enumerate(start + np.searchsorted(rows.targets[start:end], others)):
-            if at < end and rows.targets[at] == others[row]:
-                counts[row, column] = rows.shared[at]
-    return counts

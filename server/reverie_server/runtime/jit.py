@@ -8,7 +8,7 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -17,12 +17,10 @@ def kernel(function: Function) -> Function:
     Division by zero gives infinity, as in numpy. The copy on disk is renewed only when the kernel's own
     file changes: after editing a loop that other files call, delete their `*.nbi` files, as make does.
     """
-    return _compiled(function, nogil=True)
-
-
-def brief_kernel(function: Function) -> Function:
-    """Compile a loop of a few microseconds. Letting other calls run would cost it a wait to go on."""
-    return _compiled(function, nogil=False)
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no folder is writable, so each process must compile for itself
+        return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def part(function: Function) -> Function:
@@ -33,10 +31,3 @@ def part(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a part as if it were written out in its callers. A call would stop their loops vectorising."""
     return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
-
-
-def _compiled(function: Function, nogil: bool) -> Function:
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=nogil, **_OPTIONS)(function))
-    except RuntimeError:  # no folder is writable, so each process must compile for itself
-        return cast(Function, numba.njit(nogil=nogil, **_OPTIONS)(function))

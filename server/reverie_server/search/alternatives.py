@@ -7,7 +7,7 @@ import numpy as np
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Floats, Mask
 from reverie_server.runtime.call import Call
-from reverie_server.search.answers import answer, judge
+from reverie_server.search.answers import answer, judged
 from reverie_server.search.senses import Sense, find_senses
 from reverie_server.solvers.base import Solver, Step
 
@@ -57,7 +57,7 @@ def alternatives(
     others = list(found.values())[1:]
     merits = [step.merit for step in others]
     if None in merits:
-        merits = [judge(neighbourhood, step.imagined)[0] for step in others]
+        merits = [judged(neighbourhood, step.imagined).coherence for step in others]
     return [first, *(others[at] for at in np.argsort(-np.array(merits, float), kind="stable"))]
 
 

@@ -4,15 +4,12 @@ import hashlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reverie.errors import ReverieError
-from reverie_server.pairs.measures import coherence
+from reverie_server.pairs.measures import Judgement, judge
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.proof import proven_images
-from reverie_server.pairs.rows import Counts, Indices, Rows, count_matrix
+from reverie_server.pairs.rows import Indices
 from reverie_server.runtime.call import IN_PROCESS, Call
-from reverie_server.runtime.jit import brief_kernel
 from reverie_server.solvers.base import Solver, Step, Thresholded
 
 UNTRACED = 2**30
@@ -63,26 +60,8 @@ def checked(last: Step | None, neighbourhood: Neighbourhood, solver: Solver, siz
     raise ReverieError(f"{type(solver).__name__} did not fill the scene with distinct places from the pool.")
 
 
-def judge(neighbourhood: Neighbourhood, imagined: Indices) -> tuple[float, int]:
-    """Return the coherence of the cues with these places, and how many images provably hold them."""
+def judged(neighbourhood: Neighbourhood, imagined: Indices) -> Judgement:
+    """Measure the scene of the cues and these positions."""
     # Sorted, so that rounding does not depend on the order in which a solver lists its labels.
     labels = neighbourhood.members.take([*range(neighbourhood.cues), *sorted(imagined.tolist())])
-    return _judge(*neighbourhood.rows, neighbourhood.graph_label_images, labels)
-
-
-@brief_kernel
-def _judge(
-    starts: NDArray[np.int64],  # numba takes four arrays much faster than a named tuple of them
-    ends: NDArray[np.int64],
-    targets: Indices,
-    shared: Counts,
-    label_images: Counts,
-    labels: Indices,
-) -> tuple[float, int]:
-    pairs = count_matrix(Rows(starts, ends, targets, shared), labels)
-    images, probabilities = np.empty(len(labels), np.int32), np.empty(pairs.shape)
-    for a in range(len(labels)):
-        images[a] = label_images[labels[a]]
-        for b in range(len(labels)):
-            probabilities[a, b] = pairs[a, b] / images[a]
-    return coherence(probabilities), proven_images(pairs, images)
+    return judge(neighbourhood.counts, labels)

@@ -5,14 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reverie.errors import InvalidArgument
-from reverie_graph.source import RowBlock
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server.graphs.cache.row_table import copy_rows
 from reverie_server.graphs.graph import DEFAULT_SIZE, Graph, checked_label
-from reverie_server.pairs.measures import weakest
+from reverie_server.pairs.measures import judge, weakest
 from reverie_server.pairs.rows import Indices
 from reverie_server.runtime.call import Call
-from reverie_server.search.answers import judge
 from reverie_server.service import limits
 from reverie_server.service.scenes import find_cues
 
@@ -28,17 +25,17 @@ def score(graph: Graph, request: pb.ScoreRequest, call: Call) -> pb.ScoreRespons
     if len(indices) < 2:
         raise InvalidArgument("labels must hold at least 2 different labels.", "labels")
     names = [graph.labels[index] for index in indices]
-    view = graph.view(np.array(indices, np.int32), call)
-    probabilities = view.probabilities(view.pool)
+    probabilities, coherence, proven_images = judge(graph.counts(call), np.array(indices, np.int32))
     last_loses = -np.arange(len(names), dtype=np.float64)
     response = pb.ScoreResponse(
         labels=names,
         probabilities=probabilities.ravel().tolist(),
+        coherence=coherence,
+        proven_images=proven_images,
         weakest=names[weakest(probabilities, last_loses, 0)],
         graph=graph.load.graph,
         version=graph.load.version,
     )
-    response.coherence, response.proven_images = judge(view, view.pool)
     for a, b in np.argwhere(np.triu(probabilities == 0, 1)):
         response.missing_pairs.add(labels=(names[a], names[b]))
     if request.images if request.HasField("images") else graph.load.has_images:
@@ -88,35 +85,30 @@ def search(graph: Graph, request: pb.SearchLabelsRequest, call: Call) -> pb.Sear
 def export(graph: Graph, info: pb.Graph, labels: Sequence[str], call: Call) -> Iterator[pb.ExportResponse]:
     """Read all that is needed at once, so that the stream is of one load, and return the stream."""
     if labels:
-        view = graph.neighbourhood(find_cues(graph, labels, call), call=call)
+        members = graph.pool(find_cues(graph, labels, call), call).filling(DEFAULT_SIZE).members
     elif graph.load.edges > limits.MAX_EXPORT_EDGES:
         message = (
             f"A graph of over {limits.MAX_EXPORT_EDGES:,} edges is too large to export whole: give cues."
         )
         raise InvalidArgument(message, "cues")
     else:
-        view = graph.view(graph.existing, call)
+        members = graph.existing
+    rows = graph.rows.holding(members, call)
 
     def messages() -> Iterator[pb.ExportResponse]:
         yield pb.ExportResponse(graph=info)
-        for start in range(0, len(view), _EXPORT_LABELS_A_MESSAGE):
+        for start in range(0, len(members), _EXPORT_LABELS_A_MESSAGE):
             call.pace()
-            yield pb.ExportResponse(labels=_labels(graph, view.members[start:][:_EXPORT_LABELS_A_MESSAGE]))
-        place = np.full(len(graph.label_images), -1, np.int32)
-        place[view.members] = np.arange(len(view))
-        lengths = view.rows.ends[view.members] - view.rows.starts[view.members]
-        bounds = np.flatnonzero(np.diff(np.cumsum(lengths) // _EXPORT_EDGES_A_MESSAGE)) + 1
-        for sources in np.split(view.members, bounds):
+            yield pb.ExportResponse(labels=_labels(graph, members[start:][:_EXPORT_LABELS_A_MESSAGE]))
+        by_name = np.argsort(graph.names.ranks[members])
+        bounds = np.flatnonzero(np.diff(np.cumsum(rows.lengths(members)) // _EXPORT_EDGES_A_MESSAGE)) + 1
+        for sources in np.split(np.arange(len(members)), bounds):
             call.pace()
-            block = copy_rows(view.rows, sources)
-            if not graph.names.are_sorted:
-                by_name = RowBlock.sorting(block.lengths, graph.names.ranks[block.targets], block.shared)
-                block = by_name._replace(targets=graph.names.in_order[by_name.targets])
-            inside = place[block.targets] >= 0
+            edges = rows.matrix(members[sources])[:, members[by_name]].sorted_indices().tocoo()
             yield pb.ExportResponse(
-                sources=np.repeat(place[sources], block.lengths)[inside].tolist(),
-                targets=place[block.targets[inside]].tolist(),
-                images=block.shared[inside].tolist(),
+                sources=sources[edges.row].tolist(),
+                targets=by_name[edges.col].tolist(),
+                images=edges.data.tolist(),
             )
 
     return messages()

@@ -14,7 +14,6 @@ from reverie.results import LONGEST_REPEAT
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.pool import Pool
 from reverie_server.pairs.rows import Indices
 from reverie_server.runtime.call import Call
 from reverie_server.search import answers
@@ -85,7 +84,7 @@ class Imagining:
         scene.cues.extend(self._cues)
         scene.imagined.extend(imagined)
         scene.complete = len(self._cues) + len(imagined) == self._size
-        scene.coherence, scene.proven_images = answers.judge(self._neighbourhood, step.imagined)
+        _, scene.coherence, scene.proven_images = answers.judged(self._neighbourhood, step.imagined)
         if step.threshold_met is not None:
             scene.threshold_met = bool(step.threshold_met)
         if step.converged is not None:
@@ -116,7 +115,7 @@ class Imagining:
         members, imagined = self._neighbourhood.members, np.ascontiguousarray(step.imagined, np.int32)
         message.iteration = step.iteration or 0
         message.imagined.extend(_names(self._graph, members[imagined]))
-        message.coherence = answers.judge(self._neighbourhood, imagined)[0]
+        message.coherence = answers.judged(self._neighbourhood, imagined).coherence
         message.numbers.update(step.numbers)
         for name, place in step.places.items():
             message.labels[name] = self._graph.labels[members[place]]
@@ -142,14 +141,14 @@ def prepare(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> Imag
     asked = _asked(graph, plan, labels, call)
     pool = graph.pool(asked.cues, call)
     if plan.sense:
-        senses = _senses(graph, pool, call)
+        senses = _senses(pool, call)
         pool = senses[limits.within("sense", plan.sense, 1, len(senses)) - 1][2]
     return _steered(asked, pool)
 
 
 def list_senses(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> pb.ListSensesResponse:
     asked, response = _asked(graph, plan, labels, call), pb.ListSensesResponse()
-    for number, (sense, typical, pool) in enumerate(_senses(graph, graph.pool(asked.cues, call), call), 1):
+    for number, (sense, typical, pool) in enumerate(_senses(graph.pool(asked.cues, call), call), 1):
         scene = _steered(asked, pool).scene()
         response.senses.add(number=number, share=sense.share, labels=_names(graph, typical), scene=scene)
     return response
@@ -166,18 +165,18 @@ def _asked(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> _Aske
     return _Asked(graph, plan, cues, understood, call)
 
 
-def _steered(asked: _Asked, pool: Pool) -> Imagining:
+def _steered(asked: _Asked, pool: Neighbourhood) -> Imagining:
     graph, plan, cues, understood, call = asked
     if understood.unwanted:
         pool = pool.keeping(~np.isin(pool.members[pool.cues :], understood.unwanted))
     pool = pool.permitting(plan.steering.on(graph, call).permitted).filling(plan.size(len(cues)))
-    return Imagining(asked, pool if isinstance(pool, Neighbourhood) else graph.with_rows(pool, call))
+    return Imagining(asked, pool.read())
 
 
-def _senses(graph: Graph, pool: Pool, call: Call) -> list[tuple[Sense, Indices, Pool]]:
+def _senses(pool: Neighbourhood, call: Call) -> list[tuple[Sense, Indices, Neighbourhood]]:
     """Return each sense, with its typical labels and the pool of its scenes."""
     # Neither the size nor the steering is heeded, so that a sense keeps its number.
-    around = graph.with_rows(pool.filling(pool.cues + DEFAULT_SIZE - 1), call)
+    around = pool.filling(pool.cues + DEFAULT_SIZE - 1).read()
     with call.working_on(find_senses, len(around).bit_length()):
         senses = find_senses(around)
     return [

@@ -7,7 +7,6 @@ from reverie.errors import NotFound
 from reverie.text import quoted
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import Graph
-from reverie_server.pairs.rows import count_matrix
 from reverie_server.runtime.call import Call
 from reverie_server.service import limits
 from reverie_server.words.cues import choose
@@ -36,7 +35,7 @@ def resolve(graph: Graph, request: pb.ResolveRequest, call: Call) -> pb.ResolveR
 
 def understand(graph: Graph, text: str, call: Call) -> Understood:
     phrases = _phrases(graph, text, _MATCHES, call)
-    choices = choose(phrases, lambda labels: count_matrix(graph.rows.holding(labels, call), labels))
+    choices = choose(phrases, lambda labels: graph.counts(call).between(labels, labels))
     messages = []
     for phrase in phrases:
         taken = [choice.match for choice in choices if choice.phrase == phrase.text]

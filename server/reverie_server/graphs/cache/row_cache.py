@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
+from scipy import sparse
 
 from reverie_graph.errors import LoadReplaced
-from reverie_graph.source import RowBlock
-from reverie_server.graphs.cache.row_table import RowTable, copy_rows
+from reverie_server.graphs.cache.row_table import RowTable
 from reverie_server.graphs.cache.stored import Stored
 from reverie_server.graphs.learning.backlog import Backlog
 from reverie_server.graphs.reads import Reads
@@ -46,9 +46,9 @@ class RowCache:
     def edges(self) -> int:
         return sum(shelf.newest.table.filled for shelf in tuple(self.shelves))
 
-    def keep(self, shelf: "Shelf", indices: Indices, block: RowBlock) -> None:
+    def keep(self, shelf: "Shelf", indices: Indices, block: sparse.csr_array) -> None:
         """Under the lock, add rows to a graph's newest table, if they can be made to fit."""
-        edges, rows = len(block.targets), shelf.newest
+        edges, rows = block.nnz, shelf.newest
         if shelf not in self.shelves or edges > self.budget_edges:
             return
         if self.edges + edges > self.budget_edges:
@@ -81,7 +81,7 @@ class Shelf:
     def __init__(self, cache: RowCache) -> None:
         self.cache = cache
         self.token = object()  # stands for it among the cached models, which must not keep its rows alive
-        self.reading: dict[int, Future[tuple[Stored, Indices, RowBlock]]] = {}
+        self.reading: dict[int, Future[tuple[Stored, Indices, sparse.csr_array]]] = {}
 
     def close(self) -> None:
         """Leave the cache. Calls that are under way still get their rows."""
@@ -107,7 +107,9 @@ class GraphRows:
             cache.shelves.add(shelf)
         return shelf.newest
 
-    def succeeded(self, stored: Stored, backlog: Backlog, changed: Indices, block: RowBlock) -> "GraphRows":
+    def succeeded(
+        self, stored: Stored, backlog: Backlog, changed: Indices, block: sparse.csr_array
+    ) -> "GraphRows":
         """Return the rows of the next content, in which only these rows differ."""
         shelf = self.shelf
         with shelf.cache.lock:
@@ -138,23 +140,19 @@ class GraphRows:
         if any(stored is not self.stored for stored, _, _ in arrived):
             raise LoadReplaced(f"Graph {self.stored.load.graph!r} was consolidated while it was being read.")
         held = np.setdiff1d(indices, missing)
-        parts = [(held, copy_rows(table.rows, held)), *(self._own(some, block) for _, some, block in arrived)]
+        parts = [(held, table.rows.matrix(held)), *(self._own(some, block) for _, some, block in arrived)]
         return RowTable.of(self.backlog.labels, parts).rows
 
     def _own(
-        self, indices: Indices, block: RowBlock, wanted: np.ndarray | None = None
-    ) -> tuple[Indices, RowBlock]:
+        self, indices: Indices, block: sparse.csr_array, wanted: np.ndarray | None = None
+    ) -> tuple[Indices, sparse.csr_array]:
         """Return stored rows as they are in this content, less any labels that only a later one has."""
         wanted = indices < self.backlog.labels if wanted is None else wanted
         if not wanted.all():
-            edges = wanted.repeat(block.lengths)
-            indices, block = (
-                indices[wanted],
-                RowBlock(block.lengths[wanted], block.targets[edges], block.shared[edges]),
-            )
+            indices, block = indices[wanted], block[wanted]
         return indices, self.backlog.added_to(indices, block)
 
-    def _fetch(self, indices: Indices) -> tuple[Stored, Indices, RowBlock]:
+    def _fetch(self, indices: Indices) -> tuple[Stored, Indices, sparse.csr_array]:
         shelf = self.shelf
         try:
             block = self.stored.read_rows(indices)

@@ -5,10 +5,9 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from reverie_graph.source import RowBlock
 from reverie_server.pairs.rows import Indices, Rows
-from reverie_server.runtime.jit import brief_kernel, kernel
 
 
 @dataclass
@@ -25,8 +24,8 @@ class RowTable:
         return cls(rows, np.zeros(labels, np.int64))
 
     @classmethod
-    def of(cls, labels: int, parts: list[tuple[Indices, RowBlock]]) -> Self:
-        table = cls.empty(labels, sum(len(block.targets) for _, block in parts))
+    def of(cls, labels: int, parts: list[tuple[Indices, sparse.csr_array]]) -> Self:
+        table = cls.empty(labels, sum(block.nnz for _, block in parts))
         for indices, block in parts:
             table.add(indices, block)
         return table
@@ -40,15 +39,16 @@ class RowTable:
 
     def touch(self, indices: Indices, now: int) -> bool:
         """Mark these rows as used, and say whether all are held."""
-        return _touch(self.rows.starts, self.used, indices, now)
+        self.used.put(indices, now)
+        return bool(self.rows.starts.take(indices).min(initial=0) >= 0)
 
-    def add(self, indices: Indices, block: RowBlock) -> None:
-        end = self.filled + len(block.targets)
-        self.rows.targets[self.filled : end] = block.targets
-        self.rows.shared[self.filled : end] = block.shared
-        ends = self.filled + np.cumsum(block.lengths, dtype=np.int64)
-        self.rows.ends[indices] = ends
-        self.rows.starts[indices] = ends - block.lengths  # last, since this is what shows a row
+    def add(self, indices: Indices, block: sparse.csr_array) -> None:
+        end = self.filled + block.nnz
+        self.rows.targets[self.filled : end] = block.indices
+        self.rows.shared[self.filled : end] = block.data
+        bounds = self.filled + block.indptr.astype(np.int64)
+        self.rows.ends[indices] = bounds[1:]
+        self.rows.starts[indices] = bounds[:-1]  # last, since this is what shows a row
         self.filled = end
 
     def without(self, indices: Indices, labels: int) -> "RowTable":
@@ -65,30 +65,5 @@ class RowTable:
         table.used = self.used
         kept = np.flatnonzero(wanted & (self.rows.starts >= 0)).astype(np.int32)
         for some in np.array_split(kept, 16):  # a piece at a time, because copying needs room of its own
-            table.add(some, copy_rows(self.rows, some))
+            table.add(some, self.rows.matrix(some))
         return table
-
-
-def copy_rows(rows: Rows, indices: Indices) -> RowBlock:
-    lengths = (rows.ends[indices] - rows.starts[indices]).astype(np.int32)
-    block = RowBlock(lengths, np.empty(lengths.sum(), np.int32), np.empty(lengths.sum(), np.int32))
-    _copy(rows, indices, block.targets, block.shared)
-    return block
-
-
-@kernel
-def _copy(rows: Rows, indices: Indices, targets: Indices, shared: Indices) -> None:
-    to = 0
-    for index in indices:
-        for at in range(rows.starts[index], rows.ends[index]):
-            targets[to], shared[to] = rows.targets[at], rows.shared[at]
-            to += 1
-
-
-@brief_kernel
-def _touch(starts: NDArray[np.int64], used: NDArray[np.int64], indices: Indices, now: int) -> bool:
-    held = True
-    for index in indices:
-        used[index] = now
-        held &= starts[index] >= 0
-    return held

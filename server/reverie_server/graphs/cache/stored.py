@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from reverie_graph.counting.histograms import EMPTY, Histogram
 from reverie_graph.errors import GraphEdited
-from reverie_graph.source import GraphSource, Load, RowBlock
+from reverie_graph.source import GraphSource, Load, sparse_rows
 from reverie_server.pairs.rows import Counts, Indices
 
 
@@ -25,18 +26,15 @@ class Stored:
         """Return the load's own number for each of these labels, or -1 where it lacks the label."""
         return self._numbers.take(indices, mode="clip")
 
-    def read_rows(self, indices: Indices) -> RowBlock:
+    def read_rows(self, indices: Indices) -> sparse.csr_array:
         numbers = self.numbers(indices)
         present = numbers[numbers >= 0]
-        block = self.source.read_rows(self.load, present)
-        most = np.minimum(self.label_images[present].repeat(block.lengths), self.label_images[block.targets])
-        if not ((block.shared > 0) & (block.shared <= most)).all():
+        block, lengths = self.source.read_rows(self.load, present), np.zeros(len(indices), np.int32)
+        lengths[numbers >= 0] = np.diff(block.indptr)
+        most = np.minimum(self.label_images[numbers.repeat(lengths)], self.label_images[block.indices])
+        if not ((block.data > 0) & (block.data <= most)).all():
             raise GraphEdited(self.load.graph, "two labels share more images than one of them has")
-        lengths = np.zeros(len(indices), np.int32)
-        lengths[numbers >= 0] = block.lengths
-        if self.keeps_order:
-            return block._replace(lengths=lengths)
-        return RowBlock.sorting(lengths, self.indices[block.targets], block.shared)
+        return sparse_rows(lengths, self.indices[block.indices], block.data, len(self._numbers) - 1)
 
     def read_histograms(self, pairs: Sequence[tuple[int, int]]) -> list[Histogram]:
         numbers = self.numbers(np.array(pairs, np.int32)).tolist()
@@ -53,10 +51,6 @@ class Stored:
         return (
             self.source.images_holding(self.load, numbers.tolist(), limit) if numbers.min() >= 0 else (0, [])
         )
-
-    @cached_property
-    def keeps_order(self) -> bool:
-        return np.array_equal(self.indices, np.arange(len(self.indices)))
 
     @cached_property
     def _numbers(self) -> Indices:

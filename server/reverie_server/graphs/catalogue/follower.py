@@ -8,9 +8,8 @@ from functools import partial
 
 from reverie_graph.errors import GraphEdited, LoadReplaced
 from reverie_graph.graph import LabelGraph
-from reverie_graph.source import GraphSource, Head, Recorded, RowBlock
+from reverie_graph.source import GraphSource, Head, Recorded
 from reverie_server.graphs.cache.row_cache import RowCache
-from reverie_server.graphs.cache.row_table import copy_rows
 from reverie_server.graphs.graph import Graph
 from reverie_server.graphs.learning.update import learnt, rebased
 from reverie_server.runtime.call import IN_PROCESS, Call
@@ -83,11 +82,10 @@ class Follower:
             return
         graph = self.content(call)
         stored, load = graph.rows.stored, graph.rows.stored.load
-        rows = copy_rows(graph.rows.holding(stored.indices, call), stored.indices)
-        rows = graph.rows.backlog.undone().added_to(stored.indices, rows)
-        if not stored.keeps_order:
-            rows = RowBlock.sorting(rows.lengths, stored.numbers(rows.targets), rows.shared)
-        labels, pairs = [graph.labels[index] for index in stored.indices.tolist()], rows.matrix(load.labels)
+        rows = graph.rows.holding(stored.indices, call).matrix(stored.indices)
+        pairs = graph.rows.backlog.undone().added_to(stored.indices, rows)[:, stored.indices]
+        pairs.sort_indices()
+        labels = [graph.labels[index] for index in stored.indices.tolist()]
         read = partial(self._source.read_images, load)
         images = graph.ask("whole", read, call, patient=True) if load.has_images else None
         whole = LabelGraph(labels, stored.label_images, pairs, load.images, images)

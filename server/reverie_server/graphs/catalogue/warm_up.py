@@ -38,7 +38,7 @@ def read_all(follower: Follower, stop: threading.Event) -> None:
         indices, newest = missing[done : done + count], graph.rows.shelf.newest
         rows = newest.holding(indices, IN_PROCESS)
         done += count
-        length = (rows.ends[indices] - rows.starts[indices]).mean()
+        length = rows.lengths(indices).mean()
         count = max(1, min(2 * count, int(_EDGES_A_READ / (1 + length))))
 
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from reverie_graph.changes import Change
-from reverie_graph.source import RowBlock
-from reverie_server.graphs.learning.recount import Links, recounted_rows
+from reverie_graph.source import sparse_rows
 from reverie_server.pairs.rows import Indices
 
 
@@ -57,20 +57,33 @@ class Backlog:
     @cached_property
     def label_images(self) -> Indices:
         """What it adds to each n(a)."""
-        return np.bincount(self._links.labels, self._links.signs, self.labels).astype(np.int32)
+        return np.bincount(self._signs.indices, self._signs.data, self.labels).astype(np.int32)
 
-    def added_to(self, indices: Indices, block: RowBlock) -> RowBlock:
-        """Return these labels' rows as the changes leave them."""
-        return recounted_rows(indices, block, self._links, self.labels) if self.length else block
+    def added_to(self, indices: Indices, block: sparse.csr_array) -> sparse.csr_array:
+        """Return these labels' rows as the changes leave them. The block may lack the newer columns."""
+        if not self.length:
+            return block
+        gained = self._changes_of[indices] @ self._signs
+        gained.data[gained.indices == indices.repeat(np.diff(gained.indptr))] = 0  # a label with itself
+        gained.sort_indices()
+        return sparse.csr_array((block.data, block.indices, block.indptr), gained.shape) + gained
 
     def holding(self, indices: Sequence[int]) -> list[Change]:
         """Return, in order, the changes whose images have all of these labels."""
         if not self.length:
             return []
-        held = np.bincount(self._links.changes[np.isin(self._links.labels, indices)])
+        held = np.bincount(self._changes_of[indices].indices)
         return [self.log[at].change for at in np.flatnonzero(held == len(indices))]
 
     @cached_property
-    def _links(self) -> Links:
+    def _signs(self) -> sparse.csr_array:
+        """Changes by labels: 1 for a label of an observed image, and -1 for one of a forgotten image."""
         entries = self.entries
-        return Links.of([entry.indices for entry in entries], [entry.change.sign for entry in entries])
+        lengths = [len(entry.indices) for entry in entries]
+        labels = np.concatenate([np.empty(0, np.int32), *(entry.indices for entry in entries)])
+        signs = np.repeat([entry.change.sign for entry in entries], lengths)
+        return sparse_rows(lengths, labels, signs, self.labels)
+
+    @cached_property
+    def _changes_of(self) -> sparse.csr_array:
+        return abs(self._signs).T.tocsr()

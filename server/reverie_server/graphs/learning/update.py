@@ -8,19 +8,17 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from reverie_graph.changes import Change
 from reverie_graph.graph import mean_p
-from reverie_graph.source import Load, RowBlock
-from reverie_server.graphs.cache.row_table import copy_rows
+from reverie_graph.source import Load
 from reverie_server.graphs.cache.stored import Stored
 from reverie_server.graphs.graph import Graph
 from reverie_server.graphs.learning.backlog import Backlog, Entry
 from reverie_server.runtime.call import IN_PROCESS
 
 Number = TypeVar("Number", bound=np.integer)
-
-_NO_ROWS = RowBlock(*np.empty((3, 0), np.int32))
 
 
 def learnt(graph: Graph, changes: Sequence[Change]) -> Graph:
@@ -34,15 +32,16 @@ def learnt(graph: Graph, changes: Sequence[Change]) -> Graph:
 
     changed = np.unique(np.concatenate(indices))
     old = changed[changed < known]
-    before = copy_rows(graph.rows.holding(old, IN_PROCESS), old)
-    after = new.added_to(changed, before._replace(lengths=_padded(before.lengths, len(changed))))
+    before = graph.rows.holding(old, IN_PROCESS).matrix(old)
+    before.resize(len(changed), labels)
+    after = new.added_to(changed, before)
     label_images = _padded(graph.label_images, labels) + new.label_images
     row_sums = _padded(_row_sums(graph), labels)
     for change, held in zip(changes, indices, strict=True):
         row_sums[held] += change.sign * (len(held) - 1)
 
     stored, backlog = graph.rows.stored, graph.rows.backlog.followed_by(new)
-    edges = graph.load.edges + len(after.targets) - len(before.targets)
+    edges = graph.load.edges + after.nnz - before.nnz
     existing = names.in_order[label_images.take(names.in_order) > 0]
     load = replace(
         graph.load,
@@ -85,7 +84,7 @@ def rebased(graph: Graph, load: Load) -> Graph | None:
     if not agrees or is_cluttered or load.synonyms != old.stored.load.synonyms:
         return None
     stored = Stored(old.stored.source, load, indices, label_images[indices])
-    rows = old.succeeded(stored, backlog, indices[:0], _NO_ROWS)
+    rows = old.succeeded(stored, backlog, indices[:0], sparse.csr_array((0, 0), dtype=np.int32))
     return replace(graph, load=replace(graph.load, version=_version(load, backlog)), rows=rows)
 
 
@@ -109,9 +108,7 @@ def _row_sums(graph: Graph) -> NDArray[np.int64]:
     table, stored = graph.rows.table, graph.rows.stored
     if len(table.lacking(stored.indices)):
         return graph.ask("labels", partial(stored.source.read_row_sums, stored.load), IN_PROCESS)
-    return np.asarray(
-        copy_rows(table.rows, stored.indices).matrix(stored.load.labels).sum(axis=1, dtype=np.int64)
-    )
+    return np.asarray(table.rows.matrix(stored.indices).sum(axis=1, dtype=np.int64))
 
 
 def _padded(counts: NDArray[Number], length: int) -> NDArray[Number]:

@@ -68,7 +68,13 @@ class Evidence:
         return next(tried for tried in tries if tried[1][-1, CHANCE] >= plausible * history[-1, CHANCE])
 
     def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
-        counts = around.rows, around.graph_label_images, around.total_images, around.members, around.with_cues
+        counts = (
+            around.rows,
+            around.counts.label_images,
+            around.total_images,
+            around.members,
+            around.with_cues,
+        )
         weights = Weights.of(float(self.distinctiveness), float(self.caution), size)
         length = min(max(self.shortlist, 2 * size), len(around) - around.cues)
         return choose(*counts, weights, size, length, rng.random(len(around)))

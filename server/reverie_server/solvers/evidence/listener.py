@@ -10,8 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.pairs.rows import Counts, Indices, taken
-from reverie_server.pairs.tables import UNREAD, count_table
+from reverie_server.pairs.rows import Counts, Indices, count_table, taken
 from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
 
@@ -19,7 +18,6 @@ RIVALS_PER_LABEL = 12  # of the shortlist
 MOST_RIVALS = 384
 LEAST_IMAGES = 4  # a listener would not think of a rarer label
 LONGEST_ROW = 1500  # to read in search of rivals: a label that meets more says little about which they are
-COMMONPLACE = 20_000  # a label that meets more others than this is taken to go with every rival as with c
 UNIT = 32  # margins are whole numbers of 1/32, so that their sums are the same in any order
 DOUBT = 40  # a rival that leads by this many units counts as one, and one that trails by as many as none
 _POINTS = 251  # the most that one label gives a rival
@@ -87,14 +85,14 @@ def _meet_rivals(facts: Facts, places: Indices) -> tuple[Indices, Counts]:
 def rival_margins(facts: Facts, places: Indices, rivals: Indices) -> Margins:
     """Return log(P(label | rival) / P(label | c)), with a row for each label and a column for each rival."""
     labels = taken(facts.members, places)
-    both = count_table(facts.rows, labels, rivals, COMMONPLACE)
+    both = count_table(facts.rows, labels, rivals)
     margins, images = np.zeros(both.shape, np.int16), taken(facts.graph_images, rivals)
     for b in range(len(facts.with_cues) - 1, len(labels)):  # the other cues are given, so they tell nothing
         label, rate = labels[b], np.float32(math.exp(facts.rate[places[b]]))
         prior = np.float32(PRIOR_IMAGES * facts.images[places[b]] / facts.total)
         for r in range(len(rivals)):
             ratio = (np.float32(both[b, r]) + prior) / (np.float32(images[r] + int(PRIOR_IMAGES)) * rate)
-            margin = 0 if both[b, r] == UNREAD else np.int32(np.float32(UNIT) * _rough_log(ratio))
+            margin = np.int32(np.float32(UNIT) * _rough_log(ratio))
             margins[b, r] = _NO_GUESS if rivals[r] == label else margin
     return margins
 

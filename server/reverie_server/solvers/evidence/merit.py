@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from reverie_server.pairs.rows import Counts, Floats, Indices, count_matrix, taken
+from reverie_server.pairs.rows import Counts, Floats, Indices, count_table, taken
 from reverie_server.pairs.trios import trio
 from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.facts import PRIOR_IMAGES, Facts
@@ -60,7 +60,8 @@ def find_terms(facts: Facts, places: Indices, weights: Weights) -> Terms:
     """Work out the terms of a shortlist."""
     images, rates, appeals, total = facts.images, facts.rate, facts.appeal, facts.total
     c, with_cue = images[facts.rarest], facts.with_cues[facts.rarest]
-    counts = count_matrix(facts.rows, taken(facts.members, places))
+    indices = taken(facts.members, places)
+    counts = count_table(facts.rows, indices, indices)
     count = len(places)
     alone, labels, pairs = np.empty(3), np.empty((count, 3)), np.empty((count, count, 3))
     missing, missing_beside = np.empty(count, np.int32), np.empty((count, count), np.int32)

@@ -24,7 +24,7 @@ class Buffer(NamedTuple):
 
 def empty_buffer(neighbourhood: Neighbourhood, size: int, priorities: Floats) -> Buffer:
     scene = np.zeros(size, np.int32), np.zeros((size, size)), np.zeros(size)
-    counts = neighbourhood.members, neighbourhood.graph_label_images, neighbourhood.rows
+    counts = neighbourhood.members, neighbourhood.counts.label_images, neighbourhood.rows
     return Buffer(*scene, neighbourhood.cues, priorities, *counts)
 
 

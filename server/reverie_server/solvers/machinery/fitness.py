@@ -17,7 +17,7 @@ class Fitness:
 
     def __init__(self, neighbourhood: Neighbourhood, size: int, repeat_penalty: float) -> None:
         places, self._cues, ordered = len(neighbourhood), neighbourhood.cues, size * (size - 1)
-        self._pairs = neighbourhood.rows, neighbourhood.graph_label_images, neighbourhood.members, ordered
+        self._pairs = neighbourhood.rows, neighbourhood.counts.label_images, neighbourhood.members, ordered
         self._repeat = -2 * repeat_penalty / ordered
         self._known = np.full((places, places) if places <= _LARGEST_TABLE else (0, 0), np.nan)
         self._with_cues = sum((_links_of(self._pairs, cue) for cue in range(self._cues)), np.zeros(places))
