@@ -18,7 +18,7 @@ ORDERS: dict[str, NDArray[np.float64]] = {
     "yxyx": np.eye(4)[[1, 0, 3, 2]],
     "yyxx": np.eye(4)[[1, 3, 0, 2]],
 }
-UNITS = ("pixels", "fractions", "percent")
+UNITS = {"pixels": None, "fractions": 1, "percent": 100, "thousandths": 1000}  # how many span an image
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class BoxForm:
 
     order: str | None = None  # in ORDERS
     units: str | None = None  # in UNITS
-    is_certain: bool = False  # the format allows nothing else, so the user's option does not apply
+    is_certain: bool = False  # the format allows nothing else, so the user's option changes none of this
 
     @classmethod
     def named(cls, option: str) -> Self:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.support.samples import boxes_of, images_of, read, refusal, write
@@ -54,6 +55,26 @@ def test_every_label_keeps_its_box(name):
         corpus = read(path, image_sizes="640x480")
     assert {image: set(own) for image, own in boxes_of(corpus).items()} == images_of(corpus)
     assert not [what for what in corpus.summary.counts if "boxes" in what]
+
+
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in CASES.glob("*/expected-boxes.json")))
+def test_each_box_is_where_it_was_drawn(name):
+    expected = json.loads((CASES / name / "expected-boxes.json").read_text())
+    corpus = read(case(name)[0])
+    found = [
+        {label: np.round(own, 3).tolist() for label, own in image.items()}
+        for image in boxes_of(corpus).values()
+    ]
+    assert (found, corpus.summary.warnings) == (expected, [])
+
+
+def test_swapped_sizes_without_the_pictures_give_no_box_and_say_why(tmp_path):
+    path, images = case("coco-size-swapped")
+    alone = write(tmp_path / "set" / path.name, path.read_text())
+    corpus = read(alone)
+    assert (label_sets(corpus), boxes_of(corpus)) == (images, {})
+    assert "width and height are swapped" in corpus.summary.warnings[0]
+    assert boxes_of(read(alone, image_sizes=path.parent / "images")) == boxes_of(read(path))
 
 
 def test_the_advice_of_the_refusals_leads_to_the_images(tmp_path):

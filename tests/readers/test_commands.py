@@ -58,6 +58,20 @@ def test_label_lists_and_escape_codes(reverie, tmp_path):
     assert "\x1b" not in out
 
 
+def test_a_second_id_column_joins_the_first(reverie, tmp_path):
+    path = write(tmp_path / "t.csv", "video,frame,label\nv1,1,cat\nv1,1,rug\nv1,2,dog\nv2,1,sea\n")
+    _, out, _ = reverie("load", path, "--dry-run", "--id-column", "video", "--id-column", "frame")
+    assert "3 kept of 3" in out
+    assert "First image: 'v1/1' has cat, rug" in out
+
+
+@pytest.mark.parametrize("option", ["--drop-labels", "--class-names", "--sheet", "--presence-column"])
+def test_no_other_option_silently_replaces_itself(reverie, table, capsys, option):
+    with pytest.raises(SystemExit):
+        reverie("load", table, "--dry-run", option, "a", option, "b")
+    assert f"{option} takes one value" in capsys.readouterr().err
+
+
 def test_the_name_and_the_database_are_checked_before_any_reading(reverie):
     assert "--graph" in reverie("load", "absent.csv")[2]
     assert "cannot be empty" in reverie("load", "absent.csv", "--graph", " ")[2]

@@ -204,6 +204,18 @@ def test_a_bad_table_is_refused_with_its_line_and_cause(tmp_path, text, cause):
     assert cause in refusal(write(tmp_path / "t.csv", text))
 
 
+@pytest.mark.parametrize("header", ["video,label,frame\n", ""])
+def test_several_columns_make_one_id(tmp_path, header):
+    path = write(tmp_path / "t.csv", header + "v1,cat,1\nv1,rug,1\nv2,dog,1\nv1/1,sea,2\nv1,sky,1/2\n")
+    assert images_of(read(path, id_column=["1", "3"])) == {
+        "v1/1": {"cat", "rug"},
+        "v2/1": {"dog"},
+        "v1/1/2": {"sea"},
+        "v1/1%2F2": {"sky"},
+    }
+    assert "has no image id" in refusal(write(path, header + "v1,cat,1\nv1,rug,\n"), id_column=["1", "3"])
+
+
 def test_a_list_that_first_appears_late_is_not_taken_as_one_label(tmp_path):
     rows = [["id", "tags"], *([n, "cat"] for n in range(4000)), [4000, "cat;dog"]]
     assert "line 4002: 'cat;dog' may be one label or several" in refusal(

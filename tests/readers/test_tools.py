@@ -6,16 +6,10 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from tests.support.samples import as_csv, boxes_of, images_of, read, refusal, round_line, write
+from tests.support.samples import as_csv, boxes_of, images_of, read, refusal, round_line, saved, write
 
 # In a picture of 200 by 100, the cat is at (20, 20) to (100, 60), and the sofa at (50, 50) to (200, 100).
 from tests.support.tool_files import CENTRED, CLASSES, COCO, FOLDERS, PICTURES, SCENE, YOLO, picture
-
-
-def saved(folder, files):
-    for name, content in files.items():
-        write(folder / name, content if isinstance(content, str | bytes) else json.dumps(content))
-    return folder
 
 
 def scenes(corpus):

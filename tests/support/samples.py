@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import warnings
 
 import pytest
@@ -27,6 +28,12 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def saved(folder, files):
+    for name, content in files.items():
+        write(folder / name, content if isinstance(content, str | bytes) else json.dumps(content))
+    return folder
 
 
 def as_csv(rows, **dialect):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_graph.boxes import ORDERS, BoxForm
+from reverie_graph.boxes import ORDERS, UNITS, BoxForm
 
 Numbers = NDArray[np.float64]  # a row for each box: its four numbers, then its image's width and height
 
@@ -19,7 +19,8 @@ class UnclearBoxes(Exception):
 
 def units_of(sample: Numbers, form: BoxForm, said: BoxForm) -> str:
     """Return the units of a file's boxes, from what the file says, and what the user has `said`."""
-    return (not form.is_certain and said.units) or form.units or _units(sample[:, :4], sample[:, 4:])
+    given = (form.units or said.units) if form.is_certain else (said.units or form.units)
+    return given or _units(sample[:, :4], sample[:, 4:])
 
 
 def order_of(sample: Numbers, units: str, form: BoxForm, said: BoxForm) -> str:
@@ -33,9 +34,13 @@ def order_of(sample: Numbers, units: str, form: BoxForm, said: BoxForm) -> str:
 def as_fractions(boxes: Numbers, form: BoxForm) -> Numbers:
     """Return each box's corners as fractions, or NaN where its image's size is needed and unknown."""
     corners = boxes[:, :4] @ ORDERS[form.order or "xyxy"]
-    if form.units == "pixels":
-        return corners / boxes[:, [4, 5, 4, 5]]
-    return corners / 100 if form.units == "percent" else corners
+    return corners / (UNITS[form.units or "fractions"] or boxes[:, [4, 5, 4, 5]])
+
+
+def stick_out(corners: Numbers) -> NDArray[np.bool_]:
+    """Return for each box, in fractions, whether it is inside out or reaches beyond its image."""
+    outside = (corners < -_OVERHANG) | (corners > 1 + _OVERHANG)
+    return np.asarray((outside[:, :2] | outside[:, 2:] | (corners[:, 2:] < corners[:, :2])).any(axis=1))
 
 
 def _units(numbers: Numbers, sizes: Numbers) -> str:
@@ -58,7 +63,7 @@ def _order(boxes: Numbers, units: str, stated: str | None) -> str:
         boxes = boxes[np.isfinite(boxes[:, 4:]).all(axis=1)]
     if not len(boxes):  # nothing can be placed in any order
         return stated or "xyxy"
-    misfits = {order: _misfits(as_fractions(boxes, BoxForm(order, units))) for order in ORDERS}
+    misfits = {order: stick_out(as_fractions(boxes, BoxForm(order, units))).mean() for order in ORDERS}
     best = min(misfits.values())
     # The fewer the boxes, the better another order must fit them to cast doubt on the stated one.
     fits = stated and misfits[stated] <= best + max(0.25, 4 / len(boxes))
@@ -76,9 +81,3 @@ def _order(boxes: Numbers, units: str, stated: str | None) -> str:
         return fitting[0]
     choices = " or ".join(f"--boxes {order}" for order in dict.fromkeys([*fitting, stated or fitting[0]]))
     raise UnclearBoxes(f"it is not certain what their four numbers are. Say {choices}.")
-
-
-def _misfits(corners: Numbers) -> float:
-    """Return the share of boxes that are inside out, or that stick out of their images."""
-    outside = (corners < -_OVERHANG) | (corners > 1 + _OVERHANG)
-    return float((outside.any(axis=1) | (corners[:, 2:] < corners[:, :2]).any(axis=1)).mean())

@@ -11,7 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reverie_graph.boxes import BoxForm, whole_corners
-from reverie_graph.counting.box_forms import Numbers, UnclearBoxes, as_fractions, order_of, units_of
+from reverie_graph.counting.box_forms import (
+    Numbers,
+    UnclearBoxes,
+    as_fractions,
+    order_of,
+    stick_out,
+    units_of,
+)
 from reverie_graph.counting.summary import Summary
 from reverie_graph.readers.image_sizes import Size
 from reverie_graph.readers.options import ReadOptions
@@ -23,10 +30,15 @@ _Batch = tuple[NDArray[np.int32], Numbers]  # the numbers of some records, and t
 
 _THOUSANDS = re.compile(r"^([1-9]\d?)[,\s](?=\d{3}$)")  # any other comma is a decimal one
 _ROUNDING = 0.0001  # of the image: a box that sticks out no further is not worth counting as clipped
+_MANY_SIDEWAYS = 0.25  # of a file's images: then those whose boxes fit either way are in doubt too
 _SMALLEST_SIDE = 2  # pixels: tools write 0 or 1 where they do not know an image's size
+_SWAPPED = [0, 1, 2, 3, 5, 4]
 _LEFT_OUT = {
     "empty": "they are empty, or wholly outside their images.",
-    "unreadable": "they are not four numbers.",
+    "unreadable": "they are not four numbers under a known name, or are turned by an angle whose meaning is "
+    "not known. See --box-columns and --box-path, or say --boxes none.",
+    "sideways": "they fit their images only if width and height are swapped, as when a camera was on its "
+    "side. Say --image-sizes with the folder of the pictures, or a table of ids, widths and heights.",
     "unsized": "they are in pixels, and the sizes of their images are not known. Say --image-sizes with one "
     "size for all (such as 640x480), a table of ids, widths and heights, or the folder of the pictures.",
 }
@@ -83,19 +95,48 @@ class BoxTally:
         self.convert()
         while self._converted:
             form, batches = self._converted.popitem()
-            with np.errstate(all="ignore"):  # a box that overflows is empty
-                try:
-                    units = units_of(_sample(batches), form, self._said)
-                    for records, boxes in batches if units == "pixels" else ():
-                        if (unsized := np.isnan(boxes[:, 4] + boxes[:, 5])).any():
-                            sizes, size_at = self._sizes_of(records[unsized])
-                            boxes[unsized, 4:] = np.array([list(map(_side, size)) for size in sizes])[size_at]
-                    form = BoxForm(order_of(_sample(batches), units, form, self._said), units)
-                except UnclearBoxes as cause:
-                    self._summary.warnings.append(f"The boxes of {source} were left out, because {cause}")
-                    continue
-                for records, boxes in batches:
-                    self._keep(records, as_fractions(boxes, form))
+            records, boxes = map(np.concatenate, zip(*batches, strict=True))
+            batches.clear()
+            try:
+                with np.errstate(all="ignore"):  # a box that overflows is empty
+                    self._place(form, records, boxes)
+            except UnclearBoxes as cause:
+                self._summary.warnings.append(f"The boxes of {source} were left out, because {cause}")
+
+    def _place(self, form: BoxForm, records: NDArray[np.int32], boxes: Numbers) -> None:
+        units, is_sideways = units_of(_sample(boxes), form, self._said), np.zeros(len(boxes), bool)
+        if units == "pixels":
+            if (unsized := np.isnan(boxes[:, 4] + boxes[:, 5])).any():
+                boxes[unsized, 4:] = self._sizes(records[unsized])[0]
+            if order := (form.order if form.is_certain else self._said.order or form.order):
+                is_sideways = self._turn_sideways(BoxForm(order, units), records, boxes)
+        form = BoxForm(order_of(_sample(boxes), units, form, self._said), units)
+        self._left_out["sideways"] += int(is_sideways.sum())
+        self._keep(records[~is_sideways], as_fractions(boxes, form)[~is_sideways])
+
+    def _sizes(self, records: NDArray[np.int32]) -> tuple[Numbers, NDArray[np.intp]]:
+        """Return the size of each record's image, as found outside its file, and a number for that image."""
+        sizes, image_at = self._sizes_of(records)
+        return np.array([list(map(_side, size)) for size in sizes])[image_at], image_at
+
+    def _turn_sideways(self, form: BoxForm, records: NDArray[np.int32], boxes: Numbers) -> NDArray[np.bool_]:
+        """Swap width and height where the pictures bear that out. Return the boxes that stay in doubt.
+
+        Some tools draw on a photograph as it is shown, but state its size as it is stored.
+        """
+        outside = stick_out(as_fractions(boxes, form))
+        if (
+            not outside.any()
+            or not (outside & (fits := ~stick_out(as_fractions(boxes[:, _SWAPPED], form)))).any()
+        ):
+            return np.zeros(len(boxes), bool)
+        shown, image_at = self._sizes(records)
+        may_be = np.bincount(image_at, ~fits) == 0
+        seems = may_be & (np.bincount(image_at, outside) > 0)
+        is_turned = may_be[image_at] & (shown == boxes[:, [5, 4]]).all(axis=1)
+        boxes[is_turned, 4:] = shown[is_turned]
+        in_doubt = (may_be if seems.mean() > _MANY_SIDEWAYS else seems)[image_at]
+        return np.asarray(in_doubt & ~is_turned & (boxes[:, 4] != boxes[:, 5]))
 
     def _keep(self, records: NDArray[np.int32], fractions: Numbers) -> None:
         corners, is_empty = whole_corners(fractions)
@@ -108,9 +149,8 @@ class BoxTally:
         self._placed.append((records, corners))
 
 
-def _sample(batches: list[_Batch]) -> Numbers:
-    step = sum(len(boxes) for _, boxes in batches) // 5000 + 1
-    return np.concatenate([boxes[::step] for _, boxes in batches])
+def _sample(boxes: Numbers) -> Numbers:
+    return boxes[:: len(boxes) // 5000 + 1]
 
 
 def _side(value: Any) -> float:

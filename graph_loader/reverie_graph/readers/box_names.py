@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ _SHAPE = re.compile(
     r"(bounding|b|bnd)?box(es|2d)?|rect(angle)?s?|bounds|coord(inate)?s|polygons?|points|(region)?shapeattributes"
     r"|b?box(points|coord(inate)?s)|(b?box)?(xyxy|xywh|ltrb|ltwh)n?|boundingpoly|(normali[sz]ed)?vertices"
 )
+_HINT = re.compile("box|rect|polygon|cuboid|bounds|coord|corners|vertices", re.IGNORECASE)
+_TRAITS = {"crowd": "(is)?(crowd|groupof)", "angle": "rotation|(rotation)?angle(deg|rad)?"}
 _PREFIX = re.compile(r"^(bounding|b|bnd)?box(2d)?(?=.)")
 _SUFFIX = re.compile(r"(?<=.)((?<!^to)px|pixels?|norm|normali[sz]ed|rel|relative)$")
 
@@ -23,6 +26,8 @@ _LEFT, _TOP = (
 )
 _SIZE = "w|boxwidth|width", "h|boxheight|height"
 _NAMES = [
+    ("xyxy", ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")),  # the corners of a turned box
+    ("xyxy", ("x0", "y0", "x1", "y1", "x2", "y2", "x3", "y3")),
     ("xyxy", ("x0", "y0", "x1", "y1")),
     (
         "xyxy",
@@ -59,7 +64,7 @@ class BoxNames(NamedTuple):
     """Places among the names."""
 
     order: str | None
-    box: list[int]  # of the four numbers, of one whole box, or none
+    box: list[int]  # of the four numbers, of four corners, of one whole box, or none
     size: list[int]  # of the image's width and height, or none
 
     def reader(self) -> Callable[[list[Any]], Any] | None:
@@ -74,6 +79,21 @@ class BoxNames(NamedTuple):
 def is_shape_name(name: str) -> bool:
     """Whether this names a whole box or outline, or a list of them."""
     return bool(_SHAPE.fullmatch(_key(name)))
+
+
+def may_be_box(name: str, value: object) -> bool:
+    """Whether something that is not read as a box looks enough like one to deserve a warning."""
+    if _HINT.search(name):
+        return len(re.findall(r"[\d.]+", str(value)[:1000])) >= 4
+    return isinstance(value, list) and len(value) == 4 and all(type(own) in (int, float) for own in value)
+
+
+@lru_cache(256)
+def find_traits(names: tuple[str, ...]) -> dict[str, str]:
+    """Return the names that say whether a box is round a crowd, and by how much it is turned."""
+    return {
+        trait: name for trait, known in _TRAITS.items() for name in names if re.fullmatch(known, _key(name))
+    }
 
 
 def find_box(names: Sequence[str]) -> BoxNames:

@@ -1,7 +1,6 @@
 """COCO and LVIS. An image's labels are its annotations' categories; LVIS's negative lists are not read."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
@@ -9,8 +8,9 @@ from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, Pictures, Synonyms, Terms
 from reverie_graph.readers.nested.paths import getter
-from reverie_graph.readers.nested.shapes import corners
-from reverie_graph.readers.values import BLANK, boxes_in, text_of
+from reverie_graph.readers.nested.shapes import traits_of
+from reverie_graph.readers.nested.things import Image, Thing, with_boxes
+from reverie_graph.readers.values import BLANK, text_of
 
 _NO_SIZE = (BLANK, BLANK)
 _picture = getter("file_name || filename || coco_url")
@@ -46,36 +46,27 @@ def read(file: InputFile) -> Iterator[Finding]:
         yield Pictures(pictures)
 
         file = file.counting("annotation")
-        yield Terms(file.unit, BoxForm("xywh"))
-        for number, annotation in enumerate(json_stream.items(file, "annotations.item"), 1):
-            key = text_of(annotation["image_id"])
-            if sizes and key not in sizes:
-                raise file.error(f'its image_id, {key[:40]}, is not among the "images".', number)
-            for part in annotation.get("segments_info", [annotation]):  # the panoptic form groups them
-                if (category := text_of(part["category_id"])) not in names:
-                    raise file.error(f'category {category[:40]} is not among the "categories".', number)
-                boxes = boxes_in(part.get("bbox")) or _round_outlines(part.get("segmentation"))
-                yield (
-                    number,
-                    key,
-                    (names[category],),
-                    (*boxes[0], *sizes.get(key, _NO_SIZE)) if boxes else None,
-                )
+
+        def annotations() -> Iterator[Image]:
+            nonlocal number
+            for number, annotation in enumerate(json_stream.items(file, "annotations.item"), 1):
+                key, things = text_of(annotation["image_id"]), list[Thing]()
+                if sizes and key not in sizes:
+                    raise file.error(f'its image_id, {key[:40]}, is not among the "images".', number)
+                for part in annotation.get("segments_info", [annotation]):  # the panoptic form groups them
+                    if (category := text_of(part["category_id"])) not in names:
+                        raise file.error(f'category {category[:40]} is not among the "categories".', number)
+                    box = part.get("bbox")
+                    things.append(
+                        ([names[category]], box if box and type(box) is list else part, traits_of(part))
+                    )
+                yield number, key, things, sizes.get(key, _NO_SIZE)
+
+        yield from with_boxes(Terms(file.unit, BoxForm("xywh")), annotations())
     except KeyError as error:
         raise file.error(f'has no "{error.args[0]}".', number) from error
     except (TypeError, AttributeError) as error:
         raise file.error(f"is not in COCO's form: {error}.", number) from error
-
-
-def _round_outlines(outlines: Any) -> list[Any]:
-    """Return the box round an object's polygons, if it has any."""
-    if not (
-        isinstance(outlines, list) and outlines and all(isinstance(own, list) and own for own in outlines)
-    ):
-        return []
-    numbers = list(chain.from_iterable(outlines))
-    left, top, right, bottom = corners(numbers[::2], numbers[1::2])
-    return [(left, top, right - left, bottom - top)]
 
 
 def _twice(kind: str, key: str, what: str, first: str, second: str) -> str:

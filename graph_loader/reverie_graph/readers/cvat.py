@@ -1,6 +1,6 @@
 """CVAT's XML, for images or for video. An image's labels are those of its shapes and tags."""
 
-import re
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,22 +8,21 @@ from defusedxml import ElementTree
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Finding, Record, Terms
-from reverie_graph.readers.nested.shapes import corners, ellipse, turned
-from reverie_graph.readers.values import UNREADABLE
+from reverie_graph.readers.findings import Finding, Terms
+from reverie_graph.readers.nested.shapes import traits_of
+from reverie_graph.readers.nested.things import Image, Thing, with_boxes
+from reverie_graph.readers.values import amount
 from reverie_graph.readers.xml_files import parsing
-
-_NUMBERS = {
-    "box": ("xtl", "ytl", "xbr", "ybr"),
-    "ellipse": ("cx", "cy", "rx", "ry"),
-    "mask": ("left", "top", "width", "height"),
-}
 
 
 def read(file: InputFile) -> Iterator[Finding]:
-    yield Terms("image or track", BoxForm("xyxy", "pixels", is_certain=True))
+    return with_boxes(Terms("image or track", BoxForm("xyxy", "pixels", is_certain=True)), _images(file))
+
+
+def _images(file: InputFile) -> Iterator[Image]:
     frame_sizes: dict[str | None, tuple[Any, Any]] = {}  # by task; a project has several
     for number, element in enumerate(_children(file)):
+        shapes = [shape for shape in element if shape.get("outside") != "1"]
         if element.tag == "meta":
             for task in element.iterfind(".//original_size/.."):
                 size = task.findtext("original_size/width"), task.findtext("original_size/height")
@@ -33,20 +32,13 @@ def read(file: InputFile) -> Iterator[Finding]:
                 element.get("name") or element.get("id", ""),
                 (element.get("width"), element.get("height")),
             )
-            yield number, image, (), None
-            yield from (
-                _record(number, image, shape.get("label", ""), shape, size) for shape in _shown(element)
-            )
+            yield number, image, [_thing(shape, shape) for shape in shapes], size
         elif element.tag == "track":
             task = element.get("task_id")
-            for shape in _shown(element):
-                if frame := shape.get(
-                    "frame"
-                ):  # a skeleton's points have tracks of their own, within its track
-                    image = f"{task}/" * bool(task) + f"frame_{frame:0>6}"
-                    yield _record(
-                        number, image, element.get("label", ""), shape, frame_sizes.get(task, (None, None))
-                    )
+            # A skeleton's points have tracks of their own within its track, and those have no frame.
+            for shape in (shape for shape in shapes if shape.get("frame")):
+                image = f"{task}/" * bool(task) + f"frame_{shape.get('frame'):0>6}"
+                yield number, image, [_thing(element, shape)], frame_sizes.get(task, (None, None))
 
 
 def _children(file: InputFile) -> Iterator[Any]:
@@ -60,27 +52,13 @@ def _children(file: InputFile) -> Iterator[Any]:
                 element.clear()
 
 
-def _shown(element: Any) -> Iterator[Any]:
-    return (shape for shape in element if shape.get("outside") != "1")
-
-
-def _record(number: int, image: str, label: str, shape: Any, size: tuple[Any, Any]) -> Record:
-    try:
-        box = _box(shape)
-    except (TypeError, ValueError):
-        box = UNREADABLE
-    return number, image, [label], box and (*box, *size)
-
-
-def _box(shape: Any) -> tuple[float, ...] | None:
-    if shape.tag not in _NUMBERS:
-        points = re.split("[,;]", shape.get("points", ""))
-        return corners(points[::2], points[1::2]) if len(points) > 2 else None
-    a, b, c, d = (float(shape.get(name)) for name in _NUMBERS[shape.tag])
-    degrees = float(shape.get("rotation", 0))
-    if shape.tag == "ellipse":
-        return ellipse(a, b, c, d, degrees)
-    if shape.tag == "mask":
-        return a, b, a + c, b + d
-    offsets = [(across * (c - a), down * (d - b)) for across in (-0.5, 0.5) for down in (-0.5, 0.5)]
-    return turned((a + c) / 2, (b + d) / 2, offsets, degrees) if degrees else (a, b, c, d)
+def _thing(owner: Any, element: Any) -> Thing:
+    shape, turn = element.attrib, element.get("rotation")
+    if element.tag == "ellipse":
+        shape, turn = shape | {"theta": math.radians(amount(turn) or 0)}, None
+    elif element.tag == "cuboid":  # eight corners, from xtl1 and ytl1 on
+        shape = {f"all_points_{axis}": [own for key, own in shape.items() if key[0] == axis] for axis in "xy"}
+    elif "points" in shape:
+        shape = {"outline": shape["points"].replace(";", ",").split(",")}
+    attributes = {own.get("name", ""): own.text for own in element.iterfind("attribute")} | {"rotation": turn}
+    return [owner.get("label", "")], shape, traits_of({"attributes": attributes})

@@ -10,7 +10,7 @@ from reverie_graph.boxes import BoxForm
 from reverie_graph.readers import json_stream
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, Synonyms, Terms
-from reverie_graph.readers.values import BLANK, boxes_in, text_of
+from reverie_graph.readers.values import BLANK, UNREADABLE, boxes_in, text_of
 
 _VERSION = 1
 
@@ -38,9 +38,13 @@ def _findings(number: int, image: dict[str, Any]) -> Iterator[Finding]:
     yield number, name, labels, None
     size = image.get("width", BLANK), image.get("height", BLANK)
     for label, boxes in _by_label(image, "boxes").items():
-        if label in labels:
-            for box in boxes_in(boxes):
-                yield number, name, (label,), (*box, *size)
+        for box in boxes_in(boxes):
+            yield (
+                number,
+                name,
+                (label,) * (label in labels),
+                (*(box if label in labels else UNREADABLE), *size),
+            )
     for label, synonyms in _by_label(image, "synonyms").items():
         yield Synonyms(label, _texts(synonyms))
 

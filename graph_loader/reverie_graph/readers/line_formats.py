@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from contextlib import suppress
+from functools import partial
+from itertools import dropwhile, islice
 
 from reverie_graph.boxes import BoxForm
+from reverie_graph.errors import CorpusError
 from reverie_graph.readers import class_names, names, rewriting
 from reverie_graph.readers.class_names import ClassList
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.files import InputFile, input_file
 from reverie_graph.readers.findings import Finding, Terms
 from reverie_graph.readers.nested.shapes import corners
-from reverie_graph.readers.values import BLANK
+from reverie_graph.readers.values import BLANK, UNREADABLE
+from reverie_graph.readers.yolo_lines import Habits
 
 _NUMBER = r"-?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _FRACTION = r"-?(?:[01](?:\.\d*+)?|\.\d++|\d\.?\d*+[eE](?:-\d++|\+0++))"
@@ -23,7 +27,7 @@ LINES = {
 }
 # A class, perhaps a score, and a box; or, as DOTA has it, four corners, a class, and whether it is difficult.
 _BOX_LINE = re.compile(
-    rf"(?P<name>{_NAME}|\d++)(?:\s++{_NUMBER})?(?P<box>(?:\s++{_NUMBER}){{4}})"
+    rf"(?P<name>{_NAME}|\d++)(?P<box>(?:\s++{_NUMBER}){{4,5}})"
     rf"|(?P<outline>(?:{_NUMBER}\s++){{8}})(?P<last>{_NAME})(?:\s++\d)?"
 )
 _NOTES = ("#", "imagesource:", "gsd:")
@@ -33,6 +37,7 @@ _POINTER = re.compile(r"^\s*([-=]>|[-=:])(\s|$)")  # between an id and its label
 _MARKS = re.compile("[,;|]")
 _CAPTION = re.compile(r"(?=.*\.$).*?\b\w++(?: \w++){5}")  # six words in a row, and a full stop
 _LONGEST_TRIED = 50_000  # characters
+_YOLO_SAMPLE = 100  # files, and lines of each
 _YOLO_LEVELS = 3  # from labels/train/a.txt up to the folder that holds the data set's own
 _IN_PIXELS = Terms(boxes=BoxForm("xyxy", "pixels", is_certain=True))
 _CENTRED, _OUTLINED = (
@@ -60,23 +65,29 @@ def _yolo(file: InputFile) -> Iterator[Finding]:
     classes, terms = _classes(file), None
     yield 0, file.stem, (), None
     for number, line in _lines(file, LINES["yolo"], "a class number and a box, in fractions"):
-        label, *numbers = line[0].split()
-        is_outline = len(numbers) > 5 and not (classes and classes.has_keypoints) and _is_outline(numbers)
-        if terms is not (terms := _OUTLINED if is_outline else _CENTRED):
+        label, *numbers = map(float, line[0].split())
+        if len(numbers) > 4:
+            habits = file.remembered(("yolo", file.path.parent), partial(_habits, file, classes))
+            numbers, score = habits.parts(numbers)
+            numbers = numbers if 0 <= (score or 0) <= 1 else list(UNREADABLE)  # it may be an angle
+        if terms is not (terms := _OUTLINED if len(numbers) > 4 else _CENTRED):
             yield terms
-        box = corners(numbers[:-1:2], numbers[1::2]) if is_outline else numbers[:4]  # a score may follow
-        yield number, file.stem, [_name(file, classes, f"{float(label):.0f}", number)], (*box, BLANK, BLANK)
+        box = corners(numbers[::2], numbers[1::2]) if len(numbers) > 4 else numbers
+        yield number, file.stem, [_name(file, classes, f"{label:.0f}", number)], (*box, BLANK, BLANK)
     if classes:
         yield rewriting.named_by(classes)
 
 
-def _is_outline(texts: list[str]) -> bool:
-    """Whether these are points, and not a box followed by key points, or by a score and a track's number."""
-    numbers = list(map(float, texts))
-    # A key point is followed by how well it is seen: 0, 1 or 2.
-    if len(numbers) % 6 == 1 and set(numbers[6::3]) <= {0, 1, 2}:
-        return False
-    return max(numbers[: len(numbers) // 2 * 2]) < 2
+def _habits(file: InputFile, classes: ClassList | None) -> Habits:
+    """Judge by the file and by those beside it."""
+    texts = [
+        next(line for line in file.lines() if len(line.split()) > 5 and LINES["yolo"].fullmatch(line.strip()))
+    ]
+    for path in sorted(file.path.parent.glob("*.txt"))[:_YOLO_SAMPLE]:
+        with suppress(CorpusError):
+            texts += islice(input_file(path, file.options).lines(), _YOLO_SAMPLE)
+    lines = [list(map(float, text.split()[1:])) for text in texts if LINES["yolo"].fullmatch(text.strip())]
+    return Habits.of([line for line in lines if len(line) > 4], bool(classes and classes.has_keypoints))
 
 
 def _yolo_keras(file: InputFile) -> Iterator[Finding]:
@@ -114,6 +125,8 @@ def _box_lines(file: InputFile) -> Iterator[Finding]:
     for number, line in _lines(file, _BOX_LINE, "a class and a box"):
         label, numbers = line["name"] or line["last"], (line["box"] or line["outline"]).split()
         classes = _classes(file) if label.isdecimal() else None
+        if len(numbers) == 5:  # the score comes first, unless the last number is too small for a pixel's
+            numbers.pop(-1 if 0 < float(numbers[-1]) <= 1 < float(numbers[2]) - 1 else 0)
         box = numbers if line["box"] else corners(numbers[::2], numbers[1::2])
         yield Terms() if line["box"] else _IN_PIXELS
         yield number, file.stem, [_name(file, classes, label, number)], (*box, BLANK, BLANK)

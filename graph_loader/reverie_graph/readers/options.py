@@ -28,7 +28,7 @@ class ReadOptions:
 
     # Tables. A column is given by its name, or by its number from 1.
     header: bool | None = None
-    id_column: str | None = None  # "none" for a table without ids
+    id_column: str | Sequence[str] | None = None  # several make one id; "none" for a table without ids
     label_columns: Sequence[str] = ()
     ignore_columns: Sequence[str] = ()
     box_columns: Sequence[str] = ()  # one of whole boxes or four of numbers, then perhaps width and height
@@ -53,6 +53,11 @@ class ReadOptions:
         return self.boxes is None or self.boxes.lower() != "none"
 
     @property
+    def id_columns(self) -> list[str]:
+        given = [self.id_column] if isinstance(self.id_column, str) else self.id_column or ()
+        return [name for name in given if name != "none"]
+
+    @property
     def paths(self) -> dict[str, str]:
         """The paths that are given, by their names in a layout."""
         parts = ("images", "id", "size", "objects", "label", "box")
@@ -60,8 +65,12 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for name in ("delimiter", "label_separator"):
-            if isinstance(given := getattr(self, name), str):
-                object.__setattr__(self, name, _SPELT.get(given.lower(), given))
+            if isinstance(mark := getattr(self, name), str):
+                object.__setattr__(self, name, _SPELT.get(mark.lower(), mark))
+        if not isinstance(self.id_column, str | None):
+            if len(given := tuple(self.id_column)) > 1 and "none" in given:
+                raise CorpusError("--id-column none cannot go with another --id-column.")
+            object.__setattr__(self, "id_column", given if len(given) > 1 else next(iter(given), None))
         if not isinstance(self.boxes, str | None):
             raise CorpusError(f'boxes takes text, such as "xywh,pixels" or "none", not {self.boxes!r:.40}.')
         if self.boxes is not None and self.keeps_boxes:

@@ -61,7 +61,9 @@ def boxes_in(value: object) -> list[Any]:
     """Return the four numbers of each box, given one box or a list of them. Any other list is unreadable."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
-    if not isinstance(value, list | tuple) or not value:
+    if not isinstance(value, list | tuple | dict) or not value:
         return []
+    if isinstance(value, dict):
+        return [UNREADABLE]
     boxes = value if isinstance(value[0], _LISTS) else [value]
     return [box if isinstance(box, _LISTS) and len(box) == 4 else UNREADABLE for box in boxes]

@@ -1,5 +1,6 @@
 """Pascal VOC and LabelMe: one XML file an image, whose labels are the names of its objects."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,10 +9,10 @@ from defusedxml import ElementTree
 from reverie_graph.boxes import BoxForm
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Counted, Finding, Terms
-from reverie_graph.readers.nested.shapes import corners
+from reverie_graph.readers.nested.shapes import traits_of
+from reverie_graph.readers.nested.things import Thing, with_boxes
 from reverie_graph.readers.xml_files import parsing
 
-_CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _TERMS = Terms(boxes=BoxForm("xyxy"))
 
 
@@ -26,21 +27,27 @@ def read(file: InputFile) -> Iterator[Finding]:
         root.findtext(f"{{*}}size/{{*}}{voc}") or root.findtext(f"{{*}}imagesize/{{*}}{labelme}")
         for voc, labelme in (("width", "ncols"), ("height", "nrows"))
     ]
-    image = file.stem  # not <filename>, which tools leave stale when an annotation is copied
-    yield _TERMS
-    yield 0, image, (), None
-    for thing in root.iterfind("{*}object"):  # not the owner's name, nor a VOC object's parts
-        if thing.findtext("{*}deleted", "").strip().lower() in ("1", "true"):
-            yield Counted("deleted objects, skipped")
-        else:
-            box = _box(thing) if file.options.keeps_boxes else None
-            yield 0, image, [thing.findtext("{*}name", "")], box and (*box, *size)
+    things = root.findall("{*}object")  # not the owner's name, nor a VOC object's parts
+    kept = [own for own in things if own.findtext("{*}deleted", "").strip().lower() not in ("1", "true")]
+    yield Counted("deleted objects, skipped", len(things) - len(kept))
+    # The id is not <filename>, which tools leave stale when an annotation is copied.
+    yield from with_boxes(_TERMS, [(0, file.stem, map(_thing, kept), size)])
 
 
-def _box(thing: Any) -> tuple[Any, ...] | None:
-    for path in ("{*}bndbox", "{*}segm/{*}box"):  # VOC's box, and that of a LabelMe mask
-        if (box := thing.find(path)) is not None:
-            return tuple(box.findtext("{*}" + corner) for corner in _CORNERS)
-    points = thing.findall("{*}polygon/{*}pt")
-    xs, ys = ([point.findtext(axis) for point in points] for axis in ("{*}x", "{*}y"))
-    return corners(xs, ys) if len(points) > 1 else None
+def _thing(element: Any) -> Thing:
+    # CVAT writes its attributes as elements for VOC, and as text for LabelMe.
+    attributes = dict(re.findall(r"(\w+)=([^,]*)", element.findtext("{*}attributes", "")))
+    for own in element.iterfind("{*}attributes/{*}attribute"):
+        attributes[own.findtext("{*}name", "")] = own.findtext("{*}value")
+    traits = traits_of(_texts(element) | {"attributes": attributes})
+    boxes = [
+        *element.iterfind("{*}bndbox"),
+        *element.iterfind("{*}segm/{*}box"),
+        *element.iterfind("{*}robndbox"),
+    ]
+    shape = {"box": _texts(boxes[0])} if boxes else list(map(_texts, element.iterfind("{*}polygon/{*}pt")))
+    return [element.findtext("{*}name", "")], shape, traits
+
+
+def _texts(element: Any) -> dict[str, Any]:
+    return {own.tag.rpartition("}")[2]: own.text for own in element}

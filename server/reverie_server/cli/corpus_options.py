@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import argparse
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from reverie import InvalidArgument
 
@@ -20,9 +21,21 @@ _PATHS = {
 }
 
 
+class _Once(argparse.Action):
+    """Refuses a second value, which would silently replace the first."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: Any, *_: Any
+    ) -> None:
+        if getattr(args, self.dest) not in (self.default, value):
+            parser.error(f"{self.option_strings[0]} takes one value, and was given two")
+        setattr(args, self.dest, value)
+
+
 def add_read_options(parser: argparse.ArgumentParser) -> None:
     """Add the flags. This imports nothing, so commands that read no corpus stay quick to start."""
-    add = parser.add_argument_group("reading a corpus").add_argument
+    group = parser.add_argument_group("reading a corpus")
+    add = partial(group.add_argument, action=_Once)
     add("--min-labels", type=int, default=1, metavar="N", help="drop images with fewer labels (default: 1)")
     add("--format", metavar="F", help="the files' format, where it is not recognised")
     add("--encoding", metavar="NAME", help="of text that is not Unicode, such as windows-1252")
@@ -35,7 +48,9 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     add("--labels-as-written", action="store_true", help="keep labels that look like numbers or scores")
     add("--strip-scores", action="store_true", help="the 2 of cat:2 is a score or count, not part of a label")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a table's first row names columns")
-    add("--id-column", metavar="COLUMN", help="the name or number of a table's image ids, or none")
+    add(
+        "--id-column", action="append", metavar="COLUMN", help="the ids' column, or none; several make one id"
+    )
     add("--label-column", action="append", metavar="COLUMN", help="a column of labels, or all; may repeat")
     add("--ignore-column", action="append", metavar="COLUMN", help="a column not to read; may repeat")
     add("--box-columns", metavar="A,B,C,D", help="a box's four columns or its one, then perhaps width,height")

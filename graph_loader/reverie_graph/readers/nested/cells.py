@@ -97,7 +97,13 @@ def by_paths(file: InputFile, header: list[str], rows: Iterable[tuple[int, list[
 
 
 def unpacked(
-    file: InputFile, terms: Terms, header: list[str], label: int, boxes: BoxNames, records: Iterable[Any]
+    file: InputFile,
+    terms: Terms,
+    header: list[str],
+    label: int,
+    boxes: BoxNames,
+    traits: dict[str, int],
+    records: Iterable[Any],
 ) -> Iterator[Finding]:
     """Turn records that hold a cell of objects, and their row in place of a box, into a record an object."""
     notes: list[Finding] = []
@@ -114,7 +120,9 @@ def unpacked(
             try:
                 if isinstance(value := parsed(value), str) and _OBJECTS.match(value):
                     raise TypeError(f"{value[:60]!r} is neither JSON nor Python, as the cells above are")
-                things = list(things_in(value, shapes[0] if len(shapes) == 1 else shapes or None))
+                shape = shapes[0] if len(shapes) == 1 else shapes or None
+                said = {trait: parsed(row.get(at)) for trait, at in traits.items()}
+                things = list(things_in(value, {"box": shape} if isinstance(shape, dict) else shape, said))
             except UnclearLabel as error:
                 advice = error.advised(quoted(header[label])) if header else f"{error}. Add a header."
                 raise file.error(advice, number) from error

@@ -2,6 +2,7 @@
 
 Paths are JMESPath. Besides its own keys, an image that is a value of an object has `_key`, `_stem` (the key
 without a picture's suffix) and `_value`. The id `_file` is the name of the file that describes the image.
+`named(object, pattern)` lists the values whose keys match. The box `[0]` stands for one that cannot be read.
 """
 
 from dataclasses import dataclass, replace
@@ -52,7 +53,8 @@ _VOTT = Layout(
 )
 # A choice that is made for one region, such as "occluded", describes it and is no label.
 _RESULTS = (
-    "[?!was_cancelled].result[] | [?value && !(value.choices && (value.x != null || value.points))]"
+    "[?!was_cancelled].result[] | [?value && !(value.choices && "
+    "(value.x != null || value.points || value.vertices))]"
     ".merge(value, {original_width: original_width, original_height: original_height})"
 )
 _LABEL_STUDIO = Layout(
@@ -61,8 +63,7 @@ _LABEL_STUDIO = Layout(
     " && ((annotations || completions)[0].result != null || annotations == `[]` && project)",
     id="data.image || id",
     objects="(annotations || completions)" + _RESULTS,
-    label="rectanglelabels || polygonlabels || ellipselabels || brushlabels || keypointlabels"
-    " || labels || choices || taxonomy[*][-1]",
+    label="named(@, '.*labels|choices')[0] || taxonomy[*][-1]",
     units="percent",
 )
 _FIFTYONE_LABELS = "values(@)[].[detections, classifications][][]"
@@ -116,7 +117,7 @@ LAYOUTS = {
             size="size",
             objects="objects",
             label="classTitle",
-            box="points.exterior || bitmap",
+            box="points.exterior || bitmap || geometryType != 'graph' && geometryType && `[0]`",
             units="pixels",
         )
     ],
@@ -140,7 +141,8 @@ LAYOUTS = {
             size="image.size[::-1]",
             objects="annotations",
             label="label_id",
-            box="bbox || contains(['polygon', 'polyline', 'ellipse'], type) && {outline: points}",
+            box="bbox || type != 'points' && type != 'skeleton' && points && {outline: points}"
+            " || position && `[0]`",
             order="xywh",
             units="pixels",
         )

@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import jmespath
+from jmespath import functions
 from jmespath.exceptions import JMESPathError
 
 from reverie_graph.errors import CorpusError
@@ -18,13 +19,22 @@ Getter = Callable[[Any], Any]
 _KEY = re.compile(r"[A-Za-z_]\w*")
 
 
+class _Functions(functions.Functions):
+    @functions.signature({"types": ["object"]}, {"types": ["string"]})
+    def _func_named(self, value: dict[str, Any], pattern: str) -> list[Any]:
+        return [own for key, own in value.items() if re.fullmatch(pattern, key)]
+
+
+_OPTIONS = jmespath.Options(custom_functions=_Functions())
+
+
 @cache
 def getter(path: str) -> Getter:
     """Return what follows a JMESPath. Plain keys, which most paths are, take a far quicker way."""
     keys = path.split(" || ")
     if not all(map(_KEY.fullmatch, keys)):
         try:
-            return jmespath.compile(path).search
+            return partial(jmespath.compile(path).search, options=_OPTIONS)
         except (JMESPathError, RecursionError) as error:
             raise CorpusError(
                 f'{path!r:.80} is not a JMESPath, such as objects[].name or "a key".name.'

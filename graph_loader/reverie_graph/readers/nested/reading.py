@@ -14,7 +14,7 @@ from reverie_graph.readers.findings import Finding, Terms, Understood
 from reverie_graph.readers.nested.layouts import LAYOUTS, Layout
 from reverie_graph.readers.nested.paths import fits, getter, quoted
 from reverie_graph.readers.nested.records import Records, images_at
-from reverie_graph.readers.nested.shapes import size_in
+from reverie_graph.readers.nested.shapes import size_in, traits_of
 from reverie_graph.readers.nested.things import Image, Thing, UnclearLabel, things_in, with_boxes
 from reverie_graph.readers.rewriting import in_words
 from reverie_graph.readers.values import BLANK, text_of
@@ -41,11 +41,9 @@ def read_records(file: InputFile, records: Records, layout: Layout) -> Iterator[
     prefix, _, within = layout.classes.partition(" | ")
     classes = getter(within or "@")(next(json_stream.items(file, prefix), None)) if prefix else None
     is_known = layout.units and not (file.options.box_path or file.options.objects_path)
-    findings = with_boxes(
-        Terms(file.unit, has_ids=bool(layout.id)),
-        _followed(file, chain(sample, records), layout),
-        BoxForm(layout.order, layout.units, is_certain=True) if is_known else None,
-    )
+    form = BoxForm(layout.order, layout.units, is_certain=True) if is_known else BoxForm()
+    terms = Terms(file.unit, form, has_ids=bool(layout.id))
+    findings = with_boxes(terms, _followed(file, chain(sample, records), layout))
     # A tool that writes labels in words never means a number as a class.
     has_numbers = not layout.signature or layout.order is not None
     listed = class_names.in_json(classes)
@@ -77,9 +75,11 @@ def _followed(file: InputFile, records: Records, layout: Layout) -> Iterator[Ima
 
     def things_of(thing: Any) -> Iterable[Thing]:
         shape = box_of(thing) if has_boxes and (layout.label or layout.box) else None
+        if layout.box and isinstance(shape, dict):
+            shape = {"box": shape}  # so that it gets a warning if it cannot be read
         if not layout.label and layout.objects != "@" and isinstance(thing, dict):
             return things_in([thing], [shape] if shape else None)  # as one of a list, it is never a tally
-        return things_in(label_of(thing), shape)
+        return things_in(label_of(thing), shape, traits_of(thing) if isinstance(thing, dict) else None)
 
     number = 0
     try:

@@ -6,19 +6,63 @@ import re
 import struct
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
-from reverie_graph.boxes import BoxForm
-from reverie_graph.readers.box_names import BoxNames, find_box, is_shape_name
-from reverie_graph.readers.values import BLANK, UNREADABLE
+import numpy as np
+
+from reverie_graph.boxes import ORDERS, BoxForm
+from reverie_graph.readers.box_names import BoxNames, find_box, find_traits, is_shape_name, may_be_box
+from reverie_graph.readers.values import BLANK, UNREADABLE, amount
 
 Placed = tuple[BoxForm, Sequence[Any]]
+Traits = dict[str, Any]  # what an object says of its box: "crowd", "angle", and CVAT's "turn"
+
+GEMINI = BoxForm("yxyx", "thousandths")  # a list under the key box_2d
 
 _FORMS = {order: BoxForm(order) for order in (None, "xyxy", "xywh", "cxcywh")}
+_CORNERS = BoxForm("xyxy", is_certain=True)  # worked out here, so no option can reorder them
 _LABEL_STUDIO = BoxForm("xyxy", "percent", is_certain=True)
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+
+
+def traits_of(thing: dict[str, Any]) -> Traits:
+    traits = {trait: thing[key] for trait, key in find_traits(tuple(thing)).items()}
+    if isinstance(attributes := thing.get("attributes"), dict):
+        traits |= {"turn" if trait == "angle" else trait: own for trait, own in traits_of(attributes).items()}
+    return traits
+
+
+def is_set(traits: Traits, trait: str) -> bool:
+    return trait in traits and amount(str(traits[trait] or 0)) not in (0, -1, None)
+
+
+def box_of(shape: Any, traits: Traits, known: BoxForm) -> Placed | None:
+    """Return an object's upright box. `known` is what the format says, where the shape does not."""
+    if (placed := box_round(shape)) is None or placed[0] is _LABEL_STUDIO:
+        return placed
+    form, numbers = _completed(placed[0], known), placed[1]
+    if traits and is_set(traits, "turn"):
+        return _completed(_CORNERS, known), _turned_about_centre(form, numbers, traits["turn"])
+    return form, UNREADABLE if traits and is_set(traits, "angle") else numbers
+
+
+@cache
+def _completed(form: BoxForm, known: BoxForm) -> BoxForm:
+    order = form.order or known.order or ("xyxy" if known.is_certain else None)
+    return BoxForm(order, form.units or known.units, form.is_certain or known.is_certain)
+
+
+def _turned_about_centre(form: BoxForm, numbers: Sequence[Any], degrees: Any) -> Sequence[Any]:
+    """Turn a box as CVAT does. In any unit but pixels, that would need the image's proportions."""
+    with suppress(TypeError, ValueError, KeyError):
+        a, b, c, d = list(map(float, numbers)) @ ORDERS[form.order or ""]
+        if form.units == "pixels" or (not form.units and max(c, d) > 2):
+            offsets = [(across * (c - a), down * (d - b)) for across in (-0.5, 0.5) for down in (-0.5, 0.5)]
+            return turned((a + c) / 2, (b + d) / 2, offsets, float(degrees))
+    return UNREADABLE
 
 
 def box_round(shape: Any) -> Placed | None:
@@ -82,15 +126,16 @@ def _names(keys: tuple[str, ...]) -> BoxNames:
 
 
 def _outline(xs: Sequence[Any], ys: Sequence[Any]) -> Placed | None:
-    return (_FORMS["xyxy"], corners(xs, ys)) if len(xs) > 1 else None
+    return (_CORNERS, corners(xs, ys)) if len(xs) > 1 else None
 
 
 def _of_object(shape: dict[str, Any]) -> Placed | None:
     if "original_width" in shape:
         return _of_label_studio(shape)
     found = _names(keys := tuple(shape))
-    if len(found.box) == 4:
-        return _FORMS[found.order], [shape[keys[at]] for at in found.box]
+    if len(found.box) >= 4:
+        numbers = [shape[keys[at]] for at in found.box]
+        return (_FORMS[found.order], numbers) if len(numbers) == 4 else box_round(numbers)
     if "all_points_x" in shape:
         return _outline(shape["all_points_x"], shape["all_points_y"])
     if "outline" in shape:
@@ -99,14 +144,20 @@ def _of_object(shape: dict[str, Any]) -> Placed | None:
         return _of_bitmap(shape["origin"], base64.b64decode(shape["data"][:2000]))
     if "rim" in shape:
         radius = math.dist(shape["centre"], shape["rim"])
-        return _FORMS["xyxy"], ellipse(shape["centre"][0], shape["centre"][1], radius, radius)
+        return _CORNERS, ellipse(shape["centre"][0], shape["centre"][1], radius, radius)
     if "cx" in shape and (across := shape.get("r") or shape.get("rx")):
         degrees = math.degrees(shape.get("theta", 0))
-        return _FORMS["xyxy"], ellipse(shape["cx"], shape["cy"], across, shape.get("ry", across), degrees)
+        x, y, across, down = map(float, (shape["cx"], shape["cy"], across, shape.get("ry", across)))
+        return _CORNERS, ellipse(x, y, across, down, degrees)
     key = next((key for key in keys if is_shape_name(key) and shape[key]), None)
     inner = box_round(shape[key]) if key else _under_any_key(shape)
     if inner and key == "coordinates" and inner[0].order == "xywh":  # Create ML's x and y are the centre
         return _FORMS["cxcywh"], inner[1]
+    if inner and key == "box_2d" and inner[0].order is None:
+        return GEMINI, inner[1]
+    is_turned = inner and key and isinstance(shape[key], dict) and is_set(traits_of(shape[key]), "angle")
+    if is_turned or (inner is None and any(may_be_box(*part) for part in shape.items())):
+        return _FORMS[None], UNREADABLE
     return inner
 
 
@@ -117,7 +168,10 @@ def _under_any_key(shape: dict[str, Any]) -> Placed | None:
     boxes = [part for part in (joined, *parts.values()) if len(_names(tuple(part)).box) == 4] if parts else []
     if len(boxes) == 1:
         return _of_object(boxes[0])
-    return box_round(outline) if isinstance(outline := shape.get("segmentation"), list) else None
+    if not isinstance(outline := shape.get("segmentation"), list):
+        return None
+    numbers = np.hstack([[], *map(np.ravel, outline)])  # it may be in several pieces
+    return _outline(list(numbers[::2]), list(numbers[1::2]))
 
 
 def _of_bitmap(origin: Sequence[float], start: bytes) -> Placed:
@@ -128,10 +182,10 @@ def _of_bitmap(origin: Sequence[float], start: bytes) -> Placed:
 
 def _of_label_studio(shape: dict[str, Any]) -> Placed | None:
     """Label Studio writes percentages, but turns a shape in pixels, about its x and y."""
-    if "points" in shape:
-        return _LABEL_STUDIO, corners(*zip(*shape["points"], strict=True))
+    if outline := box_round(shape.get("points") or shape.get("vertices")):
+        return _LABEL_STUDIO, outline[1]
     if "height" not in shape and "radiusX" not in shape:
-        return None
+        return (_LABEL_STUDIO, UNREADABLE) if "sequence" in shape else None  # a box that moves in a video
     degrees = float(shape.get("rotation") or 0)
     aspect = float(shape["original_width"]) / float(shape["original_height"]) if degrees else 1
     x, y = float(shape["x"]) * aspect, float(shape["y"])

@@ -7,20 +7,19 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from reverie_graph.boxes import BoxForm
 from reverie_graph.readers import names
 from reverie_graph.readers.box_names import is_shape_name
-from reverie_graph.readers.findings import Finding, Terms
+from reverie_graph.readers.findings import Counted, Finding, Terms
 from reverie_graph.readers.nested.paths import quoted
-from reverie_graph.readers.nested.shapes import box_round
+from reverie_graph.readers.nested.shapes import Traits, box_of, box_round, is_set, traits_of
 from reverie_graph.readers.values import UNREADABLE, amount, text_of
 
-Thing = tuple[list[str], Any]  # labels, and the shape that they fill
+Thing = tuple[list[str], Any, Traits]  # labels, the shape that they fill, and what is said of it
 Image = tuple[int, str, Iterable[Thing], Sequence[Any]]  # a line or row number, an id, the things, a size
 
 _DEEPEST_IMAGES = 3  # levels
 _VIA_DEFAULT = "not_defined"  # the name that VIA's sample project gives every region
-_SURE_KEY = re.compile(r"name|choices|(rectangle|polygon|ellipse|brush|keypoint)labels")
+_SURE_KEY = re.compile(r"name|choices|(rectangle|polygon|ellipse|brush|keypoint|vector|bitmask)labels")
 _LIKELY_KEY = re.compile(r"(class|category|label)(id|index|title)|cls|detections|predictions")
 
 
@@ -45,45 +44,52 @@ class UnclearLabel(TypeError):
         )
 
 
-def things_in(value: Any, shapes: Any = None) -> Iterator[Thing]:
+def things_in(value: Any, shapes: Any = None, traits: Traits | None = None) -> Iterator[Thing]:
     """Yield what a value holds. `shapes` is one shape for it all, or a list beside a list of labels."""
+    traits = traits or {}
     if isinstance(value, dict):
-        yield from _of_tally(value, shapes) if _is_tally(value) else _of_object(value, shapes)
+        things = _of_tally(value, shapes) if _is_tally(value) else _of_object(value, shapes)
+        yield from ((labels, shape, traits | own) for labels, shape, own in things)
         return
     if not isinstance(value, list):
-        yield from (([text_of(value)], shape) for shape in (shapes if _are_boxes(shapes) else [shapes]))
+        yield from (([text_of(value)], own, traits) for own in (shapes if _are_boxes(shapes) else [shapes]))
         return
     if not (_are_boxes(shapes) or (_are_lists(shapes) and len(shapes) == len(value))):
         shapes = [shapes] * len(value)
     elif len(shapes) != len(value):  # there is no telling which label has which box
         shapes = [list(UNREADABLE)] * len(value)
-    for item, shape in zip(value, shapes, strict=True):
+    for at, (item, shape) in enumerate(zip(value, shapes, strict=True)):
+        own = traits and {
+            trait: said[at] if isinstance(said, list) and len(said) == len(value) else said
+            for trait, said in traits.items()
+        }
         if isinstance(item, dict):
-            yield from _of_object(item, shape)
+            yield from ((labels, drawn, own | more) for labels, drawn, more in _of_object(item, shape))
         elif isinstance(item, list) and list(map(type, item)) in ([str, float], [str, int]):  # with its score
-            yield item[:1] * (item[1] > 0), shape
+            yield item[:1] * (item[1] > 0), shape, own
         else:
-            yield [text_of(item)], shape
+            yield [text_of(item)], shape, own
 
 
-def with_boxes(terms: Terms, images: Iterable[Image], known: BoxForm | None = None) -> Iterator[Finding]:
-    """Yield the images' records. `known` is what the format says of its boxes, where a shape does not."""
+def with_boxes(terms: Terms, images: Iterable[Image]) -> Iterator[Finding]:
+    """Yield the images' records. The terms say what the format knows of its boxes."""
     yield terms
-    seen = None
+    seen, crowds = terms.boxes, 0
     for number, image, things, size in images:
         unplaced: list[str] = []
-        for labels, shape in things:
-            if shape is None or (placed := box_round(shape)) is None:
+        box = None
+        for labels, shape, traits in things:
+            placed = None if shape is None else box_of(shape, traits, terms.boxes)
+            if placed is None or (traits and is_set(traits, "crowd")):  # a crowd's box is no one person's
+                crowds += placed is not None
                 unplaced += labels
                 continue
-            form, numbers = placed
-            if form is not seen:
-                seen = form
-                if known and not form.is_certain:
-                    form = replace(known, order=form.order or known.order or "xyxy")
-                yield replace(terms, boxes=form)
-            yield number, image, labels, (*numbers, *size)
-        yield number, image, unplaced, None
+            if seen is not (seen := placed[0]):
+                yield replace(terms, boxes=seen)
+            yield number, image, labels, (box := (*placed[1], *size))
+        if unplaced or not box:
+            yield number, image, unplaced, None
+    yield Counted("boxes round crowds, left out", crowds)
 
 
 def holds_images(record: object) -> bool:
@@ -154,7 +160,7 @@ def _of_tally(tally: dict[str, Any], shape: Any) -> Iterator[Thing]:
         if isinstance(own, list | dict):
             yield from things_in(label, own) if own else ()
         elif (amount(own) or 0) > 0:
-            yield [label], shape
+            yield [label], shape, {}
 
 
 def _of_object(thing: dict[str, Any], shape: Any) -> Iterator[Thing]:
@@ -197,7 +203,7 @@ def _of_object(thing: dict[str, Any], shape: Any) -> Iterator[Thing]:
             isinstance(label, list) and _are_lists(beside) and len(beside[0] or ()) != 2
         ):
             shape = shape or beside
-        yield from things_in(label, shape or (None if _are_lists(label) else thing))
+        yield from things_in(label, shape or (None if _are_lists(label) else thing), traits_of(thing))
 
 
 def _is_verdict(value: Any) -> bool:

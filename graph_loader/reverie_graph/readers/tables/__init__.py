@@ -1,13 +1,13 @@
 """People's own tables. Each kind of file gives rows; `layout` decides what they mean, once for all kinds."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from reverie_graph.readers import names
-from reverie_graph.readers.values import amount
+from reverie_graph.readers.values import amount, text_of
 
 # A line or row number, and the cells without the empty ones at the end. A cell is text, unless it is a
 # list or an object from JSON or Parquet.
@@ -45,6 +45,7 @@ class Column:
     at: int
     name: str  # empty without a header
     cells: list[Any]
+    parts: Sequence["Column"] = ()  # the columns that it joins, if several make one id
 
     def __str__(self) -> str:
         return repr(self.name[:40]) if self.name else f"column {self.at + 1}"
@@ -87,6 +88,13 @@ class Column:
 
 def cell_at(cells: list[Any], at: int) -> Any:
     return cells[at] if at < len(cells) else ""
+
+
+def joined_id(parts: Iterable[Any]) -> str:
+    """Return the one id that several cells make, such as "video/frame", or none if one of them is empty."""
+    first, *others = (text_of(part).strip() for part in parts)
+    escaped = (own.replace("%", "%25").replace("/", "%2F") for own in others)  # so that no two ids coincide
+    return "/".join([first, *escaped]) if first and all(others) else ""
 
 
 def is_blank(cell: object) -> bool:

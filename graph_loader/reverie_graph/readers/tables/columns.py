@@ -1,42 +1,47 @@
 """Which column holds the image ids, which hold labels, and which a box."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reverie_graph.readers import names
-from reverie_graph.readers.box_names import BoxNames, find_box, find_unnamed_box
+from reverie_graph.readers.box_names import BoxNames, find_box, find_traits, find_unnamed_box, may_be_box
 from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
-from reverie_graph.readers.nested.cells import hold_objects
-from reverie_graph.readers.tables import Column, Rows, flags
+from reverie_graph.readers.nested.cells import hold_objects, parsed
+from reverie_graph.readers.tables import Column, Rows, flags, joined_id
 
 
 @dataclass(frozen=True)
 class Roles:
-    id: Column | None
+    id: Column | None  # several columns may be joined in it
     labels: list[Column]
     boxes: BoxNames
     open_ended: bool = False  # every cell after the last label column is a label too
     most: float = 0  # if the columns' names are the labels: the most of one that a cell may say an image has
+    traits: dict[str, int] = field(default_factory=dict)  # the places of what is said of each box
 
     @property
     def are_pairs(self) -> bool:
         return self.id is not None and self.id.repeats(0.1)
 
     def may_miss_boxes(self, columns: list[Column]) -> bool:
-        """Whether four columns that are not read hold numbers that are seldom 0, and vary within an image."""
-        if self.id is None or self.boxes.box or self.most:
+        """Whether a column that is not read looks like boxes, or four hold numbers that vary in an image."""
+        if self.boxes.box or self.most:
             return False
-        numbers = [own for own in columns if own.is_numeric and own.zeros < len(own.cells) / 2]
-        images = len(set(self.id.texts))
-        return sum(own not in self.labels and own.pairs_with(self.id) > images for own in numbers) >= 4
+        others = [own for own in columns if own not in self.labels]
+        if any(may_be_box(own.name, parsed(cell)) for own in others for cell in own.cells[:50]):
+            return True
+        numbers = [own for own in others if own.is_numeric and own.zeros < len(own.cells) / 2]
+        if (image := self.id) is None:
+            return False
+        return sum(own.pairs_with(image) > len(set(image.texts)) for own in numbers) >= 4
 
 
 def named_roles(file: InputFile, columns: list[Column]) -> Roles:
     """Choose the columns of a table with a header."""
     options, labels = file.options, chosen(file, columns, file.options.label_columns)
     free = [own for own in columns if own not in labels or labels == columns]
-    image = chosen_one(file, columns, options.id_column) if options.id_column else _id_column(free, columns)
-    ignored = [image, *chosen(file, columns, options.ignore_columns)]
+    image = _chosen_id(file, columns) if options.id_column else _id_column(free, columns)
+    ignored = [*(image.parts or [image] if image else []), *chosen(file, columns, options.ignore_columns)]
     others = [own for own in columns if own not in ignored]
     if options.label_columns:
         labels = [own for own in labels if own not in ignored]
@@ -52,7 +57,9 @@ def named_roles(file: InputFile, columns: list[Column]) -> Roles:
             f"it is not certain which of its columns names the image: {names.listed(columns)}. "
             f"Name it with --id-column, or say --id-column none if each row is an image. {ONE_IMAGE_A_FILE}"
         )
-    return Roles(image, labels, _box(file, columns, unused), not most and labels[-1] is columns[-1], most)
+    places, boxes = {own.name: own.at for own in unused}, _box(file, columns, unused)
+    traits = {trait: places[name] for trait, name in find_traits(tuple(places)).items() if boxes.box}
+    return Roles(image, labels, boxes, not most and labels[-1] is columns[-1], most, traits)
 
 
 def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: bool | None) -> Roles:
@@ -60,7 +67,7 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
     options, at = file.options, next(own.at for own in columns if own.texts)
     if columns[at].mostly(names.is_split) and columns[at + 1].mostly(names.looks_like_id):
         at += 1  # AutoML puts TRAIN or TEST before the picture
-    image = chosen_one(file, columns, options.id_column)
+    image = _chosen_id(file, columns)
     if options.id_column is None:
         pictures = (own for own in columns if all(map(names.is_picture_name, own.cells)))
         image = None if columns[at].mostly(names.looks_like_id, 0.5) else next(pictures, None)
@@ -71,7 +78,10 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
         labels, boxes = labels or [columns[found[0]]], boxes if boxes.box else found[1]
     if labels and labels != columns:
         return Roles(image, labels, boxes)
-    ignored = [image, *chosen(file, columns, [*options.ignore_columns, *options.box_columns])]
+    ignored = [
+        image,
+        *chosen(file, columns, [*options.id_columns, *options.ignore_columns, *options.box_columns]),
+    ]
     labels = [own for own in columns[at:] if own not in ignored] or columns[-1:]
     if not options.label_columns:
         _check_all_are_labels(file, labels, [cells for cells in rows if len(cells) > labels[0].at], image)
@@ -86,6 +96,15 @@ def chosen(file: InputFile, columns: list[Column], given: Sequence[str]) -> list
 
 def chosen_one(file: InputFile, columns: list[Column], name: str | None) -> Column | None:
     return None if name in (None, "none") else _find(file, columns, str(name))
+
+
+def _chosen_id(file: InputFile, columns: list[Column]) -> Column | None:
+    """Return the column that the user gave for the ids, or one that joins those that they gave."""
+    parts = list(dict.fromkeys(_find(file, columns, name) for name in file.options.id_columns))
+    if len(parts) < 2:
+        return next(iter(parts), None)
+    cells = [joined_id(own) for own in zip(*(part.cells for part in parts), strict=True)]
+    return Column(parts[0].at, "/".join(part.name for part in parts if part.name), cells, parts)
 
 
 def _find(file: InputFile, columns: list[Column], name: str) -> Column:

@@ -64,7 +64,7 @@ def kinds_named(cells: list[Any], options: ReadOptions) -> int:
     texts = [cell for cell in cells if isinstance(cell, str) and cell.strip() and len(cell) < 200]
     if not texts:
         return 0
-    chosen_id = [name for name in [options.id_column or "none"] if name != "none" and not name.isdigit()]
+    chosen_id = [name for name in options.id_columns if not name.isdigit()]
     has_id = any(_is_chosen(text, chosen_id) if chosen_id else names.is_id_name(text) for text in texts)
     are_labels = [names.may_name_labels(text) or _is_chosen(text, options.label_columns) for text in texts]
     first_is_name = names.is_detail_name(texts[0]) or are_labels[0] or _is_chosen(texts[0], chosen_id)

@@ -15,8 +15,9 @@ from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
 from reverie_graph.readers.findings import Counted, Finding, Terms, Understood, Warned
 from reverie_graph.readers.nested import cells as objects
 from reverie_graph.readers.nested.cells import LabelsOf, hold_objects
+from reverie_graph.readers.nested.shapes import GEMINI
 from reverie_graph.readers.rewriting import in_words
-from reverie_graph.readers.tables import Column, Row, Rows, Table, cell_at, flags, is_blank, lists
+from reverie_graph.readers.tables import Column, Row, Rows, Table, cell_at, flags, is_blank, joined_id, lists
 from reverie_graph.readers.tables.body import Body, in_columns
 from reverie_graph.readers.tables.columns import Roles, chosen, chosen_one, named_roles, unnamed_roles
 from reverie_graph.readers.tables.header import find_header
@@ -69,7 +70,11 @@ def _by_columns(
 
     presence, is_sure = chosen_one(file, columns, file.options.presence_column), True
     if is_single and not (file.options.presence_column or (roles.open_ended and not header)):
-        used = [roles.id, label, *chosen(file, columns, file.options.ignore_columns)]
+        used = [
+            roles.id,
+            label,
+            *chosen(file, columns, [*file.options.id_columns, *file.options.ignore_columns]),
+        ]
         others = [own for own in columns if own not in used and own.at not in (answers_at, *roles.boxes.box)]
         presence, is_sure = flags.presence_column(others, roles.id, label)
         presence = presence if is_sure or not roles.boxes.box else None  # what has a box is there
@@ -77,12 +82,21 @@ def _by_columns(
     if file.options.keeps_boxes and roles.may_miss_boxes(columns):
         yield Warned(f"{file.path.name} may hold boxes. Name them with --box-columns, or say --boxes none.")
 
-    terms = Terms(file.unit, BoxForm(roles.boxes.order), has_ids=roles.id is not None)
-    is_nested = has_objects or len(roles.boxes.box) == 1
+    is_gemini = [columns[at].name for at in roles.boxes.box] == ["box_2d"] and not hold_objects(
+        columns[roles.boxes.box[0]].cells
+    )
+    terms = Terms(
+        file.unit, GEMINI if is_gemini else BoxForm(roles.boxes.order), has_ids=roles.id is not None
+    )
+    is_nested = has_objects or roles.traits or len(roles.boxes.box) not in (0, 4)
     box_of = list if is_nested else roles.boxes.reader()  # `unpacked` takes the whole row for the box
     says_no = presence and partial(flags.says_no, presence, is_sure)
     records = _records(file, rows, roles, labels_of, says_no, box_of)
-    found = objects.unpacked(file, terms, header, label.at, roles.boxes, records) if is_nested else records
+    found = (
+        objects.unpacked(file, terms, header, label.at, roles.boxes, roles.traits, records)
+        if is_nested
+        else records
+    )
     must_name = has_objects and not objects.are_named(label.cells)
     yield terms
     yield from found if roles.most else in_words(file, found, must_name=must_name)
@@ -92,9 +106,12 @@ def _records(
     file: InputFile, rows: Iterable[Row], roles: Roles, labels_of: LabelsOf, says_no: Any, box_of: Any
 ) -> Iterator[Finding]:
     id_at, number, negatives = roles.id.at if roles.id else None, 0, 0
+    parts = roles.id.parts if roles.id else ()
     try:
         for image, (number, cells) in enumerate(rows, 1):
             name = str(image) if id_at is None else text_of(cells[id_at]) if id_at < len(cells) else ""
+            if parts:
+                name = joined_id(cell_at(cells, part.at) for part in parts)
             if says_no and says_no(cells):
                 negatives += 1
                 yield number, name, [], None
@@ -141,7 +158,8 @@ def _describe(columns: list[Column], roles: Roles, cells_hold: str, presence: Co
     every = f"every {'other ' * bool(roles.id)}column" * (roles.open_ended and not roles.labels[0].name)
     yield f"labels in {every or names.listed(roles.labels)}, {cells_hold}"
     box, size = ([columns[at] for at in places] * bool(roles.boxes.box) for places in roles.boxes[1:])
-    used = {roles.id, presence, *roles.labels, *box, *size}
+    used = {roles.id, *(roles.id.parts if roles.id else ()), presence, *roles.labels, *box, *size}
+    used |= {columns[at] for at in roles.traits.values()}
     parts = {"boxes in": box, "image sizes in": size, "presence in": [presence] if presence else []}
     parts["ignored"] = [own for own in columns if own.name and own not in used]
     yield from (f"{what} {names.listed(some)}" for what, some in parts.items() if some)

@@ -51,7 +51,7 @@ def _rows(file: InputFile, stored: Any) -> Iterator[Row]:
 
 def _is_worth_reading(file: InputFile, field: Any) -> bool:
     """Pictures and embeddings can be most of a file, and are never labels."""
-    chosen = map(names.key, [*file.options.label_columns, file.options.id_column or ""])
+    chosen = map(names.key, [*file.options.label_columns, *file.options.id_columns])
     if names.key(field.name) in chosen or names.may_name_labels(field.name) or is_shape_name(field.name):
         return True
     kind = getattr(field.type, "value_type", field.type)
