@@ -17,7 +17,7 @@ from reverie_graph.readers.recognising import IMAGE_NAMES, UNPACK, format_of, re
 from reverie_graph.readers.rewriting import scored
 from reverie_graph.readers.tables import header
 
-DEMO = Path(__file__).parents[1] / "demo.jsonl"
+_DEMO = Format("demo", "the demo", (), ids="global")
 
 Entry = tuple[InputFile, Format]
 
@@ -33,7 +33,7 @@ def find_files(
 ) -> tuple[list[Entry], list[Note]]:
     """Return each file once, with its format, and notes on what was skipped."""
     chosen = format_named(options.format) if options.format else None
-    places = [DEMO if path == "demo" else Path(path) for path in paths]
+    places = [Path(path) for path in paths if path != "demo"]
     memory: dict[Hashable, Any] = {}
     named = {path: replace(input_file(path, options), memory=memory) for path in places if not path.is_dir()}
     # A list of classes holds no images: it names the labels of the other files.
@@ -43,6 +43,8 @@ def find_files(
         options = replace(options, class_names=options.class_names or str(lists[0]))
 
     found: dict[tuple[str, ...], Entry] = {}
+    if "demo" in paths:
+        found["demo",] = InputFile(Path("demo"), 0, options), _DEMO
     notes: list[Note] = []
     for path in (path for path in places if path not in lists):
         if path in named:
