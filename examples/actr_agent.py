@@ -58,7 +58,7 @@ def main() -> None:
     with Engine.from_corpus("demo") as world, Engine.empty() as memory:
         agent = Agent(memory)
         print(f"At first, naming the keyboard takes {agent.seconds_to_name('keyboard', office):.3f} s.")
-        for image in world.images():
+        for image in list(world.images())[::10]:
             agent.perceive(list(image.labels))
         print(f"It has seen {memory.graphs()[0].images} scenes.")
         for target in "keyboard", "elephant":

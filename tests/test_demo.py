@@ -1,56 +1,112 @@
 """The corpus that ships in the package."""
 
-from collections import Counter
+import os
+import subprocess
+import sys
 
+import numpy as np
 import pytest
 
+from reverie_graph.corpus import ReadOptions, read_corpus
+from reverie_graph.demo import habits
+from reverie_graph.demo.notation import world
 from reverie_graph.labels import normalise
 from reverie_server import Engine
-from tests.support.corpora import demo_graph
-from tests.support.demo import ROWS, SCENES, TWO_SENSES
-
-
-def scenes_holding(*labels):
-    return sum(scene.issuperset(labels) for scene in SCENES)
+from tests.support.corpora import demo_graph, packaged_demo
+from tests.support.demo import SMALL_DEMO, TWO_SENSES
 
 
 @pytest.fixture(scope="module")
 def engine():
-    with Engine.from_label_sets(SCENES) as engine:
+    with Engine.over(packaged_demo(), "demo") as engine:
         yield engine
 
 
-def test_scenes_are_many_and_all_different():
-    assert len({frozenset(scene) for scene in SCENES}) == len(ROWS) >= 450
-    assert [row[0] for row in ROWS] == [f"demo-{number:03}" for number in range(1, len(ROWS) + 1)]
+@pytest.fixture(scope="module")
+def images(engine):
+    return list(engine.images())
 
 
-def test_each_scene_has_six_to_ten_clean_labels():
-    for image, *labels in ROWS:
-        assert 6 <= len(set(labels)) == len(labels) <= 10, image
-        assert all(label and label == normalise(label) for label in labels), image
+def holding(images, *labels):
+    return [image for image in images if set(labels) <= set(image.labels)]
 
 
-def test_the_reader_keeps_every_scene():
-    graph = demo_graph()
-    counted = Counter(label for scene in SCENES for label in scene)
-    assert graph.total_images == len(SCENES)
-    assert dict(zip(graph.labels, graph.label_images, strict=True)) == counted
+def test_it_is_broad_and_quick_to_store():
+    graph = packaged_demo().graph
+    assert len({view.place for view in world().views}) >= 250
+    assert len(graph.labels) >= 2500
+    assert graph.edges < 250_000
+    assert not packaged_demo().summary.warnings
+
+
+def test_it_has_every_label_of_its_source_and_of_the_earlier_demo():
+    labels = set(packaged_demo().graph.labels)
+    assert labels == set(habits().sights) >= set(demo_graph().labels)
+    assert all(label == normalise(label) for label in labels)
+
+
+def test_every_holder_is_in_its_view():
+    for label, sights in habits().sights.items():
+        for sight in sights:
+            assert sight.things[label].holder in {"", *sight.chances}, (sight.place, label)
+
+
+def test_another_process_generates_the_same_graph():
+    program = "from reverie_graph.corpus import read_corpus; print(read_corpus('demo').graph.version)"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": "1"}
+    )
+    assert printed.decode().strip() == packaged_demo().graph.version
+
+
+def test_it_takes_read_options_and_mixes_with_files():
+    graph = read_corpus(["demo", SMALL_DEMO], ReadOptions(min_labels=6)).graph
+    large = np.diff(packaged_demo().graph.images.has_label.indptr) >= 6
+    assert graph.total_images == large.sum() + demo_graph().total_images
 
 
 @pytest.mark.parametrize("word", TWO_SENSES)
-def test_both_senses_are_common_and_never_meet(word):
+def test_both_senses_are_common_and_a_scene_keeps_to_one(engine, images, word):
     first, second = TWO_SENSES[word]
-    assert scenes_holding(word, first) >= 6
-    assert scenes_holding(word, second) >= 6
-    assert scenes_holding(word, first, second) == 0
+    assert min(len(holding(images, word, first)), len(holding(images, word, second))) >= 6
+    assert not holding(images, word, first, second)
+    assert holding(images, word, *engine.imagine(word).imagined)
+    assert len(engine.senses(word)) >= 2
 
 
-@pytest.mark.parametrize("word", ["mouse", "bank", "bat", "bow", "crane", "nail", "seal", "tank", "trunk"])
-def test_top_n_mixes_the_senses(engine, word):
-    assert set(TWO_SENSES[word]) <= set(engine.imagine(word, solver="top-n", seed=0).imagined)
+def test_a_mouse_is_first_the_computer_kind(engine):
+    assert set(engine.imagine("mouse").imagined) == {"keyboard", "monitor", "desk", "screen"}
+    assert "cheese" in engine.imagine("mouse", sense=2).imagined
 
 
-def test_a_search_keeps_mouse_to_one_sense(engine):
-    for seed in range(5):
-        assert scenes_holding("mouse", *engine.imagine("mouse", solver="evidence", seed=seed).imagined)
+@pytest.mark.parametrize(
+    ("label", "place"),
+    [("dog", "park"), ("cat", "living room"), ("kettle", "kitchen"), ("towel", "bathroom")],
+)
+def test_a_thing_is_most_often_in_its_ordinary_place(images, label, place):
+    commonest, weight = next(iter(habits().places(label).items()))
+    assert commonest == place
+    assert len(holding(images, label, place)) == pytest.approx(weight, rel=0.2)
+
+
+def test_company_settles_how_many_there_are():
+    assert habits().count("chair", ["meeting room"]) > habits().count("chair", ["bedroom"]) == 1
+    assert (habits().count("unheard of"), habits().places("unheard of")) == (1, {})
+
+
+@pytest.mark.parametrize(("label", "holder"), [("pillow", "bed"), ("keyboard", "desk"), ("cushion", "sofa")])
+def test_things_rest_on_their_holders(images, label, holder):
+    assert max(habits().relations[label].items(), key=lambda item: item[1])[0] == ("on", holder)
+    rests = [
+        any(left <= (box[0] + box[2]) / 2 <= right and box[3] <= bottom for left, _, right, bottom in holders)
+        for image in holding(images, label, holder)
+        for holders in [image.boxes[holder]]
+        for box in image.boxes[label]
+    ]
+    assert np.mean(rests) > 0.9
+
+
+def test_several_things_have_several_boxes_and_a_place_has_none(images):
+    rooms = holding(images, "dining room", "chair")
+    assert np.median([len(image.boxes["chair"]) for image in rooms]) >= 3
+    assert not any("dining room" in image.boxes for image in rooms)

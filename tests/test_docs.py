@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import os
 import re
 import shlex
 import sys
@@ -7,9 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from reverie_server import Engine
 from reverie_server.cli import main
-from tests.support.corpora import demo_graph
-from tests.support.servers import neo4j_environment, publish
+from reverie_server.transport.process import Listening, serving
+from reverie_server.transport.rpc.access import Access
+from tests.support.corpora import packaged_demo
+from tests.support.private_neo4j import free_port
+from tests.support.servers import neo4j_environment
 from tests.support.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[1]
@@ -18,6 +23,16 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("example
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def demo_address(tmp_path, monkeypatch):
+    """Serve a copy of the real demo, which the examples may teach."""
+    listening = Listening(Access(), free_port(), None)
+    with Engine.over(packaged_demo(), "demo") as engine, serving(engine, listening) as (address, _):
+        monkeypatch.setenv("REVERIE_ADDRESS", address)
+        monkeypatch.chdir(tmp_path)
+        yield address
 
 
 @pytest.mark.parametrize(
@@ -29,29 +44,33 @@ def blocks(page, language):
     ],
     ids=lambda code: code[:30],
 )
-def test_python_examples_run(code, service, capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(code.replace("127.0.0.1:50051", service.address), {})
+def test_python_examples_run(code, demo_address, capsys):
+    exec(code.replace("127.0.0.1:50051", demo_address), {})
     assert capsys.readouterr().out
 
 
 @pytest.mark.parametrize("command", blocks("docs/cli.md", "sh")[0].splitlines())
-def test_commands_run(command, service, tmp_path, monkeypatch):
-    monkeypatch.setenv("REVERIE_ADDRESS", service.address)
-    monkeypatch.chdir(tmp_path)
+def test_commands_run(command, demo_address):
     assert main(shlex.split(command)[1:]) == 0
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
 )
-def test_the_output_shown_is_real(page, service, neo4j, name, capsys, monkeypatch):
-    publish(neo4j.settings, name, demo_graph())  # a copy, since the examples may teach it
-    monkeypatch.setenv("REVERIE_ADDRESS", service.address)
-    for command, shown in re.findall(r"\$ reverie (.*)\n([^$]*)", "".join(blocks(page, "console"))):
-        assert main([*shlex.split(command), *["--graph", name] * ("--corpus" not in command)]) == 0
+def test_the_output_shown_is_real(page, demo_address, capsys):
+    """REVERIE_REFRESH_DOCS=1 writes the real output into the page, as an edit of the demo needs."""
+
+    def rerun(example):
+        assert main(shlex.split(example[1])) == 0
         printed = capsys.readouterr()
-        assert (printed.err + printed.out).replace(name, "demo") == shown
+        return f"$ reverie {example[1]}\n{printed.err}{printed.out}"
+
+    real = shown = page.read_text("utf-8")
+    for block in blocks(page, "console"):
+        real = real.replace(block, re.sub(r"\$ reverie (.*)\n[^$]*", rerun, block))
+    if os.environ.get("REVERIE_REFRESH_DOCS"):
+        page.write_text(real, "utf-8")
+    assert real == shown
 
 
 def test_the_tutorial_runs(service, neo4j, tmp_path):

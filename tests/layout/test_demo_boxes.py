@@ -1,34 +1,19 @@
 """The demo's boxes, and the pictures that they give."""
 
-import json
 from itertools import product
 
 import numpy as np
 import pytest
 
-from scripts.demo_boxes import DEMO, demo_text
 from tests.support.boxed import Placer
-from tests.support.demo import TWO_SENSES
+from tests.support.demo import IMAGES, TWO_SENSES
 
-IMAGES = [json.loads(line) for line in DEMO.read_text("utf-8").splitlines()]
 PICTURES = [{label: box for label, (box,) in image["boxes"].items()} for image in IMAGES]
 
 
 @pytest.fixture(scope="module")
 def placer():
     return Placer.of(PICTURES)
-
-
-def test_the_script_makes_the_packaged_file():
-    assert demo_text() == DEMO.read_text("utf-8")
-
-
-def test_every_label_has_a_proper_box():
-    assert [list(picture) for picture in PICTURES] == [image["labels"] for image in IMAGES]
-    boxes = np.array([box for picture in PICTURES for box in picture.values()])
-    assert boxes.min() >= 0
-    assert boxes.max() <= 1
-    assert (boxes[:, 2:] - boxes[:, :2]).min() > 0.01
 
 
 @pytest.mark.parametrize("word", TWO_SENSES)

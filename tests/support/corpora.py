@@ -52,3 +52,9 @@ def with_shuffled_indices(label_graph, seed=0):
 @cache
 def demo_graph():
     return read_corpus([SMALL_DEMO]).graph
+
+
+@cache
+def packaged_demo():
+    """Return the real demo's Corpus, for the tests of the demo itself and of the manual."""
+    return read_corpus(["demo"])

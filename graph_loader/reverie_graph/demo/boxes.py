@@ -27,7 +27,7 @@ _GROUND_BAND = 0.12, 1
 # How far above the horizon the middle of a thing is, if it has left the ground.
 _ALOFT = {"air": 0.2, "ceiling": 0.33, "wall": 0.05}
 # By relation: how far a thing strays across its holder, how far up the holder it is, and the share of
-# itself that is below that point. 
+# itself that is below that point.
 _ITS_TOP = -1
 _PLACES = {
     "on": (0.8, _ITS_TOP, 0),
@@ -100,7 +100,9 @@ def boxes_for(bodies: Floats, images: Integers, holders: Integers) -> tuple[Inte
     usual = bodies[:, 0]
     numbers = np.where(usual > 2, np.rint(usual * uniform(0.6, 1.25, len(usual))), usual).astype(np.intp)
     things = np.repeat(np.arange(len(usual)), numbers)
-    _, height, width, top, band_top, band_bottom, aloft, is_far, is_beside, stray, up, below = bodies[things].T
+    _, height, width, top, band_top, band_bottom, aloft, is_far, is_beside, stray, up, below = bodies[
+        things
+    ].T
     image, holder, total = images[things], holders[things], len(things)
     is_stuff = height == 0
     size = np.maximum(height, width / _ASPECT)
