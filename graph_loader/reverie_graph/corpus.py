@@ -15,8 +15,8 @@ from reverie_graph.errors import CorpusError, CorpusWarning
 from reverie_graph.graph import LabelGraph
 from reverie_graph.readers import FORMATS
 from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
-from reverie_graph.readers.finding import find_files
 from reverie_graph.readers.findings import Finding, Probabilities, Terms
+from reverie_graph.readers.folders.contents import find_files
 from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.values import BLANK, boxes_in, text_of
 from reverie_graph.rules import LabelRules
@@ -79,7 +79,7 @@ def read_corpus(
         understood = "".join(f"\n  {line}" for line in summary.understood[:5])
         raise CorpusError(f"Nothing is left of {source}. {_too_few(summary, options)}{understood}")
     sizes = graph.total_images, len(graph.labels)
-    if min(sizes) > 2 and graph.label_images.min() == graph.total_images and not tally.vocabulary.is_exact:
+    if min(sizes) > 2 and graph.label_images.min() == graph.total_images and not tally.label_numbers.is_exact:
         summary.warnings.append(
             "Every image has every label. If the files also say which labels are absent or unlikely, leave "
             "those out, or name the column that says so with --presence-column."
@@ -160,10 +160,10 @@ def _records(
 def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:
     if options.total_images is not None:
         raise CorpusError("--total-images is for a matrix of probabilities. This corpus has its own images.")
-    graph, vocabulary = tally.graph(), tally.vocabulary
+    graph, label_numbers = tally.graph(), tally.label_numbers
     for action, listed, found in (
-        ("dropped", vocabulary.to_drop, vocabulary.dropped),
-        ("merged", vocabulary.to_merge, vocabulary.merged),
+        ("dropped", label_numbers.to_drop, label_numbers.dropped),
+        ("merged", label_numbers.to_merge, label_numbers.merged),
     ):
         if found:
             summary.counts[f"labels {action} by the list"] = len(found)

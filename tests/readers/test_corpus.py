@@ -14,7 +14,7 @@ from pyarrow import parquet
 
 from reverie_graph.corpus import ReadOptions, count_label_sets, read_corpus
 from reverie_graph.errors import CorpusError, CorpusWarning
-from reverie_graph.readers.label_lists import read_labels_to_drop, read_labels_to_merge
+from reverie_graph.readers.labels.label_lists import read_labels_to_drop, read_labels_to_merge
 from reverie_server import Engine
 from tests.support.samples import IMAGES, PAIRS, as_csv, images_of, read, refusal, write
 

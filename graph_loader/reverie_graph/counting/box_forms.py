@@ -14,7 +14,7 @@ _ENOUGH = 20  # boxes, from which on a pattern in them is no accident
 
 
 class UnclearBoxes(Exception):
-    """The boxes cannot be placed. The message says why, and which option settles it."""
+    """The boxes cannot be located. The message says why, and which option settles it."""
 
 
 def units_of(sample: Numbers, form: BoxForm, said: BoxForm) -> str:
@@ -61,7 +61,7 @@ def _order(boxes: Numbers, units: str, stated: str | None) -> str:
     """Return the stated order unless the numbers speak against it, or else the only order that they fit."""
     if units == "pixels":
         boxes = boxes[np.isfinite(boxes[:, 4:]).all(axis=1)]
-    if not len(boxes):  # nothing can be placed in any order
+    if not len(boxes):  # nothing can be located in any order
         return stated or "xyxy"
     misfits = {order: stick_out(as_fractions(boxes, BoxForm(order, units))).mean() for order in ORDERS}
     best = min(misfits.values())

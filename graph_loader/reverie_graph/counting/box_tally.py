@@ -20,7 +20,7 @@ from reverie_graph.counting.box_forms import (
     units_of,
 )
 from reverie_graph.counting.summary import Summary
-from reverie_graph.readers.image_sizes import Size
+from reverie_graph.readers.boxes.image_sizes import Size
 from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.values import BLANK
 
@@ -54,7 +54,7 @@ class BoxTally:
         self._said = BoxForm.named(options.boxes) if options.boxes and options.keeps_boxes else BoxForm()
         self._form = BoxForm()
         self._converted: defaultdict[BoxForm, list[_Batch]] = defaultdict(list)
-        self._placed: list[tuple[NDArray[np.int32], NDArray[np.int32]]] = []
+        self._settled: list[tuple[NDArray[np.int32], NDArray[np.int32]]] = []
         self._left_out: Counter[str] = Counter()
 
     def expect(self, form: BoxForm) -> None:
@@ -86,11 +86,11 @@ class BoxTally:
             self._summary.counts[f"{kind} boxes, left out"] = number
             self._summary.warnings.append(f"Boxes left out: {number:,}, because {_LEFT_OUT[kind]}")
         none = np.empty(0, np.int32), np.empty((0, 4), np.int32)
-        records, corners = map(np.concatenate, zip(none, *self._placed, strict=True))
-        self._placed.clear()
+        records, corners = map(np.concatenate, zip(none, *self._settled, strict=True))
+        self._settled.clear()
         return records, corners
 
-    def place(self, source: str) -> None:
+    def settle(self, source: str) -> None:
         """Judge how the boxes since the last call are written, and turn them into corners."""
         self.convert()
         while self._converted:
@@ -99,11 +99,11 @@ class BoxTally:
             batches.clear()
             try:
                 with np.errstate(all="ignore"):  # a box that overflows is empty
-                    self._place(form, records, boxes)
+                    self._settle(form, records, boxes)
             except UnclearBoxes as cause:
                 self._summary.warnings.append(f"The boxes of {source} were left out, because {cause}")
 
-    def _place(self, form: BoxForm, records: NDArray[np.int32], boxes: Numbers) -> None:
+    def _settle(self, form: BoxForm, records: NDArray[np.int32], boxes: Numbers) -> None:
         units, is_sideways = units_of(_sample(boxes), form, self._said), np.zeros(len(boxes), bool)
         if units == "pixels":
             if (unsized := np.isnan(boxes[:, 4] + boxes[:, 5])).any():
@@ -146,7 +146,7 @@ class BoxTally:
             records, corners, fractions = records[~is_empty], corners[~is_empty], fractions[~is_empty]
         if (is_outside := np.abs(fractions - 0.5) > 0.5 + _ROUNDING).any():
             self._summary.counts["boxes clipped to their images"] += int(is_outside.any(axis=1).sum())
-        self._placed.append((records, corners))
+        self._settled.append((records, corners))
 
 
 def _sample(boxes: Numbers) -> Numbers:

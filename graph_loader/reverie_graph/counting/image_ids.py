@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from reverie_graph.counting.label_numbers import BadValue, check_cell, check_name
 from reverie_graph.counting.same_pictures import Source, copies, same_pictures
 from reverie_graph.counting.summary import Summary
-from reverie_graph.counting.vocabulary import BadValue, check_cell, check_name
 from reverie_graph.readers.findings import Counted
 from reverie_graph.readers.options import ReadOptions
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reverie_graph.readers.rewriting import AS_WRITTEN, scored
+from reverie_graph.readers.labels.codes import AS_WRITTEN, scored
 
 SAMPLE_LABELS = 3000
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from reverie_graph.counting.vocabulary import NO_LABEL, BadValue, Vocabulary
+from reverie_graph.counting.label_numbers import NO_LABEL, BadValue, LabelNumbers
 from reverie_graph.graph import LabelGraph
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Counted, Note, Probabilities, Understood, Warned
@@ -25,9 +25,9 @@ def recover(file: InputFile, rows: Probabilities) -> tuple[LabelGraph, list[Note
     """Return the graph with the smallest whole counts that give these probabilities."""
     if file.options.merge_labels:
         raise file.error("holds no images, so its labels cannot be merged.")
-    vocabulary = Vocabulary(file.options)
+    label_numbers = LabelNumbers(file.options)
     try:
-        labels, p, stated = _matrices(vocabulary, rows)
+        labels, p, stated = _matrices(label_numbers, rows)
         label_images = _stated_label_images(p, stated)
         if label_images is None or _misfit(p, label_images) is not None:
             label_images = _least_label_images(p)
@@ -42,7 +42,7 @@ def recover(file: InputFile, rows: Probabilities) -> tuple[LabelGraph, list[Note
     pairs = _pair_images(p, label_images)
     total = _total_images(file, label_images, pairs)
     notes: list[Note] = [Understood(f"{file.path.name}: {counts}")]
-    notes.append(Counted("labels dropped by the list", len(vocabulary.dropped)))
+    notes.append(Counted("labels dropped by the list", len(label_numbers.dropped)))
     if file.options.total_images is None:
         estimate = f"The number of images is an estimate: the counts need at least {total:,}."
         notes.append(Warned(f"{estimate} Give the true number with --total-images."))
@@ -56,27 +56,27 @@ _NO_COUNTS = (
 
 
 def _matrices(
-    vocabulary: Vocabulary, rows: Probabilities
+    label_numbers: LabelNumbers, rows: Probabilities
 ) -> tuple[list[str], sparse.csr_array, sparse.csr_array]:
     """Return the labels in order, P(b|a), and the stated n(a,b) with NaN for none."""
     spelt: dict[int, str] = {}
     for spelling in rows:
-        if (number := vocabulary[spelling]) != NO_LABEL and spelt.setdefault(number, spelling) != spelling:
+        if (number := label_numbers[spelling]) != NO_LABEL and spelt.setdefault(number, spelling) != spelling:
             raise BadValue(
                 f"{spelling!r} and {spelt[number]!r} are one label, and without images cannot be merged."
             )
     entries = [
-        (vocabulary[a], vocabulary[b], math.nan if count is None else count, p)
+        (label_numbers[a], label_numbers[b], math.nan if count is None else count, p)
         for a, row in rows.items()
         for b, (count, p) in row.items()
     ]
-    labels = sorted(vocabulary.numbers)
+    labels = sorted(label_numbers.numbers)
     if not labels:
         raise BadValue("holds no labels.")
-    place = np.argsort([vocabulary.numbers[label] for label in labels]).astype(np.int32)
+    position = np.argsort([label_numbers.numbers[label] for label in labels]).astype(np.int32)
     table = np.array(entries, float).reshape(-1, 4)
     table = table[(table[:, :2] != NO_LABEL).all(axis=1) & (table[:, 0] != table[:, 1])]
-    ends = place[table[:, 0].astype(int)], place[table[:, 1].astype(int)]
+    ends = position[table[:, 0].astype(int)], position[table[:, 1].astype(int)]
     stated, p = (sparse.csr_array((table[:, at], ends), (len(labels),) * 2) for at in (2, 3))
     one_way = ((p != 0) > (p.T != 0)).tocoo()
     if one_way.nnz:
@@ -103,7 +103,7 @@ def _least_label_images(p: sparse.csr_array) -> NDArray[np.int64]:
     fractions = [Fraction(value).limit_denominator(MAX_LABEL_IMAGES) for value in values.tolist()]
     if 0 in fractions:
         raise BadValue(_NO_COUNTS)
-    # Both directions exist, so the transpose lists each edge's reverse in the same place.
+    # Both directions exist, so the transpose lists each edge's reverse in the same position.
     reverse_of = sparse.csr_array((np.arange(p.nnz), p.indices, p.indptr), p.shape).T.tocsr().data
     denominators = np.array([fraction.denominator for fraction in fractions], np.int64)[value_of]
 

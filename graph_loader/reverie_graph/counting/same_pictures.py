@@ -49,7 +49,7 @@ def same_pictures(
         return
     for a, b, pairs in _shared(_sets(_pictures(sources, ids))):
         # Within one format, ids have already decided, unless they are not the pictures' names.
-        if (a.kind.title == b.kind.title and a.kind.module != "coco") or _are_splits(a.path, b.path):
+        if (a.kind.title == b.kind.title and a.kind.module != "formats.coco") or _are_splits(a.path, b.path):
             continue
         if is_certain or _agree(has_label, a, b, pairs):
             yield pairs

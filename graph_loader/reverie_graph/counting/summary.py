@@ -14,7 +14,7 @@ class Summary:
     images_read: int = 0
     images_dropped: int = 0  # for too few labels
     labels_read: int = 0
-    understood: list[str] = field(default_factory=list)  # what was decided about a file's layout
+    understood: list[str] = field(default_factory=list)  # what was decided about a file
     counts: Counter[str] = field(default_factory=Counter)  # of things set aside or merged
     warnings: list[str] = field(default_factory=list)
 

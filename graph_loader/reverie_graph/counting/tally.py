@@ -13,12 +13,13 @@ from reverie_graph.counting.box_tally import BoxTally
 from reverie_graph.counting.edges import FEWER_EDGES, check_edges
 from reverie_graph.counting.image_ids import ImageIds
 from reverie_graph.counting.label_check import SAMPLE_LABELS, what_is_wrong
+from reverie_graph.counting.label_numbers import NO_LABEL, BadValue, LabelNumbers
 from reverie_graph.counting.same_pictures import Source
 from reverie_graph.counting.summary import Summary
-from reverie_graph.counting.vocabulary import NO_LABEL, BadValue, Vocabulary
 from reverie_graph.errors import CorpusError
 from reverie_graph.graph import Boxes, Images, LabelGraph
 from reverie_graph.readers import Format
+from reverie_graph.readers.boxes.image_sizes import Size, size_of
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import (
     Counted,
@@ -31,7 +32,6 @@ from reverie_graph.readers.findings import (
     Understood,
     Warned,
 )
-from reverie_graph.readers.image_sizes import Size, size_of
 from reverie_graph.readers.options import ReadOptions
 
 Integers = NDArray[np.int32]
@@ -45,8 +45,8 @@ class Tally:
 
     def __init__(self, options: ReadOptions, summary: Summary) -> None:
         self.ids = ImageIds(options, summary)
-        self.vocabulary = Vocabulary(options)
-        self.matrix: Probabilities | None = None  # what a file gave in place of records
+        self.label_numbers = LabelNumbers(options)
+        self.matrix: Probabilities | None = None  # what a file gave instead of records
         self._options, self._summary = options, summary
         self._images, self._lengths = array("i"), array("i")  # one of each a record
         self._labels = array("i")
@@ -57,7 +57,7 @@ class Tally:
         self, file: InputFile, kind: Format, findings: Iterable[Finding], tick: Callable[[], None]
     ) -> None:
         """Take in one file's findings, calling `tick` now and then."""
-        ids, number_of, most = self.ids, self.vocabulary.__getitem__, limits.MAX_LABELS_PER_IMAGE
+        ids, number_of, most = self.ids, self.label_numbers.__getitem__, limits.MAX_LABELS_PER_IMAGE
         add_image, add_length, add_labels = self._images.append, self._lengths.append, self._labels.extend
         add_values, add_boxed = self._boxes.values.extend, self._boxes.records.append
         keeps_boxes, records = self._options.keeps_boxes, self._images
@@ -96,17 +96,17 @@ class Tally:
         if is_first and not (terms.is_exact or self._options.labels_as_written):
             self._unchecked = file, len(self._labels)
         self.ids.start_file(Source(file, kind, kind.ids if terms.has_ids else "rows", len(self.ids.names)))
-        self.ids.is_exact = self.vocabulary.is_exact = terms.is_exact
+        self.ids.is_exact = self.label_numbers.is_exact = terms.is_exact
 
     def _end_files(self) -> None:
         self._check_labels(0)
-        self._boxes.place(self.ids.sources[-1].file.path.name)
+        self._boxes.settle(self.ids.sources[-1].file.path.name)
 
     def _check_labels(self, least: int) -> None:
         """Check a sample of the labels since the last check, if there are so many."""
         if self._unchecked and len(self._labels) - self._unchecked[1] >= least:
             (file, start), self._unchecked = self._unchecked, None
-            names = self.vocabulary.labels
+            names = self.label_numbers.labels
             sample = Counter(
                 names[at] for at in self._labels[start : start + SAMPLE_LABELS] if at != NO_LABEL
             )
@@ -127,7 +127,7 @@ class Tally:
                 self._boxes.expect(finding.boxes)
                 return finding
             case Synonyms():
-                self.vocabulary.add_synonyms(finding.label, finding.names)
+                self.label_numbers.add_synonyms(finding.label, finding.names)
             case Pictures() if finding.names:
                 self.ids.sources[-1].pictures = finding.names
             case Probabilities():
@@ -145,7 +145,7 @@ class Tally:
         labels, images = self._kept()
         check_edges(images.has_label)
         try:
-            return LabelGraph.count(labels, images, self.vocabulary.synonyms(labels))
+            return LabelGraph.count(labels, images, self.label_numbers.synonyms(labels))
         except MemoryError:
             raise CorpusError(
                 f"The corpus has too many edges for the memory at hand. {FEWER_EDGES}"
@@ -154,7 +154,7 @@ class Tally:
     def _kept(self) -> tuple[list[str], Images]:
         """Return the labels and images that the graph keeps, each in name order."""
         self.ids.forget()
-        labels = self.vocabulary.labels
+        labels = self.label_numbers.labels
         box_images, box_labels, corners = self._labelled_boxes()
         has_label = self._has_label(len(self.ids.names), len(labels))
         first = self.ids.join_pictures(has_label)
@@ -180,7 +180,10 @@ class Tally:
             len(ids) - joined - len(rows),
         )
         self._summary.labels_read = len(labels)
-        box_rows, box_columns = _places(rows, len(ids))[box_images], _places(columns, len(labels))[box_labels]
+        box_rows, box_columns = (
+            _positions(rows, len(ids))[box_images],
+            _positions(columns, len(labels))[box_labels],
+        )
         boxes = _linked(has_label, box_rows, box_columns, corners)
         return [labels[at] for at in columns], Images([ids[at] for at in rows], has_label, boxes)
 
@@ -208,11 +211,11 @@ def _in_name_order(names: list[str], is_kept: NDArray[np.bool_]) -> Integers:
     return np.array(sorted(np.flatnonzero(is_kept).tolist(), key=names.__getitem__), np.int32)
 
 
-def _places(kept: Integers, total: int) -> Integers:
-    """Return each number's place among those kept. One more entry, at the end, serves NO_LABEL."""
-    places = np.full(total + 1, _LEFT_OUT, np.int32)
-    places[kept] = np.arange(len(kept))
-    return places
+def _positions(kept: Integers, total: int) -> Integers:
+    """Return each number's position among those kept. One more entry, at the end, serves NO_LABEL."""
+    positions = np.full(total + 1, _LEFT_OUT, np.int32)
+    positions[kept] = np.arange(len(kept))
+    return positions
 
 
 def _linked(

@@ -1,4 +1,4 @@
-"""The formats. A new one is an entry in nested/layouts.py, or a module with `read(file)` and a line here."""
+"""The formats. A new one is an entry in nested/forms.py, or a module with `read(file)` and a line here."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from importlib import import_module
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, IdScope
-from reverie_graph.readers.nested.layouts import LAYOUTS
+from reverie_graph.readers.nested.forms import FORMS
 
 
 @dataclass(frozen=True)
@@ -35,28 +35,32 @@ FORMATS = {
     "xlsx": Format("tables.workbook", "Excel workbook", (".xlsx", ".xlsm"), is_table=True),
     "parquet": Format("tables.parquet", "Parquet table", (".parquet", ".pq"), is_table=True),
     "jsonl": Format("tables.json_rows", "JSON records", _JSON, is_table=True),
-    "reverie": Format("exact", "Reverie's JSON Lines", _JSON, is_table=True),
-    "pkb": Format("pkb", "Peekaboom rounds", (".pkb",), ids="global"),
-    "image-names": Format("image_names", "SOILIE's image names", (".txt",), ids="global"),
-    "pickle": Format("pickles", "SOILIE's pickle", (".pkl", ".pickle", ".p", ""), ids="global"),
-    "coco": Format("coco", "COCO annotations", (".json",)),
-    "lvis": Format("coco", "LVIS annotations", (".json",)),
-    "voc": Format("voc", "Pascal VOC or LabelMe XML", (".xml",), ids="file"),
-    "labelme": Format("voc", "LabelMe XML", (".xml",), ids="file"),
-    "cvat": Format("cvat", "CVAT's XML", (".xml",)),
-    "via3": Format("via3", "VIA 3 project", (".json",)),
-    "yolo": Format("line_formats", "YOLO labels", (".txt",), ids="file", variant="yolo"),
-    "yolo-keras": Format("line_formats", "YOLO labels for Keras", (".txt",), variant="yolo-keras"),
-    "kitti": Format("line_formats", "KITTI labels", (".txt",), ids="file", variant="kitti"),
-    "box-lines": Format("line_formats", "one image's boxes", (".txt",), ids="file", variant="box-lines"),
-    "tags": Format("line_formats", "one image's tags", (".txt",), ids="file", variant="tags"),
-    "lists": Format("line_formats", "ids with lists of labels", (".txt",), is_table=True, variant="lists"),
-    "arff": Format("arff", "ARFF", (".arff",)),
-    "ade20k": Format("ade20k", "the ADE20K index", (".mat",), ids="global"),
+    "reverie": Format("formats.reverie_lines", "Reverie's JSON Lines", _JSON, is_table=True),
+    "pkb": Format("formats.peekaboom", "Peekaboom rounds", (".pkb",), ids="global"),
+    "image-names": Format("formats.image_names", "SOILIE's image names", (".txt",), ids="global"),
+    "pickle": Format("formats.pickles", "SOILIE's pickle", (".pkl", ".pickle", ".p", ""), ids="global"),
+    "coco": Format("formats.coco", "COCO annotations", (".json",)),
+    "lvis": Format("formats.coco", "LVIS annotations", (".json",)),
+    "voc": Format("formats.voc", "Pascal VOC or LabelMe XML", (".xml",), ids="file"),
+    "labelme": Format("formats.voc", "LabelMe XML", (".xml",), ids="file"),
+    "cvat": Format("formats.cvat", "CVAT's XML", (".xml",)),
+    "via3": Format("formats.via3", "VIA 3 project", (".json",)),
+    "yolo": Format("formats.text_lines", "YOLO labels", (".txt",), ids="file", variant="yolo"),
+    "yolo-keras": Format("formats.text_lines", "YOLO labels for Keras", (".txt",), variant="yolo-keras"),
+    "kitti": Format("formats.text_lines", "KITTI labels", (".txt",), ids="file", variant="kitti"),
+    "box-lines": Format(
+        "formats.text_lines", "one image's boxes", (".txt",), ids="file", variant="box-lines"
+    ),
+    "tags": Format("formats.text_lines", "one image's tags", (".txt",), ids="file", variant="tags"),
+    "lists": Format(
+        "formats.text_lines", "ids with lists of labels", (".txt",), is_table=True, variant="lists"
+    ),
+    "arff": Format("formats.arff", "ARFF", (".arff",)),
+    "ade20k": Format("formats.ade20k", "the ADE20K index", (".mat",), ids="global"),
     "open-images": Format("tables.delimited", "Open Images labels", (".csv",), ids="global"),
 } | {
-    name: Format("nested.reading", first.title, _JSON, ids=first.ids, variant=name)
-    for name, (first, *_) in LAYOUTS.items()
+    name: Format("nested.images", first.title, _JSON, ids=first.ids, variant=name)
+    for name, (first, *_) in FORMS.items()
 }
 
 CHOICES = f"--format takes {', '.join(FORMATS)}"

@@ -37,7 +37,7 @@ class ReadOptions:
     label_separator: str | None = None  # between the labels in one cell; "none" keeps cells whole
     sheet: str | None = None
 
-    # Nested records. These are the parts of a readers.nested.layouts.Layout.
+    # Nested records. These are the parts of a readers.nested.forms.JsonForm.
     images_path: str | None = None
     id_path: str | None = None
     size_path: str | None = None
@@ -59,7 +59,7 @@ class ReadOptions:
 
     @property
     def paths(self) -> dict[str, str]:
-        """The paths that are given, by their names in a layout."""
+        """The paths that are given, by their names in a form."""
         parts = ("images", "id", "size", "objects", "label", "box")
         return {part: path for part in parts if (path := getattr(self, f"{part}_path"))}
 

@@ -78,7 +78,7 @@ def refuse_read_options(args: argparse.Namespace) -> None:
 def read_options(args: argparse.Namespace) -> ReadOptions:
     """Return what the flags say."""
     from reverie_graph.corpus import ReadOptions
-    from reverie_graph.readers.label_lists import read_labels_to_drop, read_labels_to_merge
+    from reverie_graph.readers.labels.label_lists import read_labels_to_drop, read_labels_to_merge
 
     return ReadOptions(
         min_labels=args.min_labels,

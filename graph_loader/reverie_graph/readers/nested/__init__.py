@@ -1,1 +1,1 @@
-"""Images whose labels lie within objects within lists. `layouts` says where each tool puts them."""
+"""Images whose labels lie within objects within lists. `forms` says where each tool puts them."""

@@ -9,11 +9,11 @@ from contextlib import suppress
 from typing import Any
 
 from reverie_graph.readers import names
-from reverie_graph.readers.box_names import BoxNames
+from reverie_graph.readers.boxes.box_names import BoxNames
+from reverie_graph.readers.boxes.shapes import size_in
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding, Terms
 from reverie_graph.readers.nested.paths import quoted
-from reverie_graph.readers.nested.shapes import size_in
 from reverie_graph.readers.nested.things import Image, UnclearLabel, things_in, with_boxes
 from reverie_graph.readers.values import amount
 
@@ -46,11 +46,13 @@ def with_answers(
 ) -> tuple[LabelsOf, int | None]:
     """Where a list of answers or scores stands beside the list of labels, blank the labels that it denies.
 
-    Return what then gives a row's labels, and the place of that list.
+    Return what then gives a row's labels, and the position of that list.
     """
     is_named = (names.is_presence_name, names.is_answer_name)
-    places = [at for at, name in enumerate(header) if any(test(name.removesuffix("s")) for test in is_named)]
-    listed = (at for at in places for cells in rows[:20] if at < len(cells) and _answers(cells[at]))
+    positions = [
+        at for at, name in enumerate(header) if any(test(name.removesuffix("s")) for test in is_named)
+    ]
+    listed = (at for at in positions for cells in rows[:20] if at < len(cells) and _answers(cells[at]))
     if (at := next(listed, None)) is None:
         return labels_of, None
 
@@ -83,17 +85,17 @@ def parsed(cell: Any) -> Any:
 
 
 def without_numpy(text: str) -> str:
-    """Return Python's text with plain values in place of those such as np.float32(0.9) and np.True_."""
+    """Return Python's text with plain values instead of those such as np.float32(0.9) and np.True_."""
     return _NUMPY_VALUE.sub(lambda found: found[1] or found[2], text)
 
 
 def by_paths(file: InputFile, header: list[str], rows: Iterable[tuple[int, list[Any]]]) -> Iterator[Finding]:
     """Read each row as an object, by the user's paths."""
-    from reverie_graph.readers.nested.layouts import Layout
-    from reverie_graph.readers.nested.reading import read_records
+    from reverie_graph.readers.nested.forms import JsonForm
+    from reverie_graph.readers.nested.images import read_records
 
     records = ((number, dict(zip(header, map(parsed, cells), strict=False))) for number, cells in rows)
-    return read_records(file, records, Layout())
+    return read_records(file, records, JsonForm())
 
 
 def unpacked(
@@ -105,7 +107,7 @@ def unpacked(
     traits: dict[str, int],
     records: Iterable[Any],
 ) -> Iterator[Finding]:
-    """Turn records that hold a cell of objects, and their row in place of a box, into a record an object."""
+    """Turn records that hold a cell of objects, and their row instead of a box, into a record an object."""
     notes: list[Finding] = []
 
     def images() -> Iterator[Image]:

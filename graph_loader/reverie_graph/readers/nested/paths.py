@@ -1,4 +1,4 @@
-"""Evaluating paths, and recognising a layout by its signature."""
+"""Evaluating paths, and recognising a form by its signature."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from jmespath import functions
 from jmespath.exceptions import JMESPathError
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers.nested.layouts import Layout
+from reverie_graph.readers.nested.forms import JsonForm
 
 Getter = Callable[[Any], Any]
 
@@ -55,9 +55,9 @@ def quoted(key: str) -> str:
     return key if key.isascii() and _KEY.fullmatch(key) else json.dumps(key, ensure_ascii=False)
 
 
-def fits(layout: Layout, first_records: list[Any]) -> bool:
-    for record in first_records if layout.signature else ():
+def fits(form: JsonForm, first_records: list[Any]) -> bool:
+    for record in first_records if form.signature else ():
         with suppress(JMESPathError, TypeError, RecursionError):
-            if isinstance(record, dict) and getter(layout.signature)(record):
+            if isinstance(record, dict) and getter(form.signature)(record):
                 return True
     return False

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from reverie_graph.readers import json_stream, names
-from reverie_graph.readers.files import InputFile, without_picture_suffix
+from reverie_graph.readers import names
+from reverie_graph.readers.files import InputFile, json_stream, without_picture_suffix
 
 Records = Iterator[tuple[int, Any]]
 

@@ -1,4 +1,4 @@
-"""The labelled things in a list or an object of no known layout, found by the names of keys."""
+"""The labelled things in a list or an object of no known form, found by the names of keys."""
 
 import re
 import shlex
@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from reverie_graph.readers import names
-from reverie_graph.readers.box_names import is_shape_name
+from reverie_graph.readers.boxes.box_names import is_shape_name
+from reverie_graph.readers.boxes.shapes import Traits, box_of, box_round, is_set, traits_of
 from reverie_graph.readers.findings import Counted, Finding, Terms
 from reverie_graph.readers.nested.paths import quoted
-from reverie_graph.readers.nested.shapes import Traits, box_of, box_round, is_set, traits_of
 from reverie_graph.readers.values import UNREADABLE, amount, text_of
 
 Thing = tuple[list[str], Any, Traits]  # labels, the shape that they fill, and what is said of it
@@ -76,19 +76,19 @@ def with_boxes(terms: Terms, images: Iterable[Image]) -> Iterator[Finding]:
     yield terms
     seen, crowds = terms.boxes, 0
     for number, image, things, size in images:
-        unplaced: list[str] = []
+        unboxed: list[str] = []
         box = None
         for labels, shape, traits in things:
-            placed = None if shape is None else box_of(shape, traits, terms.boxes)
-            if placed is None or (traits and is_set(traits, "crowd")):  # a crowd's box is no one person's
-                crowds += placed is not None
-                unplaced += labels
+            written = None if shape is None else box_of(shape, traits, terms.boxes)
+            if written is None or (traits and is_set(traits, "crowd")):  # a crowd's box is no one person's
+                crowds += written is not None
+                unboxed += labels
                 continue
-            if seen is not (seen := placed[0]):
+            if seen is not (seen := written[0]):
                 yield replace(terms, boxes=seen)
-            yield number, image, labels, (box := (*placed[1], *size))
-        if unplaced or not box:
-            yield number, image, unplaced, None
+            yield number, image, labels, (box := (*written[1], *size))
+        if unboxed or not box:
+            yield number, image, unboxed, None
     yield Counted("boxes round crowds, left out", crowds)
 
 

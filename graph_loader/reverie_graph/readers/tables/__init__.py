@@ -1,4 +1,4 @@
-"""People's own tables. Each kind of file gives rows; `layout` decides what they mean, once for all kinds."""
+"""People's own tables. Each kind of file gives rows; `records` decides what they mean, once for all kinds."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ _SAMPLE_CELLS = 300_000
 
 @dataclass
 class Table:
-    """The rows that are not empty. The layout is decided from the first few thousand."""
+    """The rows that are not empty. What they mean is decided from the first few thousand."""
 
     sample: list[Row]
     rest: Iterator[Row]

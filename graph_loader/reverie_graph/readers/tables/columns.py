@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from reverie_graph.readers import names
-from reverie_graph.readers.box_names import BoxNames, find_box, find_traits, find_unnamed_box, may_be_box
+from reverie_graph.readers.boxes.box_names import (
+    BoxNames,
+    find_box,
+    find_traits,
+    find_unnamed_box,
+    may_be_box,
+)
 from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
 from reverie_graph.readers.nested.cells import hold_objects, parsed
 from reverie_graph.readers.tables import Column, Rows, flags, joined_id
@@ -17,7 +23,7 @@ class Roles:
     boxes: BoxNames
     open_ended: bool = False  # every cell after the last label column is a label too
     most: float = 0  # if the columns' names are the labels: the most of one that a cell may say an image has
-    traits: dict[str, int] = field(default_factory=dict)  # the places of what is said of each box
+    traits: dict[str, int] = field(default_factory=dict)  # the positions of what is said of each box
 
     @property
     def are_pairs(self) -> bool:
@@ -57,8 +63,8 @@ def named_roles(file: InputFile, columns: list[Column]) -> Roles:
             f"it is not certain which of its columns names the image: {names.listed(columns)}. "
             f"Name it with --id-column, or say --id-column none if each row is an image. {ONE_IMAGE_A_FILE}"
         )
-    places, boxes = {own.name: own.at for own in unused}, _box(file, columns, unused)
-    traits = {trait: places[name] for trait, name in find_traits(tuple(places)).items() if boxes.box}
+    positions, boxes = {own.name: own.at for own in unused}, _box(file, columns, unused)
+    traits = {trait: positions[name] for trait, name in find_traits(tuple(positions)).items() if boxes.box}
     return Roles(image, labels, boxes, not most and labels[-1] is columns[-1], most, traits)
 
 

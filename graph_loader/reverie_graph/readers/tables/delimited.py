@@ -13,7 +13,7 @@ from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, delimiter_of, kinds_named
-from reverie_graph.readers.tables.layout import read_table
+from reverie_graph.readers.tables.records import read_table
 
 _IN_QUOTES = r'"(?:[^"]|"")*+"'
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"(?:[^"]|"")*+"|[^\t,;|]*+) *([\t,;|])')

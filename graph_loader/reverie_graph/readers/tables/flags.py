@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from reverie_graph.readers import names
-from reverie_graph.readers.box_names import find_box
+from reverie_graph.readers.boxes.box_names import find_box
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Column, cell_at
 from reverie_graph.readers.values import amount

@@ -17,12 +17,12 @@ _COMMENT = re.compile(r"# (?!\d+\s*$)|```")
 
 
 def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
-    """Return the columns' names or None, and the place in the sample of the first row of data."""
+    """Return the columns' names or None, and the position in the sample of the first row of data."""
     rows, options = table.sample, file.options
     if table.nested:
         return (rows[0][1], 1) if table.has_header else (None, 0)
     start = next((at for at, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)
-    at = None if options.header is False else header_place(rows, options)
+    at = None if options.header is False else header_position(rows, options)
     if (at := start if at is None and options.header else at) is not None:
         header = [cell.strip() if isinstance(cell, str) else "" for cell in rows[at][1]]
         while len(header) > 1 and _MADE_UP_NAME.fullmatch(header[-1]):
@@ -34,8 +34,8 @@ def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
     return None, start
 
 
-def header_place(rows: list[Row], options: ReadOptions) -> int | None:
-    """Return the place of a row that is certainly a header."""
+def header_position(rows: list[Row], options: ReadOptions) -> int | None:
+    """Return the position of a row that is certainly a header."""
     top = [cells for _, cells in rows[:SEARCHED_ROWS]]
     named = [at for at, cells in enumerate(top) if kinds_named(cells, options) == 2]
     # A title may use a header's words, as "Photos, summer" does, so the surest candidate comes first.
@@ -94,8 +94,8 @@ def _heads_ids(cells: list[Any], below: list[list[Any]]) -> bool:
     """Whether a name for ids stands over ids, as in a one-hot table, whose other names are labels."""
     if names.looks_like_id(first_filled(cells)) or _is_title(cells):
         return False
-    places = (at for at, cell in enumerate(cells) if isinstance(cell, str) and names.is_id_name(cell))
-    columns = ([row[at] for row in below if at < len(row)] for at in places)
+    positions = (at for at, cell in enumerate(cells) if isinstance(cell, str) and names.is_id_name(cell))
+    columns = ([row[at] for row in below if at < len(row)] for at in positions)
     return any(sum(map(names.looks_like_id, column)) > len(below) / 2 for column in columns)
 
 

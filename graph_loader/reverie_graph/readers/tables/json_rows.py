@@ -10,7 +10,7 @@ from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.nested.records import as_rows
 from reverie_graph.readers.nested.things import holds_images
 from reverie_graph.readers.tables import Row, Table
-from reverie_graph.readers.tables.layout import read_table
+from reverie_graph.readers.tables.records import read_table
 from reverie_graph.readers.values import as_cell
 
 _SAMPLE_RECORDS = 1000
@@ -44,14 +44,14 @@ def _objects(file: InputFile, sample: list[tuple[int, Any]], rest: Iterable[Any]
     if len(spellings) > _MAX_KEYS:
         raise file.error(f"its records have more than {_MAX_KEYS:,} different keys.")
     order = sorted(spellings, key=lambda key: not names.is_id_name(key))
-    places = {key: at for at, key in enumerate(order)}
+    positions = {key: at for at, key in enumerate(order)}
     yield 0, [spellings[key] for key in order]
     for number, record in chain(sample, rest):
         if not isinstance(record, dict):
             raise file.error(f'is not an object such as {{"labels": ["cat"]}}. {ONE_IMAGE_A_FILE}', number)
-        cells: list[Any] = [""] * len(places)
+        cells: list[Any] = [""] * len(positions)
         for name, value in record.items():
-            if (at := places.get(names.key(name) or name)) is not None:
+            if (at := positions.get(names.key(name) or name)) is not None:
                 cells[at] = as_cell(value)
             elif names.is_label_name(name) or value is True:
                 raise file.error(f"has a key, {name[:40]!r}, that may hold labels, and is new.", number)

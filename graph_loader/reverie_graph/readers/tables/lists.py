@@ -1,4 +1,4 @@
-"""Several labels in one cell. What cannot be read is a TypeError, to which the caller adds the place."""
+"""Several labels in one cell. What cannot be read is a TypeError, to which the caller adds the row."""
 
 import csv
 import re

@@ -6,12 +6,12 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from reverie_graph.readers import hugging_face, names
-from reverie_graph.readers.box_names import is_shape_name
+from reverie_graph.readers import names
+from reverie_graph.readers.boxes.box_names import is_shape_name
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Finding
-from reverie_graph.readers.tables import Row, Table
-from reverie_graph.readers.tables.layout import read_table
+from reverie_graph.readers.tables import Row, Table, hugging_face
+from reverie_graph.readers.tables.records import read_table
 from reverie_graph.readers.values import as_cell
 
 _BATCH_BYTES = 2**29

@@ -12,8 +12,8 @@ from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile, pieces
 from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.tables import Row, Table
-from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_place, kinds_named
-from reverie_graph.readers.tables.layout import read_table
+from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_position, kinds_named
+from reverie_graph.readers.tables.records import read_table
 from reverie_graph.readers.values import UNCALCULATED, text_of
 
 _WORKBOOK = ".xlsx workbook", Exception  # openpyxl has no one type for a bad file
@@ -65,7 +65,7 @@ def _choose_sheet(file: InputFile, tables: dict[str, Table]) -> str:
 
     def may_be_data(table: Table) -> bool:
         wide = any(len(cells) > 1 for _, cells in table.sample)
-        return wide or header_place(table.sample, file.options) is not None
+        return wide or header_position(table.sample, file.options) is not None
 
     if wanted := file.options.sheet:
         found = [title for title in tables if title == wanted]

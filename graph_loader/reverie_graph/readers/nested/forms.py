@@ -11,7 +11,7 @@ from reverie_graph.readers.findings import IdScope
 
 
 @dataclass(frozen=True)
-class Layout:
+class JsonForm:
     """A path that is left empty is found by the usual names of keys."""
 
     title: str = "JSON"
@@ -28,7 +28,7 @@ class Layout:
     ids: IdScope = "unknown"
 
 
-_VIA = Layout(
+_VIA = JsonForm(
     "VIA regions",
     signature="values(@)[0].[filename, regions] | [0] && [1] != null",
     images="*",
@@ -41,7 +41,7 @@ _VIA = Layout(
     box="shape_attributes",
     units="pixels",
 )
-_VOTT = Layout(
+_VOTT = JsonForm(
     "VoTT regions",
     signature="asset.name && regions != null",
     id="asset.path || asset.name",
@@ -57,7 +57,7 @@ _RESULTS = (
     "(value.x != null || value.points || value.vertices))]"
     ".merge(value, {original_width: original_width, original_height: original_height})"
 )
-_LABEL_STUDIO = Layout(
+_LABEL_STUDIO = JsonForm(
     "Label Studio tasks",
     signature="type(data) == 'object'"
     " && ((annotations || completions)[0].result != null || annotations == `[]` && project)",
@@ -67,7 +67,7 @@ _LABEL_STUDIO = Layout(
     units="percent",
 )
 _FIFTYONE_LABELS = "values(@)[].[detections, classifications][][]"
-_FIFTYONE = Layout(
+_FIFTYONE = JsonForm(
     "FiftyOne samples",
     signature=f"filepath && ({_FIFTYONE_LABELS} | [0]._cls)",
     id="filepath",
@@ -80,10 +80,10 @@ _FIFTYONE = Layout(
     units="fractions",
 )
 
-# A tool may write several layouts. The first signature that fits decides.
-LAYOUTS = {
+# A tool may write several forms. The first signature that fits decides.
+FORMS = {
     "tate": [
-        Layout(
+        JsonForm(
             "Tate records",
             "acno",
             id="acno",
@@ -92,7 +92,7 @@ LAYOUTS = {
         )
     ],
     "labelme-json": [
-        Layout(
+        JsonForm(
             "labelme's JSON",
             signature="type(shapes) == 'array'"
             " && (imagePath || shapes[0].points || version && flags != null)"
@@ -109,7 +109,7 @@ LAYOUTS = {
         )
     ],
     "supervisely": [
-        Layout(
+        JsonForm(
             "Supervisely annotations",
             signature="objects[0].classTitle || (size.height && objects == `[]` && tags != null)",
             id="_file",
@@ -132,7 +132,7 @@ LAYOUTS = {
         ),
     ],
     "datumaro": [
-        Layout(
+        JsonForm(
             "Datumaro items",
             signature="dm_format_version || type(categories.label.labels) == 'array'",
             images="items",
@@ -148,7 +148,7 @@ LAYOUTS = {
         )
     ],
     "fiftyone": [
-        Layout(
+        JsonForm(
             "FiftyOne labels",
             signature="type(labels) == 'object' && (sort(keys(@)) == ['classes', 'labels']"
             " || keys(@) == ['labels'] && (labels.*[] | [0].bounding_box))",
@@ -186,7 +186,7 @@ LAYOUTS = {
         ),
     ],
     "visual-genome": [
-        Layout(
+        JsonForm(
             "Visual Genome objects",
             signature="objects[?names || name && (object_id != null || synsets != null)]",
             id="image_id || id",
@@ -196,7 +196,7 @@ LAYOUTS = {
         )
     ],
     "vrd": [
-        Layout(
+        JsonForm(
             "VRD relationships",
             signature="*[] | [0].subject.bbox",
             images="*",
@@ -209,5 +209,5 @@ LAYOUTS = {
             units="pixels",
         )
     ],
-    "json": [Layout()],
+    "json": [JsonForm()],
 }

@@ -137,15 +137,15 @@ def _given(file: InputFile, path: Path) -> ClassList:
 
 def _nearest(file: InputFile, levels: int) -> ClassList | None:
     folder = file.path.absolute().parent
-    for place in (folder, folder.parent / "metadata", *folder.parents[:levels]):
-        if lists := list(_lists_in(file, place)):
+    for near in (folder, folder.parent / "metadata", *folder.parents[:levels]):
+        if lists := list(_lists_in(file, near)):
             names = {key: name for found in lists for key, name in found.names.items()}
             source = ", ".join(found.source for found in lists)
             if any(
                 names[key] != name for found in lists for key, name in found.names.items() if key.isdecimal()
             ):
                 raise CorpusError(
-                    f"{place}: {source} name the classes differently. Choose one with --class-names."
+                    f"{near}: {source} name the classes differently. Choose one with --class-names."
                 )
             return ClassList(names, source, any(found.has_keypoints for found in lists))
     return None

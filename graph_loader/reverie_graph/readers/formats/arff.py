@@ -4,9 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 
-from reverie_graph.readers import class_names, names
+from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile, input_file
 from reverie_graph.readers.findings import Finding, Terms, Understood
+from reverie_graph.readers.labels import class_names
 from reverie_graph.readers.values import amount
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -29,7 +30,7 @@ def read(file: InputFile) -> Iterator[Finding]:
             relation += line
     # A sparse row leaves out an attribute that has its first value.
     values = [[_unquoted(value) for value in _VALUE.findall(kind.strip("{} "))] for kind in kinds]
-    labels, how = _label_places(file, relation, attributes, values)
+    labels, how = _label_positions(file, relation, attributes, values)
     implied = {at for at in labels if kinds[at].startswith("{") and any(map(amount, values[at][:1]))}
     id_at = next(
         (at for at, name in enumerate(attributes) if names.is_id_name(name) and at not in labels), None
@@ -53,10 +54,10 @@ def _row(file: InputFile, number: int, line: str, width: int) -> dict[int, str]:
     raise file.error(f"is not a row of the {width:,} attributes: {line[:60]!r}", number)
 
 
-def _label_places(
+def _label_positions(
     file: InputFile, relation: str, attributes: list[str], values: list[list[str]]
 ) -> tuple[set[int], str]:
-    places = range(len(attributes))
+    positions = range(len(attributes))
     listed, how = list(file.options.label_columns), "as named"
     if file.options.class_names and (classes := class_names.find(file)):
         listed = list(classes.names.values())
@@ -68,12 +69,12 @@ def _label_places(
         return set(map(attributes.index, listed)), how
     if found := re.search(r"-C (-?[1-9]\d{0,8})", relation):  # MEKA's: so many first, or last if negative
         return set(
-            places[: int(found[1])] if int(found[1]) > 0 else places[int(found[1]) :]
+            positions[: int(found[1])] if int(found[1]) > 0 else positions[int(found[1]) :]
         ), "as its -C says"
     # Weka's own baskets have the one value t, and ? where an item is missing.
     answers = [[amount(value) for value in own] for own in values]
-    flags = {at for at in places if answers[at] in ([0, 1], [1, 0], [1])}
-    if flags and (listed or all(at in flags or names.is_detail_name(attributes[at]) for at in places)):
+    flags = {at for at in positions if answers[at] in ([0, 1], [1, 0], [1])}
+    if flags and (listed or all(at in flags or names.is_detail_name(attributes[at]) for at in positions)):
         return flags, "having the values 0 and 1"
     raise file.error(
         "it is not certain which of its attributes are labels. List them in a file, one a line, for "

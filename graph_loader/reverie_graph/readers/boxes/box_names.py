@@ -46,8 +46,8 @@ _IMAGE_SIZE = [
     "|".join(f"{owner}{side}|{owner}{side[0]}" for owner in ("image", "img", "im", "original", "frame", ""))
     for side in ("width", "height")
 ]
-# Rows of boxes under no header, by whether each cell is the Id, a Word, a Number or empty: the places of the
-# box and of the image's size, and the box's order.
+# Rows of boxes under no header, by whether each cell is the Id, a Word, a Number or empty: where the box and
+# the image's size are, and the box's order.
 _ROWS: dict[str, tuple[list[int], list[int], str | None]] = {
     "IWNN__NN": ([2, 3, 6, 7], [], "xyxy"),  # Google AutoML
     "IWNNNNNNNN": ([2, 3, 6, 7], [], "xyxy"),
@@ -61,7 +61,7 @@ _ROWS: dict[str, tuple[list[int], list[int], str | None]] = {
 
 
 class BoxNames(NamedTuple):
-    """Places among the names."""
+    """Positions among the names."""
 
     order: str | None
     box: list[int]  # of the four numbers, of four corners, of one whole box, or none
@@ -102,18 +102,18 @@ def find_box(names: Sequence[str]) -> BoxNames:
     prefixed = [_PREFIX.sub("", key) if _PREFIX.match(key) else "" for key in keys]
     for spelt in (prefixed, [_PREFIX.sub("box", key) for key in keys]):
         for order, parts in _NAMES:
-            if box := _places(spelt, parts):
+            if box := _positions(spelt, parts):
                 others = ["" if at in box else key for at, key in enumerate(keys)]
-                return BoxNames(order, box, _places(others, _IMAGE_SIZE))
+                return BoxNames(order, box, _positions(others, _IMAGE_SIZE))
     return BoxNames(
-        None, [at for at, key in enumerate(keys) if is_shape_name(key)][:1], _places(keys, _IMAGE_SIZE)
+        None, [at for at, key in enumerate(keys) if is_shape_name(key)][:1], _positions(keys, _IMAGE_SIZE)
     )
 
 
 def find_unnamed_box(
     rows: list[list[Any]], start: int, id_at: int, labels_at: Sequence[int]
 ) -> tuple[int, BoxNames] | None:
-    """Return the places of the label and the box, if rows under no header are an id, a label and a box.
+    """Return the positions of the label and the box, if rows under no header are an id, a label and a box.
 
     The cells before `start` are ignored, and those at `labels_at` are labels even if they are numbers.
     """
@@ -139,7 +139,7 @@ def _key(name: str) -> str:
     return _SUFFIX.sub("", re.sub(r"[\W_]", "", name.lower()))
 
 
-def _places(keys: list[str], parts: Sequence[str]) -> list[int]:
-    """Return the place of each part's likeliest name, or nothing unless all are there."""
+def _positions(keys: list[str], parts: Sequence[str]) -> list[int]:
+    """Return the position of each part's likeliest name, or nothing unless all are there."""
     found = [[keys.index(name) for name in part.split("|") if name in keys] for part in parts]
-    return [places[0] for places in found] if all(found) else []
+    return [positions[0] for positions in found] if all(found) else []

@@ -8,8 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from reverie_graph.readers.box_names import find_box
-from reverie_graph.readers.image_sizes import measure
+from reverie_graph.readers.boxes.box_names import find_box
+from reverie_graph.readers.boxes.image_sizes import measure
 
 Names = list[str] | dict[str, "Names"]  # a ClassLabel's names, or the keys under which there are some
 
@@ -51,7 +51,7 @@ def pictures_to_measure(schema: Any, columns: list[str]) -> list[str]:
 
 
 def plain(column: Any, names: Names | None, are_pictures: bool) -> list[Any]:
-    """Return a column with names in place of class numbers, or with its pictures' sizes in place of them."""
+    """Return a column with names instead of class numbers, or with its pictures' sizes instead of them."""
     values = column.to_pylist()
     if not are_pictures:
         return list(_with_names(values, names))

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
-from reverie_graph.readers import json_stream
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.boxes.shapes import traits_of
+from reverie_graph.readers.files import InputFile, json_stream
 from reverie_graph.readers.findings import Finding, Pictures, Synonyms, Terms
 from reverie_graph.readers.nested.paths import getter
-from reverie_graph.readers.nested.shapes import traits_of
 from reverie_graph.readers.nested.things import Image, Thing, with_boxes
 from reverie_graph.readers.values import BLANK, text_of
 

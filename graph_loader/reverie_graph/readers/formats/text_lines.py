@@ -8,13 +8,14 @@ from itertools import dropwhile, islice
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import class_names, names, rewriting
-from reverie_graph.readers.class_names import ClassList
+from reverie_graph.readers import names
+from reverie_graph.readers.boxes.shapes import corners
 from reverie_graph.readers.files import InputFile, input_file
 from reverie_graph.readers.findings import Finding, Terms
-from reverie_graph.readers.nested.shapes import corners
+from reverie_graph.readers.formats.yolo import Habits
+from reverie_graph.readers.labels import class_names, codes
+from reverie_graph.readers.labels.class_names import ClassList
 from reverie_graph.readers.values import BLANK, UNREADABLE
-from reverie_graph.readers.yolo_lines import Habits
 
 _NUMBER = r"-?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _FRACTION = r"-?(?:[01](?:\.\d*+)?|\.\d++|\d\.?\d*+[eE](?:-\d++|\+0++))"
@@ -75,7 +76,7 @@ def _yolo(file: InputFile) -> Iterator[Finding]:
         box = corners(numbers[::2], numbers[1::2]) if len(numbers) > 4 else numbers
         yield number, file.stem, [_name(file, classes, f"{label:.0f}", number)], (*box, BLANK, BLANK)
     if classes:
-        yield rewriting.named_by(classes)
+        yield codes.named_by(classes)
 
 
 def _habits(file: InputFile, classes: ClassList | None) -> Habits:
@@ -103,7 +104,7 @@ def _yolo_keras(file: InputFile) -> Iterator[Finding]:
         elif line:
             yield number, line, (), None
     if classes:
-        yield rewriting.named_by(classes)
+        yield codes.named_by(classes)
 
 
 def _kitti(file: InputFile) -> Iterator[Finding]:
@@ -141,7 +142,7 @@ def _tags(file: InputFile) -> Iterator[Finding]:
         separator = next((mark for mark in "\t|;," if mark in lines[0]), None)
     if separator not in (None, "none"):
         lines = [tag for line in lines for tag in line.split(separator)]
-    yield from rewriting.in_words(file, [(0, file.stem, lines, None)])
+    yield from codes.in_words(file, [(0, file.stem, lines, None)])
 
 
 def are_ids_then_lists(lines: list[str]) -> bool:
@@ -171,7 +172,7 @@ def _lists(file: InputFile) -> Iterator[Finding]:
     body = dropwhile(lambda own: _is_header(own[1]) or own[1][:2] in ("# ", "\n"), enumerate(file.lines(), 1))
     lines = ((number, _id_and_list(line)) for number, line in body if line[:2] != "# ")
     records = ((number, image, labels.split(separator), None) for number, (image, labels) in lines if image)
-    yield from rewriting.in_words(file, records)
+    yield from codes.in_words(file, records)
 
 
 def _is_header(line: str) -> bool:
@@ -198,12 +199,12 @@ def _classes(file: InputFile) -> ClassList | None:
     if file.options.labels_as_written and not file.options.class_names:
         return None
     if (classes := class_names.find(file, _YOLO_LEVELS)) is None:
-        raise rewriting.unnamed(file)
+        raise codes.unnamed(file)
     return classes
 
 
 def _name(file: InputFile, classes: ClassList | None, label: str, number: int) -> str:
     try:
-        return rewriting.name_of(classes, label) if classes else label
+        return codes.name_of(classes, label) if classes else label
     except LookupError as error:
         raise file.error(f"{error.args[0]}.", number) from None

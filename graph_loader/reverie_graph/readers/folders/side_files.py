@@ -5,9 +5,10 @@ from collections import Counter
 from contextlib import suppress
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import FORMATS, Format, class_names, json_stream, names
-from reverie_graph.readers.files import HEAD_BYTES, InputFile
-from reverie_graph.readers.image_sizes import is_list_of_sizes
+from reverie_graph.readers import FORMATS, Format, names
+from reverie_graph.readers.boxes.image_sizes import is_list_of_sizes
+from reverie_graph.readers.files import HEAD_BYTES, InputFile, json_stream
+from reverie_graph.readers.labels import class_names
 from reverie_graph.readers.nested.things import holds_images
 
 _NAMES = re.compile(
@@ -26,7 +27,7 @@ def is_side_file(file: InputFile, kind: Format) -> bool:
         whole = file.path.with_name(re.sub(r"[-_](train|test)\d*(?=\.)", "", file.path.name))
         if whole != file.path and whole.is_file():
             return True
-    if kind.ids == "file" or kind.module in ("pkb", "nested.reading"):
+    if kind.ids == "file" or kind.module in ("formats.peekaboom", "nested.images"):
         return False
     if _NAMES.fullmatch(file.name) or _STARTS.match(file.start()):
         return True

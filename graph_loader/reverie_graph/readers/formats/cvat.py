@@ -7,12 +7,12 @@ from typing import Any
 from defusedxml import ElementTree
 
 from reverie_graph.boxes import BoxForm
+from reverie_graph.readers.boxes.shapes import traits_of
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.files.xml_errors import parsing
 from reverie_graph.readers.findings import Finding, Terms
-from reverie_graph.readers.nested.shapes import traits_of
 from reverie_graph.readers.nested.things import Image, Thing, with_boxes
 from reverie_graph.readers.values import amount
-from reverie_graph.readers.xml_files import parsing
 
 
 def read(file: InputFile) -> Iterator[Finding]:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
-from reverie_graph.readers import json_stream
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.files import InputFile, json_stream
 from reverie_graph.readers.findings import Finding, Synonyms, Terms
 from reverie_graph.readers.values import BLANK, UNREADABLE, boxes_in, text_of
 

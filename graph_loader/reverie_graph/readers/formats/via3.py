@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
-from reverie_graph.readers import json_stream, names
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers import names
+from reverie_graph.readers.boxes.shapes import corners, ellipse
+from reverie_graph.readers.files import InputFile, json_stream
 from reverie_graph.readers.findings import Finding, Terms, Understood
-from reverie_graph.readers.nested.shapes import corners, ellipse
 from reverie_graph.readers.values import BLANK, UNREADABLE, text_of
 
 _RECTANGLE, _CIRCLE, _ELLIPSE = 2, 3, 4  # the first number of a region says which shape it is

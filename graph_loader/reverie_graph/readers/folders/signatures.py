@@ -4,7 +4,7 @@ import re
 
 from reverie_graph.readers import CHOICES, FORMATS, Format, names
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
-from reverie_graph.readers.nested.layouts import LAYOUTS
+from reverie_graph.readers.nested.forms import FORMS
 
 IMAGE_NAMES = "image_names"
 UNPACK = "Unpack it, and load what it holds."
@@ -59,7 +59,7 @@ def _by_content(file: InputFile) -> str | None:
 
 
 def _text_format(file: InputFile, text: str) -> str:
-    from reverie_graph.readers.line_formats import are_ids_then_lists, format_of_lines
+    from reverie_graph.readers.formats.text_lines import are_ids_then_lists, format_of_lines
 
     lines = [
         line.strip() for line in text.splitlines()[:200] if line.strip() and not line.startswith("#")
@@ -85,7 +85,7 @@ def _text_format(file: InputFile, text: str) -> str:
 
 
 def _json_format(file: InputFile, text: str) -> str:
-    from reverie_graph.readers import json_stream
+    from reverie_graph.readers.files import json_stream
     from reverie_graph.readers.nested.paths import fits
 
     first = json_stream.first_records(text)
@@ -101,8 +101,8 @@ def _json_format(file: InputFile, text: str) -> str:
     if {"project", "config", "attribute", "file"} <= keys:
         return "via3"
     if not file.options.label_columns and not file.options.images_path:
-        for name, layouts in LAYOUTS.items():
-            if keys and any(fits(layout, first) for layout in layouts):
+        for name, forms in FORMS.items():
+            if keys and any(fits(form, first) for form in forms):
                 return name
     if paths := file.options.paths:
         return "json" if paths.keys() - {"images"} else "jsonl"

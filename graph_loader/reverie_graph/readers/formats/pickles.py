@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from reverie_graph.readers import plain_pickle
-from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.files import InputFile, plain_pickle
 from reverie_graph.readers.findings import Finding, Probabilities, Record, Understood
 from reverie_graph.readers.values import text_of
 

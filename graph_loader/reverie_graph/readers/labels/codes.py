@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-from reverie_graph.readers import class_names
-from reverie_graph.readers.class_names import ClassList, is_machine_id
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.findings import Counted, Finding, Note, Understood, Warned
+from reverie_graph.readers.labels import class_names
+from reverie_graph.readers.labels.class_names import ClassList, is_machine_id
 from reverie_graph.readers.values import amount
 
 Rewrite = Callable[[Sequence[str]], list[str]]
@@ -65,7 +65,9 @@ def in_words(
         # What the scores follow may be class numbers.
         return in_words(plain, findings, classes) if file.options.strip_scores else findings
     if _are_vectors(sample, labels):
-        return _rewritten(file, findings, *_by_place(file, classes or class_names.find(file), len(sample[0])))
+        return _rewritten(
+            file, findings, *_by_position(file, classes or class_names.find(file), len(sample[0]))
+        )
     if classes or all(map(str.isdecimal, labels)) or any(map(is_machine_id, labels)):
         return _named(file, findings, classes, labels, must_name)
     return findings
@@ -123,10 +125,10 @@ def _are_vectors(sample: list[Sequence[str]], labels: set[str]) -> bool:
     return (are_flags and zeros > 0 and len(sample) * len(sample[0]) > 3) or zeros > 1.5 * len(sample)
 
 
-def _by_place(file: InputFile, classes: ClassList | None, length: int) -> tuple[Rewrite, Note]:
+def _by_position(file: InputFile, classes: ClassList | None, length: int) -> tuple[Rewrite, Note]:
     if classes is None or len(classes.names) != length:
         raise file.error(
-            f"its labels are rows of 0 and 1, or of counts, with no class names for their {length} places. "
+            f"its labels are rows of 0 and 1, or of counts, with no class names for their {length} cells. "
             f"Name a list of those {length} classes, one a line and in order, with --class-names."
         )
     names = list(classes.names.values())

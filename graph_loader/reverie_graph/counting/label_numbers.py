@@ -30,14 +30,14 @@ def check_name(kind: str, name: str, longest: int = MAX_NAME_BYTES) -> None:
 
 
 def check_cell(kind: str, name: str) -> None:
-    """Refuse what a spreadsheet has put in place of a label or id."""
+    """Refuse what a spreadsheet has put instead of a label or id."""
     if _SPREADSHEET_ERROR.fullmatch(name):
         raise BadValue(f"the {kind} {name.upper()} is a spreadsheet's error. Mend or empty its cell.")
     if name.upper() == UNCALCULATED:
         raise BadValue(f"the {kind} is a formula with no saved result. Open the workbook, and save it again.")
 
 
-class Vocabulary(dict[str, int]):
+class LabelNumbers(dict[str, int]):
     """Looking up a spelling gives its label's number, or NO_LABEL. Each spelling is checked only once."""
 
     def __init__(self, options: ReadOptions) -> None:

@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from reverie_graph.boxes import ORDERS, BoxForm
-from reverie_graph.readers.box_names import BoxNames, find_box, find_traits, is_shape_name, may_be_box
+from reverie_graph.readers.boxes.box_names import BoxNames, find_box, find_traits, is_shape_name, may_be_box
 from reverie_graph.readers.values import BLANK, UNREADABLE, amount
 
-Placed = tuple[BoxForm, Sequence[Any]]
+Written = tuple[BoxForm, Sequence[Any]]
 Traits = dict[str, Any]  # what an object says of its box: "crowd", "angle", and CVAT's "turn"
 
 GEMINI = BoxForm("yxyx", "thousandths")  # a list under the key box_2d
@@ -39,11 +39,11 @@ def is_set(traits: Traits, trait: str) -> bool:
     return trait in traits and amount(str(traits[trait] or 0)) not in (0, -1, None)
 
 
-def box_of(shape: Any, traits: Traits, known: BoxForm) -> Placed | None:
+def box_of(shape: Any, traits: Traits, known: BoxForm) -> Written | None:
     """Return an object's upright box. `known` is what the format says, where the shape does not."""
-    if (placed := box_round(shape)) is None or placed[0] is _LABEL_STUDIO:
-        return placed
-    form, numbers = _completed(placed[0], known), placed[1]
+    if (written := box_round(shape)) is None or written[0] is _LABEL_STUDIO:
+        return written
+    form, numbers = _completed(written[0], known), written[1]
     if traits and is_set(traits, "turn"):
         return _completed(_CORNERS, known), _turned_about_centre(form, numbers, traits["turn"])
     return form, UNREADABLE if traits and is_set(traits, "angle") else numbers
@@ -65,7 +65,7 @@ def _turned_about_centre(form: BoxForm, numbers: Sequence[Any], degrees: Any) ->
     return UNREADABLE
 
 
-def box_round(shape: Any) -> Placed | None:
+def box_round(shape: Any) -> Written | None:
     """Return four numbers and what is known of their form, or None for a point or no shape at all."""
     try:
         if isinstance(shape, str):
@@ -125,11 +125,11 @@ def _names(keys: tuple[str, ...]) -> BoxNames:
     return find_box(keys)
 
 
-def _outline(xs: Sequence[Any], ys: Sequence[Any]) -> Placed | None:
+def _outline(xs: Sequence[Any], ys: Sequence[Any]) -> Written | None:
     return (_CORNERS, corners(xs, ys)) if len(xs) > 1 else None
 
 
-def _of_object(shape: dict[str, Any]) -> Placed | None:
+def _of_object(shape: dict[str, Any]) -> Written | None:
     if "original_width" in shape:
         return _of_label_studio(shape)
     found = _names(keys := tuple(shape))
@@ -161,7 +161,7 @@ def _of_object(shape: dict[str, Any]) -> Placed | None:
     return inner
 
 
-def _under_any_key(shape: dict[str, Any]) -> Placed | None:
+def _under_any_key(shape: dict[str, Any]) -> Written | None:
     """Find a box by its numbers' own names, as in `"at": {"x1": …}` or `"topleft": {"x": …}`."""
     parts = {key: value for key, value in shape.items() if isinstance(value, dict)}
     joined = {key + name: number for key, part in parts.items() for name, number in part.items()}
@@ -174,13 +174,13 @@ def _under_any_key(shape: dict[str, Any]) -> Placed | None:
     return _outline(list(numbers[::2]), list(numbers[1::2]))
 
 
-def _of_bitmap(origin: Sequence[float], start: bytes) -> Placed:
+def _of_bitmap(origin: Sequence[float], start: bytes) -> Written:
     """Supervisely's mask is a PNG cut to its object, as a rule compressed again. Its header has its size."""
     header = start if start.startswith(b"\x89PNG") else zlib.decompressobj().decompress(start, 24)
     return _FORMS["xywh"], (origin[0], origin[1], *struct.unpack_from(">II", header, 16))
 
 
-def _of_label_studio(shape: dict[str, Any]) -> Placed | None:
+def _of_label_studio(shape: dict[str, Any]) -> Written | None:
     """Label Studio writes percentages, but turns a shape in pixels, about its x and y."""
     if outline := box_round(shape.get("points") or shape.get("vertices")):
         return _LABEL_STUDIO, outline[1]

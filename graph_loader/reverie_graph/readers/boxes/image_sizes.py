@@ -12,8 +12,8 @@ from typing import IO, Any, TypeVar
 
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers import names
+from reverie_graph.readers.boxes.shapes import size_in
 from reverie_graph.readers.files import InputFile, input_file, picture_key, without_picture_suffix
-from reverie_graph.readers.nested.shapes import size_in
 from reverie_graph.readers.values import BLANK, text_of
 
 Size = tuple[Any, Any]
@@ -63,7 +63,7 @@ def measure(picture: Path | IO[bytes]) -> Size:
 def _known(file: InputFile, given: str) -> dict[str, Size | Path | None]:
     """Return the sizes, and the pictures yet to be measured, by name."""
     if not given:
-        folders = (file.path.parent / place for place in _PICTURE_FOLDERS)
+        folders = (file.path.parent / near for near in _PICTURE_FOLDERS)
         pictures = [
             (path.name, path) for folder in folders for path in _files_in(folder) if _is_picture(path)
         ]

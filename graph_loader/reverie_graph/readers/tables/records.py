@@ -11,12 +11,12 @@ from typing import Any
 from reverie_graph.boxes import BoxForm
 from reverie_graph.labels import normalise
 from reverie_graph.readers import names
+from reverie_graph.readers.boxes.shapes import GEMINI
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
 from reverie_graph.readers.findings import Counted, Finding, Terms, Understood, Warned
+from reverie_graph.readers.labels.codes import in_words
 from reverie_graph.readers.nested import cells as objects
 from reverie_graph.readers.nested.cells import LabelsOf, hold_objects
-from reverie_graph.readers.nested.shapes import GEMINI
-from reverie_graph.readers.rewriting import in_words
 from reverie_graph.readers.tables import Column, Row, Rows, Table, cell_at, flags, is_blank, joined_id, lists
 from reverie_graph.readers.tables.body import Body, in_columns
 from reverie_graph.readers.tables.columns import Roles, chosen, chosen_one, named_roles, unnamed_roles
@@ -27,7 +27,7 @@ _FILLERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "<NA>", "\\N", "-"
 
 
 def read_table(file: InputFile, table: Table, kind: str) -> Iterator[Finding]:
-    """Decide the layout from the sample, say what was decided, and yield the records."""
+    """Decide what the columns mean from the sample, say what was decided, and yield the records."""
     if not table.sample:
         yield Understood("empty")
         return
@@ -126,27 +126,29 @@ def _label_reader(
     file: InputFile, roles: Roles, rows: Rows, nested: bool, has_objects: bool
 ) -> tuple[LabelsOf, str]:
     """Return what gives a row's labels, and what it takes the cells to hold."""
-    places, last = [own.at for own in roles.labels], roles.labels[-1]
+    positions, last = [own.at for own in roles.labels], roles.labels[-1]
     if roles.most:
         return flags.one_hot_reader(roles.labels, roles.most), "yes or no for each column's label"
     if has_objects:
         return lambda cells: cell_at(cells, last.at), "objects in each cell"
-    if len(places) > 1:
+    if len(positions) > 1:
         _check_padding(file, rows)
     splitter, cells_hold = None, "one label a cell"
     if (separator := file.options.label_separator) and separator != "none":
         splitter, cells_hold = lists.split_by(separator), f"several labels a cell, split at {separator!r}"
-    elif not separator and len(places) == 1:
+    elif not separator and len(positions) == 1:
         if roles.open_ended and any(len(cells) > last.at + 1 for cells in rows):
             lists.check_not_lists(last.cells)
         else:
             splitter, cells_hold = lists.choose_splitter(last, roles.are_pairs)
 
     def scattered(cells: list[Any]) -> list[Any]:
-        return [cell_at(cells, at) for at in places[:-1]] + cells[last.at : end]
+        return [cell_at(cells, at) for at in positions[:-1]] + cells[last.at : end]
 
     end = None if roles.open_ended else last.at + 1
-    pick: LabelsOf = itemgetter(slice(places[0], end)) if len(places) > last.at - places[0] else scattered
+    pick: LabelsOf = (
+        itemgetter(slice(positions[0], end)) if len(positions) > last.at - positions[0] else scattered
+    )
     if splitter is None and not nested:
         return pick, cells_hold
     split = splitter or lists.labels_in
@@ -157,7 +159,7 @@ def _describe(columns: list[Column], roles: Roles, cells_hold: str, presence: Co
     yield f"ids in {roles.id}" if roles.id else "each row is an image"
     every = f"every {'other ' * bool(roles.id)}column" * (roles.open_ended and not roles.labels[0].name)
     yield f"labels in {every or names.listed(roles.labels)}, {cells_hold}"
-    box, size = ([columns[at] for at in places] * bool(roles.boxes.box) for places in roles.boxes[1:])
+    box, size = ([columns[at] for at in positions] * bool(roles.boxes.box) for positions in roles.boxes[1:])
     used = {roles.id, *(roles.id.parts if roles.id else ()), presence, *roles.labels, *box, *size}
     used |= {columns[at] for at in roles.traits.values()}
     parts = {"boxes in": box, "image sizes in": size, "presence in": [presence] if presence else []}

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers import CHOICES, FORMATS, Format, format_named, line_formats, names, side_files
+from reverie_graph.readers import CHOICES, FORMATS, Format, format_named, names
 from reverie_graph.readers.files import InputFile, input_file
 from reverie_graph.readers.findings import Counted, Note, Understood, Warned
+from reverie_graph.readers.folders import side_files
+from reverie_graph.readers.folders.signatures import IMAGE_NAMES, UNPACK, format_of, recognise
+from reverie_graph.readers.formats import text_lines
+from reverie_graph.readers.labels.codes import scored
 from reverie_graph.readers.options import ReadOptions
-from reverie_graph.readers.recognising import IMAGE_NAMES, UNPACK, format_of, recognise
-from reverie_graph.readers.rewriting import scored
 from reverie_graph.readers.tables import header
 
-_DEMO = Format("demo", "the demo", (), ids="global")
+_DEMO = Format("formats.demo", "the demo", (), ids="global")
 
 Entry = tuple[InputFile, Format]
 
@@ -33,20 +35,20 @@ def find_files(
 ) -> tuple[list[Entry], list[Note]]:
     """Return each file once, with its format, and notes on what was skipped."""
     chosen = format_named(options.format) if options.format else None
-    places = [Path(path) for path in paths if path != "demo"]
+    given = [Path(path) for path in paths if path != "demo"]
     memory: dict[Hashable, Any] = {}
-    named = {path: replace(input_file(path, options), memory=memory) for path in places if not path.is_dir()}
+    named = {path: replace(input_file(path, options), memory=memory) for path in given if not path.is_dir()}
     # A list of classes holds no images: it names the labels of the other files.
     if lists := [path for path, file in named.items() if side_files.is_class_list(file) and not chosen]:
-        if len(lists) == len(set(places)):
-            places += _label_folders(named[lists[0]])
+        if len(lists) == len(set(given)):
+            given += _label_folders(named[lists[0]])
         options = replace(options, class_names=options.class_names or str(lists[0]))
 
     found: dict[tuple[str, ...], Entry] = {}
     if "demo" in paths:
         found["demo",] = InputFile(Path("demo"), 0, options), _DEMO
     notes: list[Note] = []
-    for path in (path for path in places if path not in lists):
+    for path in (path for path in given if path not in lists):
         if path in named:
             file = replace(named[path], options=options)
             entries: Sequence[Entry | Note] = [(file, chosen or recognise(file))]
@@ -104,13 +106,13 @@ def _from_folder(
 
 def _belongs(file: InputFile, kind: Format) -> bool:
     """Whether a file in a folder of this format is part of the corpus."""
-    if kind.module != "line_formats":
+    if kind.module != "formats.text_lines":
         return not side_files.is_side_file(file, kind)
     if side_files.is_side_file(file, FORMATS["csv"]):
         return False
     # A damaged file among the images' must be an error, so only lists of pictures and notes are left out.
     may_be_damaged = kind.variant == "yolo" and re.match(r"\d+\s+-?[\d.]", file.start())
-    if kind.variant == "box-lines" and line_formats.are_box_lines(file):
+    if kind.variant == "box-lines" and text_lines.are_box_lines(file):
         return True
     return (
         bool(kind.variant in ("tags", "lists") or not file.start() or may_be_damaged)
@@ -133,7 +135,7 @@ def _recognised(folder: Path, files: list[InputFile]) -> list[Entry]:
             by_folder.setdefault(file.path.parent, []).append(file)
     texts = [entry for own in by_folder.values() for entry in _text_files(own, only_formats=bool(entries))]
     # Beside a tool's own text files, the others are lists of pictures, notes, and KITTI's calibrations.
-    texts = [entry for entry in texts if entry[1].variant in (*line_formats.LINES, "box-lines")] or texts
+    texts = [entry for entry in texts if entry[1].variant in (*text_lines.LINES, "box-lines")] or texts
     texts = [(file, kind) for file, kind in texts if not kind.is_table] or texts
     return _without_stray_tables(folder, entries + texts)
 
@@ -158,7 +160,7 @@ def _text_files(files: list[InputFile], only_formats: bool) -> list[Entry]:
         (
             kind
             for kind, _ in kinds.most_common()
-            if kind and kind.module == "line_formats" and not kind.is_table
+            if kind and kind.module == "formats.text_lines" and not kind.is_table
         ),
         None,
     ):
@@ -166,7 +168,7 @@ def _text_files(files: list[InputFile], only_formats: bool) -> list[Entry]:
     if only_formats:
         return []
     # By itself, one such file might as well be a table of ids and numbered labels.
-    if len(sample) > 1 and not files[0].options.delimiter and all(map(line_formats.are_box_lines, sample)):
+    if len(sample) > 1 and not files[0].options.delimiter and all(map(text_lines.are_box_lines, sample)):
         return [(file, FORMATS["box-lines"]) for file in files]
     if len(sample) > 1 and set(kinds) == {FORMATS["csv"]} and _hold_tags(sample):
         return [(file, FORMATS["tags"]) for file in files]

@@ -1,0 +1,1 @@
+"""Boxes as files write them: their names, their shapes, and the sizes of their images."""
