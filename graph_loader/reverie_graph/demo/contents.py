@@ -30,7 +30,7 @@ def _deal(lines: Iterable[Line], images: Sequence[Contents], fewest: int, rng: R
     for line in lines:
         able = [image for image in images if line.needs in image] if line.needs else images
         if line.manner:
-            able = _share(able, line.chance, fewest, rng)
+            able = _share(able, line.chance, fewest * (len(line.things) if line.manner == ONE_OF else 1), rng)
         for nth, thing in enumerate(line.things):
             if line.manner == ONE_OF:
                 chosen = able[nth :: len(line.things)]
