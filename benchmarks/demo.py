@@ -25,7 +25,9 @@ FEWEST_LABELS = 5  # of an image, by the papers' rule
 def translations(labels, demo):
     """Return the demo's label for each label that it has under the same name or a synonym."""
     own = set(demo.labels)
-    by_entry = {entry_for(demo.labels[at]): demo.labels[at] for at in np.argsort(demo.label_images)}
+    rarest_first = [demo.labels[at] for at in np.argsort(demo.label_images, kind="stable")]
+    by_entry = {sense: label for label in rarest_first for sense in senses(label)}
+    by_entry |= {entry_for(label): label for label in rarest_first}
     named = {label: [label] if label in own else [*map(by_entry.get, senses(label))] for label in labels}
     return {label: name for label, names in named.items() if (name := next(filter(None, names), None))}
 
