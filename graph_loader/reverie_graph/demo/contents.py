@@ -7,7 +7,7 @@ from reverie_graph.demo.notation import COMPANION_CHANCE, ONE_OF, TOGETHER, Line
 
 Contents = dict[str, Thing]  # of one image, by label
 
-FEWEST_IMAGES = 2  # that show each thing which a view lists itself, so that no label is lost to chance
+FEWEST_IMAGES = 3  # that show each thing which a view lists itself, so that no label is lost to chance
 
 
 def contents_of(view: View) -> list[Contents]:
