@@ -106,13 +106,17 @@ class Layout(Result):
             Description.from_message(layout.description),
         )
 
-    def to_svg(self) -> str:
-        """Return the drawing."""
-        from reverie.picture import (
-            draw,  # most programs draw nothing, and the command line must start quickly
-        )
+    def to_svg(self, style: str = "picture", names: bool = True) -> str:
+        """Return an illustration, or with the style "boxes" a diagram."""
+        from reverie import drawing  # most programs draw nothing, and the command line must start quickly
 
-        return draw({label: self.boxes[label] for label in self.order}, self.pictograms, self.without_boxes)
+        return drawing.draw(self, style, names)
+
+    def to_png(self, width: int = 1280, style: str = "picture", names: bool = True) -> bytes:
+        """Return the same drawing as the content of a PNG file, `width` pixels across."""
+        from reverie import drawing
+
+        return drawing.png(self.to_svg(style, names), width)
 
     _repr_svg_ = to_svg
 

@@ -76,8 +76,10 @@ def test_only_the_listed_calls_exist(site, method):
 
 def test_a_layout_comes_with_the_command_lines_drawing(site, client):
     scene = client.imagine("mouse", seed=1, layout=True)
-    assert post(site, "Imagine", cues=["mouse"], seed=1, layout=True).json()["svg"] == scene.layout.to_svg()
-    assert post(site, "LayOut", labels=scene.labels).json()["svg"] == scene.layout.to_svg()
+    assert post(site, "Imagine", cues=["mouse"], seed=1, layout=True).json()["svg"] == scene.layout.to_svg(
+        "boxes"
+    )
+    assert post(site, "LayOut", labels=scene.labels).json()["svg"] == scene.layout.to_svg("boxes")
     assert "svg" not in post(site, "Imagine", cues=["mouse"]).json()
 
 

@@ -38,7 +38,7 @@ def test_the_picture_is_the_command_lines_and_lists_its_relations(explorer, clie
     layout = client.imagine("mouse", seed=1, layout=True).layout
     assert explorer("#canvas svg").evaluate(SHAPES) == [
         [shape.tag.partition("}")[2], shape.attrib, "" if len(shape) else shape.text or ""]
-        for shape in ElementTree.fromstring(layout.to_svg()).iter()
+        for shape in ElementTree.fromstring(layout.to_svg("boxes")).iter()
     ]
     verbs = {"larger": "larger than"}
     assert layout.relations

@@ -17,9 +17,9 @@ def reply(request: Message, response: Any) -> Json:
             trace, scene = trimmed_trace(response, request.request.cues)
             return trace | {"scene": as_json(scene)}
         case pb.LayOutRequest():
-            return as_json(response) | {"svg": Layout.from_message(response.layout).to_svg()}
+            return as_json(response) | {"svg": Layout.from_message(response.layout).to_svg("boxes")}
         case pb.ImagineRequest(layout=True):
-            return as_json(response) | {"svg": Layout.from_message(response.scene.layout).to_svg()}
+            return as_json(response) | {"svg": Layout.from_message(response.scene.layout).to_svg("boxes")}
         case _:
             return as_json(response)
 
