@@ -1,6 +1,7 @@
 """The demo, which is generated and has no file."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.demo.images import generate
@@ -12,7 +13,6 @@ from reverie_graph.readers.values import BLANK
 def read(file: InputFile) -> Iterator[Finding]:
     images = generate()
     yield Terms(boxes=BoxForm("xyxy", "fractions", is_certain=True), is_exact=True)
-    for name, labels in images.labels.items():
-        yield 0, name, labels, None
-    for (name, label), *corners in zip(images.boxed, *images.corners.T.tolist(), strict=True):
-        yield 0, name, (label,), (*corners, BLANK, BLANK)
+    yield from zip(repeat(0), images.ids, images.labels, repeat(None))
+    boxes = zip(*images.corners.T.tolist(), repeat(BLANK), repeat(BLANK))
+    yield from zip(repeat(0), map(images.ids.__getitem__, images.box_images), zip(images.box_labels), boxes)
