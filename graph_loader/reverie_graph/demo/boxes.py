@@ -104,6 +104,9 @@ def boxes_for(bodies: Floats, images: Integers, holders: Integers) -> tuple[Inte
         things
     ].T
     image, holder, total = images[things], holders[things], len(things)
+    firsts = np.cumsum(numbers) - numbers
+    nth = np.arange(total) - firsts[things]
+    slot = (nth + uniform(0.1, 0.9, total)) / numbers[things]  # from 0 to 1, so that like things keep apart
     is_stuff = height == 0
     size = np.maximum(height, width / _ASPECT)
 
@@ -113,15 +116,13 @@ def boxes_for(bodies: Floats, images: Integers, holders: Integers) -> tuple[Inte
     eye = np.minimum(largest, _EYE_METRES)[image]
     nearness = uniform(0.2, 0.48, total) * np.where(is_far, 0.25, 1)
     scale = np.minimum(nearness / eye, _LARGEST * uniform(0.5, 1, total) / np.maximum(size, _SMALLEST))
-    x = uniform(0.12, 0.88, total) * _ASPECT
+    x = (0.05 + 0.9 * slot) * _ASPECT
     floating = horizon - aloft * uniform(0.7, 1.1, total) + height * scale / 2
     bottom = np.where(aloft > 0, floating, horizon + scale * eye)
 
-    # Several things spread over several holders.
-    firsts = np.cumsum(numbers) - numbers
-    holder = np.where(holder < 0, -1, firsts[holder] + (np.arange(total) - firsts[things]) % numbers[holder])
+    holder = np.where(holder < 0, -1, firsts[holder] + nth % numbers[holder])
     held = np.flatnonzero((holder >= 0) & ~is_stuff[holder])
-    by, across = holder[held], uniform(-0.5, 0.5, len(held))
+    by, across = holder[held], slot[held] - 0.5
     sideways = np.sign(across) * is_beside[held] * (width[by] + width[held]) * (0.4 + np.abs(across) / 2)
     sideways += across * stray[held] * width[by]
     rise = np.where(up[held] == _ITS_TOP, top[by], up[held]) * height[by] - below[held] * height[held]

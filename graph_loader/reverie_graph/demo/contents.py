@@ -17,12 +17,8 @@ def contents_of(view: View) -> list[Contents]:
     keeps no other method's results the same between versions.
     """
     images = [{view.place: Thing(view.place)} for _ in range(view.images)]
-    _deal(
-        view.lines,
-        images,
-        FEWEST_IMAGES,
-        Random(f"{view.place} {view.lines[0].things[0].label} {view.images}"),
-    )
+    seed = f"{view.place} {view.lines[0].things[0].label} {view.images}"
+    _deal(view.lines, images, FEWEST_IMAGES, Random(seed))
     return images
 
 
