@@ -2,6 +2,7 @@
 
 import pytest
 
+from reverie.drawing.shapes import shapes
 from reverie_graph.labels import normalise
 from reverie_graph.vocabulary import entries, entry_for, kinds, senses
 from reverie_graph.vocabulary.table import COLUMNS, TABLE
@@ -141,3 +142,7 @@ def test_a_dash_stops_inheritance():
 )
 def test_a_compound_is_no_kind_of_its_last_word(compound, word):
     assert word not in names_of(kinds(entry_for(compound)))
+
+
+def test_each_drawing_is_a_shape():
+    assert {entry.drawing for entry in entries().values() if entry.drawing} - shapes().keys() == set()
