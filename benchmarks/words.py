@@ -40,7 +40,8 @@ def misses(lexicon, label_images, entries):
     """Return the entries whose phrases' first labels are not the intended ones, no more and no fewer."""
     missed = []
     for kind, text, intended in entries:
-        firsts = [phrase.matches[0].label for phrase in lexicon.resolve(text, label_images) if phrase.matches]
+        phrases = lexicon.resolve(text, label_images).phrases
+        firsts = [phrase.matches[0].label for phrase in phrases if phrase.matches]
         if len(firsts) != len(intended) or not all(map(list.__contains__, intended, firsts)):
             missed.append((kind, text, firsts))
     return missed
@@ -102,7 +103,7 @@ def main():
 
 
 def report(title, lexicon, label_images, corpus, show_misses):
-    groups = {name: listed(name, corpus) for name in ("first", "fresh")}
+    groups = {name: listed(name, corpus) for name in ("first", "fresh", "third")}
     for entry in listed("absent", corpus):
         groups.setdefault(entry[0], []).append(entry)
     for name, entries in groups.items():

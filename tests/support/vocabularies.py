@@ -61,7 +61,7 @@ class Vocabulary:
         self.lexicon = Lexicon(self.labels, synonyms)
 
     def resolve(self, text):
-        return self.lexicon.resolve(text, self.images)
+        return self.lexicon.resolve(text, self.images).phrases
 
     def firsts(self, text):
         """Return each phrase's best label, or None."""

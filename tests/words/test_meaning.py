@@ -12,7 +12,6 @@ import pytest
 
 from benchmarks.words import listed, misses
 from reverie_graph.corpus import read_corpus
-from reverie_server.words.cues import choose
 from reverie_server.words.lexicon import Lexicon
 from reverie_server.words.model import Model
 from tests.support.corpora import shared_file
@@ -68,12 +67,6 @@ def test_words_match_by_meaning_but_never_far_ones():
     assert words.suggest("tv")[0] == words.complete("tv")[0] == "television"
     for text in "democracy", "tram", "day", "qwxzt":
         assert words.firsts(text) == [None]
-
-
-def test_a_compound_is_one_phrase_and_keeps_its_sense():
-    words = prepared()
-    assert words.firsts("computer mouse") == ["mouse"]
-    assert [choice.match.label for choice in choose(words.resolve("computer mouse"))] == ["mouse", "computer"]
 
 
 def test_queries_answer_without_meaning_until_it_is_prepared():

@@ -1,10 +1,7 @@
-"""Suggestions, completion, the hint for a rare cue, and the choice of labels to imagine from."""
+"""Suggestions, completion, and the hint for a rare cue."""
 
-import numpy as np
 import pytest
 
-from reverie_server.words.cues import choose
-from tests.support.corpora import graph_of
 from tests.support.vocabularies import IMAGES, Vocabulary
 
 WORDS = Vocabulary()
@@ -69,37 +66,3 @@ def test_a_rare_label_points_to_a_much_commoner_one():
     assert Vocabulary({"couch": 1, "sofa": 90}).commoner("couch") == "sofa"
     assert Vocabulary({"dogs": 2, "dog": 9}).commoner("dogs") is None
     assert Vocabulary({"dogs": 200, "dog": 9000}).commoner("dogs") is None
-
-
-@pytest.mark.parametrize(
-    ("text", "labels"),
-    [
-        ("a giraffe, cats and a cat on the beach", ["cat", "beach"]),
-        ("a beach without cats or a horse, and a car", ["beach", "car"]),
-        ("no mice on the table", ["table"]),
-        ("giraffe", []),
-    ],
-)
-def test_each_wanted_phrase_gives_its_best_label_once(text, labels):
-    assert [choice.match.label for choice in choose(WORDS.resolve(text))] == labels
-
-
-def test_company_decides_a_close_call_or_a_doubtful_match():
-    graph = graph_of(
-        [["bat (club)", "ball"]] * 9 + [["bat (animal)", "cave"]] * 3 + [["bat box", "tree", "cricket pad"]]
-    )
-    words = Vocabulary(dict(zip(graph.labels, graph.label_images, strict=True)))
-    shared = graph.pair_images.toarray()
-
-    def taken(text):
-        return [
-            choice.match.label for choice in choose(words.resolve(text), lambda at: shared[np.ix_(at, at)])
-        ]
-
-    assert taken("a bat in a cave") == ["bat (animal)", "cave"]
-    assert taken("a bat and a ball") == ["bat (club)", "ball"]
-    assert taken("a bat in a tree") == ["bat (club)", "tree"]  # "bat box" is no close call
-    assert taken("a box in a tree") == ["bat box", "tree"]
-    assert taken("a cave and a ball") == ["cave", "ball"]
-    assert taken("a cricket in a cave") == ["cave"]
-    assert taken("a cricket") == ["cricket pad"]

@@ -14,7 +14,7 @@ WORDS = Vocabulary()
     [
         (" Coffee  TABLE ", "coffee table", "exact"),
         ("the castle.", "castle", "exact"),
-        ("the horse's", "horse", "spelling"),
+        ("the horse's", "horse", "exact"),
         ("couch", "sofa", "synonym"),
         ("TVs", "television receiver", "synonym"),
         ("Mice", "mouse", "inflection"),
@@ -23,11 +23,13 @@ WORDS = Vocabulary()
         ("dogs", "dog - non-specific", "words"),
         ("fishing boats", "boat, fishing", "words"),
         ("mug", "cup / mug", "words"),
-        ("television", "television receiver", "words"),
+        ("television", "television receiver", "synonym"),
         ("tree trunk", "trunk_(part_of_tree)", "words"),
         ("luggage trunk", "trunk_(luggage)", "words"),
-        ("a red car", "car", "words"),
-        ("old horse", "horse", "words"),
+        ("a red car", "car", "exact"),
+        ("an automobile", "car", "synonym"),
+        ("a stallion", "horse", "kind"),
+        ("a rodent", "mouse", "kind"),
         ("keybaord", "keyboard", "spelling"),
         ("keybords", "keyboard", "spelling"),
         ("ceyboard", "keyboard", "spelling"),
@@ -77,6 +79,25 @@ def test_a_word_with_no_good_match_gets_none(text):
     assert WORDS.firsts(text) == [None]
 
 
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("hot dog", "dog"),
+        ("fire hydrant", "fire"),
+        ("teddy bear", "bear"),
+        ("fog", "fog horn"),
+        ("glasses", "glass"),
+    ],
+)
+def test_a_name_of_another_thing_is_no_match(text, label):
+    assert Vocabulary({label: 50}).firsts(f"a {text}") == Vocabulary({label: 50}).firsts(text) == [None]
+
+
+def test_the_corpus_own_words_come_before_the_vocabulary():
+    assert Vocabulary({"couch": 30, "sofa": 900}, {}).firsts("a couch") == ["couch"]
+    assert Vocabulary({"bench": 90, "sofa": 90}, {"bench": ["settee"]}).firsts("a settee") == ["bench"]
+
+
 def test_british_and_american_endings_match():
     assert Vocabulary({"harbour": 5, "theater": 5, "tour": 5}).firsts("harbors, theatre, tor") == [
         "harbour",
@@ -87,23 +108,19 @@ def test_british_and_american_endings_match():
 
 def test_a_rare_or_chance_label_does_not_swallow_two_words():
     words = Vocabulary({"car": 170, "red scar": 2, "house": 1200, "old basing, basing house": 1, "park": 80})
-    assert words.firsts("a red car parked by an old house") == ["car", None, "house"]
+    assert words.firsts("a red car parked by an old house") == ["car", "house"]
 
 
 def test_a_rare_exact_label_is_first_alone_but_yields_in_a_sentence():
     words = Vocabulary({"pillows": 2, "pillow": 1000, "throne": 2, "toilet": 400}, {"toilet": ["throne"]})
     assert words.firsts("pillows") == ["pillows"]
     assert words.firsts("pillows on a throne") == ["pillow", "throne"]
-    (phrase,) = words.lexicon.resolve("some pillows", words.images, limit=1)
-    assert [match.label for match in phrase.matches] == ["pillow"]
 
 
 def test_a_verb_is_not_taken_for_a_thing():
     words = Vocabulary({"cat": 9, "sitting room": 9, "ski run": 9, "table": 9})
     assert (
-        words.firsts("a cat sitting on a table")
-        == words.firsts("a cat runs on a table")
-        == ["cat", None, "table"]
+        words.firsts("a cat sitting on a table") == words.firsts("a cat runs on a table") == ["cat", "table"]
     )
 
 

@@ -14,14 +14,24 @@ def noun_forms(word: str) -> tuple[str, ...]:
     """Return the word, then its singular or plural."""
     if 2 <= len(word) <= _LONGEST_WORD and word.isascii() and word.isalpha():
         other = _other_number(word)
-        if other != word and len(other) >= 2:
-            return word, other
+        regular = word.removesuffix("s")  # people also write "knifes" and "sheeps"
+        return tuple(dict.fromkeys(form for form in (word, other, regular) if len(form) >= 2))
     return (word,)
+
+
+def is_plural(word: str) -> bool:
+    """A word such as "sheep", which has one form for both numbers, is not."""
+    return len(word) <= _LONGEST_WORD and _singular(word) != word
+
+
+@lru_cache(maxsize=2**15)
+def _singular(word: str) -> str:
+    return _NOUNS.singular(word)
 
 
 @lru_cache(maxsize=2**15)
 def _other_number(word: str) -> str:
-    singular = _NOUNS.singular(word)
+    singular = _singular(word)
     return _NOUNS.plural(word) if singular == word else singular
 
 
@@ -39,6 +49,11 @@ def is_english(word: str) -> bool:
     return simplemma.is_known(word, "en")
 
 
+def is_inflected_verb(word: str) -> bool:
+    return bool(gerunds(word)) or (word.endswith("ing") and len(word) > _SHORTEST_STEM + 2)
+
+
+@lru_cache(maxsize=2**12)
 def gerunds(word: str) -> list[str]:
     """Return "riding", as labels name an action, for "rides" or "rode". A bare "ride" may be a noun."""
     import simplemma

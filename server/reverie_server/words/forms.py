@@ -20,6 +20,7 @@ _SHORTEST_FOR_TWO_SLIPS = 7
 class How(StrEnum):
     EXACT = "exact"
     SYNONYM = "synonym"
+    KIND = "kind"
     INFLECTION = "inflection"
     WORDS = "words"
     SPELLING = "spelling"

@@ -3,7 +3,6 @@
 import re
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
@@ -11,21 +10,21 @@ import numpy as np
 
 from reverie.errors import InvalidArgument
 from reverie_graph.labels import normalise
+from reverie_graph.vocabulary import entry_for
 from reverie_server.pairs.rows import Counts
 from reverie_server.runtime.call import IN_PROCESS, Call
 from reverie_server.words import completion
 from reverie_server.words.english import is_english
 from reverie_server.words.forms import right_forms
+from reverie_server.words.grammar import Sentence, read
 from reverie_server.words.matches import FEW_IMAGES, Found, Match, Matcher
 from reverie_server.words.meaning import Meaning
-from reverie_server.words.phrases import Phrase, Phraser, split
 from reverie_server.words.readings import ONE_OF_MANY
 from reverie_server.words.tables import Tables
 from reverie_server.words.text import key_of, words_of
 
 MAX_TEXT_CHARACTERS = 1000
 MAX_TEXT_WORDS = 100
-_RIVALS = 5  # matches that are weighed against each other, however few are asked for
 _MUCH_COMMONER = 10  # times the images
 _is_plain = re.compile(r"[^\W\d_]+([ -][^\W\d_]+){0,2}").fullmatch  # whoever types more has chosen the label
 
@@ -68,35 +67,39 @@ class Lexicon:
         """Say why some labels cannot now be matched by meaning, or return "" if all can."""
         return self._meaning.note(len(label_images))
 
-    def resolve(
-        self, text: str, label_images: Counts, limit: int = 5, call: Call = IN_PROCESS
-    ) -> list[Phrase]:
-        """Return the text's phrases in order, each with up to `limit` matches."""
+    def resolve(self, text: str, label_images: Counts, limit: int = 5, call: Call = IN_PROCESS) -> Sentence:
+        """Read a text. Each of its phrases gets up to `limit` matches."""
         if len(text) > MAX_TEXT_CHARACTERS:
             raise InvalidArgument(f"text is over the limit of {MAX_TEXT_CHARACTERS:,} characters.", "text")
         text = normalise(text)
         if not text:
             raise InvalidArgument("text is empty.", "text")
-        words = split(text)
-        if len(words) > MAX_TEXT_WORDS:
+        if len(words_of(text)) > MAX_TEXT_WORDS:
             raise InvalidArgument(f"text is over the limit of {MAX_TEXT_WORDS} words.", "text")
-        phrases = Phraser(text, words, self._matcher(label_images, max(limit, _RIVALS))).phrases(call)
-        return [replace(phrase, matches=phrase.matches[:limit]) for phrase in phrases]
+        return read(text, self._matcher(label_images, limit), call)
+
+    def label_for(self, name: str, label_images: Counts, company: Sequence[str] = ()) -> Match | None:
+        """Return the best label for one name, such as a detector's. It is not read as a sentence."""
+        text = normalise(name[:MAX_TEXT_CHARACTERS])
+        matcher, words = self._matcher(label_images), words_of(text)[:MAX_TEXT_WORDS]
+        entry = entry_for(" ".join(words), company)
+        found = matcher.by_name(text, words, entry, company)
+        return next(iter(matcher.ranked(found if entry else matcher.with_meaning(found, words))), None)
 
     def suggest(
         self, label: str, label_images: Counts, limit: int = 5, call: Call = IN_PROCESS
     ) -> list[Match]:
         """Return what may have been meant by a label that the graph lacks."""
         text = normalise(label[:MAX_TEXT_CHARACTERS])
-        words = split(text)
+        words = words_of(text)
         if len(words) > MAX_TEXT_WORDS:
             return []
         matcher = self._matcher(label_images, limit)
-        phrases = [phrase.matches for phrase in Phraser(text, words, matcher).phrases(call)]
+        phrases = [phrase.matches for phrase in read(text, matcher, call).phrases]
         in_turn = [each[rank] for rank in range(limit) for each in phrases if rank < len(each)]
         if not in_turn and len(text) > 3:
             eager = Matcher(self._tables, label_images, limit=limit, eager=True)
-            return eager.ranked(eager.by_reading(text, words_of(text)))
+            return eager.ranked(eager.by_words(text, words))
         firsts: dict[int, Match] = {}
         for match in in_turn:
             firsts.setdefault(match.index, match)

@@ -8,13 +8,14 @@ from itertools import islice, product
 import numpy as np
 from numpy.typing import NDArray
 
+from reverie_graph.vocabulary import Entry, entry_for, kinds, senses
 from reverie_server.pairs.rows import Counts, Floats
-from reverie_server.words.english import is_english
+from reverie_server.words.english import gerunds, is_english
 from reverie_server.words.forms import Form, How, corrections, right_forms
 from reverie_server.words.meaning import LabelVectors
-from reverie_server.words.readings import WHOLE
+from reverie_server.words.readings import ONE_OF_MANY, SAME_THING, WHOLE
 from reverie_server.words.tables import Tables
-from reverie_server.words.text import MINOR_WORDS
+from reverie_server.words.text import MINOR_WORDS, words_of
 
 FEW_IMAGES = 25
 GOOD = 0.85  # a fit that leaves little doubt
@@ -23,7 +24,12 @@ _LEAST_FIT = 0.58
 _LEAST_LIKENESS = 0.65
 _LEAST_LIKENESS_IF_SPELT_ALIKE = 0.8
 
-_PUNCTUATED, _SYNONYM, _MEANT = 0.99, 0.98, 0.95  # what each leaves of a fit
+_PUNCTUATED, _SYNONYM, _MEANT, _ACTION = 0.99, 0.98, 0.95, 0.9  # what each leaves of a fit
+OTHER_NAME, _KIND = 0.93, 0.75  # what the vocabulary's synonyms and kinds leave
+_AS_LAST_WORD = 0.68  # the fit of "boats" for a label of two words that ends in "boat"
+_JOINING_FIT = 0.72  # the least for a label that holds several words among others
+_JOINING_BONUS = 0.25  # of score, for such a label over the best for the last word alone
+_MOST_LOOSE_WORDS = 4
 _NO_SHARE, _ALL_SHARES = 0.45, 0.9  # the fit of words that cover none of a name, and all of it in any order
 
 _MOST_RESPELLINGS = 32
@@ -71,6 +77,10 @@ class Matcher:
         matches.sort(key=lambda match: (match.how != How.EXACT, -match.score, match.label))
         return matches[: self._limit]
 
+    def has_label(self, text: str) -> bool:
+        found = self._tables.read_as(words_of(text), self.label_images)
+        return any(self.labels[index] == text for index, _, _ in found)
+
     def by_reading(self, text: str, words: Sequence[str], correcting: bool = True) -> Found:
         """Find the labels that the words are one way to say."""
         found: Found = {}
@@ -84,21 +94,66 @@ class Matcher:
                 _offer(found, index, fit * kept * (_SYNONYM if by_synonym else 1), how)
         return found
 
+    def by_name(self, text: str, words: Sequence[str], entry: Entry | None, company: Sequence[str]) -> Found:
+        """Find the labels for a thing's name: the graph's own words first, and then the vocabulary's."""
+        found = self.by_reading(text, words, correcting=entry is None)
+        # A label that only holds the words may name another thing, as "hot dog" and "fog horn" do.
+        for index, (fit, how) in self._holding(words).items():
+            if (fit >= _AS_LAST_WORD or not entry) and (len(words) > 1 or not senses(self.labels[index])):
+                _offer(found, index, fit, how)
+        if entry is None:
+            return found
+        for index, (_, how) in list(found.items()):
+            if how == How.INFLECTION and entry not in (senses(self.labels[index]) or [entry]):
+                del found[index]  # "glasses" are not more than one glass
+        for index, fit in self._tables.naming(entry, self.label_images):
+            if index not in found or found[index][0] < ONE_OF_MANY:
+                found[index] = fit * OTHER_NAME, How.SYNONYM
+        if best_fit(found) > _KIND:
+            return found
+        for kind in kinds(entry):
+            named = self._tables.naming(kind, self.label_images)
+            if broader := {index: (fit * _KIND, How.KIND) for index, fit in named if fit >= SAME_THING}:
+                return found | broader
+        return found | self._kinds_of(entry, company)
+
+    def by_action(self, verb: str) -> Found:
+        """Find the labels that name what a verb does, as "riding" does for "rides"."""
+        return {
+            index: (fit * _ACTION, how if gerund == verb else How.INFLECTION)
+            for gerund in ([verb] if verb.endswith("ing") else gerunds(verb))
+            for index, (fit, how) in self.by_reading(gerund, [gerund], correcting=False).items()
+            if fit >= GOOD and all(sense.sort == "quality" for sense in senses(gerund))
+        }
+
+    def ruled_out(self, entry: Entry, company: Sequence[str]) -> list[str]:
+        """Return every label for this thing or for a kind of it."""
+        names = (index for index, _ in self._tables.naming(entry, self.label_images))
+        return sorted(self.labels[index] for index in {*names, *self._kinds_of(entry, company)})
+
+    def _kinds_of(self, entry: Entry, company: Sequence[str]) -> Found:
+        """Find the labels that are a kind of this thing. Beside a desk, a mouse is no animal."""
+        return {
+            index: (fit * _KIND, How.KIND)
+            for index, fit in self._tables.kinds_of(entry, self.label_images)
+            if (sense := entry_for(self.labels[index], company)) is None or entry in kinds(sense)
+        }
+
+    def go_together(self, text: str, words: Sequence[str]) -> bool:
+        """Say whether some label has all these words, and is no rare rival of one for the last alone."""
+        if len(words) > _MOST_LOOSE_WORDS:
+            return best_fit(self.by_reading(text, words, correcting=False)) >= GOOD
+        found = self.by_words(text, words)
+        if _JOINING_FIT <= best_fit(found) < GOOD:
+            rivals = self.ranked(self.by_reading(words[-1], words[-1:]))
+            return not rivals or rivals[0].score <= self.ranked(found)[0].score + _JOINING_BONUS
+        return best_fit(found) >= GOOD
+
     def by_words(self, text: str, words: Sequence[str]) -> Found:
         """Find those, and also the labels that hold all the words in any order, or among others."""
         found = self.by_reading(text, words)
-        forms = [self._forms_in_use(word) for word in dict.fromkeys(words) if word not in MINOR_WORDS]
-        if not forms or not all(forms):
-            return found
-        spelt = [[form.word for form in each] for each in forms]
-        indices, by_synonym, shares = self._tables.holding(spelt, self.label_images)
-        if len(indices):
-            kept = math.prod(each[0].kept for each in forms) * np.where(by_synonym, _SYNONYM, 1)
-            fits = kept * (_NO_SHARE + (_ALL_SHARES - _NO_SHARE) * shares)
-            how = How.SPELLING if any(each[0].how == How.SPELLING for each in forms) else How.WORDS
-            close = fits >= _LEAST_FIT
-            for index, fit in self._shortlist(indices[close], fits[close]):
-                _offer(found, index, fit, how)
+        for index, (fit, how) in self._holding(words).items():
+            _offer(found, index, fit, how)
         return found
 
     def with_meaning(self, found: Found, words: Sequence[str]) -> Found:
@@ -125,6 +180,20 @@ class Matcher:
             ):
                 weighed[index] = fit, How.MEANING
         return weighed
+
+    def _holding(self, words: Sequence[str]) -> Found:
+        forms = [self._forms_in_use(word) for word in dict.fromkeys(words) if word not in MINOR_WORDS]
+        if not forms or not all(forms):
+            return {}
+        spelt = [[form.word for form in each] for each in forms]
+        indices, by_synonym, shares = self._tables.holding(spelt, self.label_images)
+        if not len(indices):
+            return {}
+        kept = math.prod(each[0].kept for each in forms) * np.where(by_synonym, _SYNONYM, 1)
+        fits = kept * (_NO_SHARE + (_ALL_SHARES - _NO_SHARE) * shares)
+        how = How.SPELLING if any(each[0].how == How.SPELLING for each in forms) else How.WORDS
+        close = fits >= _LEAST_FIT
+        return {index: (fit, how) for index, fit in self._shortlist(indices[close], fits[close])}
 
     def _shortlist(self, indices: NDArray[np.integer], fits: Floats) -> Iterator[tuple[int, float]]:
         chosen = best(indices, fits, self.labels, self.label_images, max(self._limit, _SHORTLIST))
@@ -160,6 +229,7 @@ class Matcher:
                 or any(
                     self._tables.uses(form.word, self.label_images, FEW_IMAGES) for form in right_forms(word)
                 )
+                or senses(word)
                 or is_english(word)
             )
             self._corrected[word] = (
@@ -178,6 +248,10 @@ def best(
         kept = np.flatnonzero(losses <= np.partition(losses, limit - 1)[limit - 1])
     names = [labels[index] for index in indices[kept].tolist()]
     return [at for _, _, at in sorted(zip(losses[kept].tolist(), names, kept.tolist(), strict=True))[:limit]]
+
+
+def best_fit(found: Found) -> float:
+    return max((fit for fit, _ in found.values()), default=0.0)
 
 
 def _offer(found: Found, index: int, fit: float, how: How) -> None:

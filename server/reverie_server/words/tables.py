@@ -11,12 +11,13 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from reverie_graph.vocabulary import Entry, entry_for, kinds, senses
 from reverie_server.pairs.rows import Counts, Floats, Mask
-from reverie_server.words.readings import read
+from reverie_server.words.readings import ONE_OF_TWO, read
 from reverie_server.words.text import key_of
 
-# An *entry* packs a label's index, which of its names is meant (0 is its own), and a fraction, in that order.
-Entries = NDArray[np.int64]
+# A *posting* packs a label's index, which of its names is meant (0 is its own), and a fraction, in that order.
+Postings = NDArray[np.int64]
 _NAME_SHIFT, _INDEX_SHIFT = 16, 32
 _MOST_NAMES = 2**16
 _FRACTION_BITS = 2**16 - 1
@@ -24,27 +25,27 @@ _ONE = 10_000
 
 
 class _Table:
-    """Each key's entries. Most keys have one, which is kept bare to save memory."""
+    """Each key's postings. Most keys have one, which is kept bare to save memory."""
 
     def __init__(self) -> None:
-        self.entries: dict[str, int | array[int]] = {}
+        self.postings: dict[str, int | array[int]] = {}
 
-    def add(self, key: str, entry: int) -> bool:
+    def add(self, key: str, posting: int) -> bool:
         """Return whether the key is new."""
-        held = self.entries.get(key)
+        held = self.postings.get(key)
         if held is None:
-            self.entries[key] = entry
+            self.postings[key] = posting
         elif isinstance(held, int):
-            self.entries[key] = array("q", (held, entry))
+            self.postings[key] = array("q", (held, posting))
         else:
-            held.append(entry)
+            held.append(posting)
         return held is None
 
     def __getitem__(self, key: str) -> Sequence[int]:
-        held = self.entries.get(key, ())
+        held = self.postings.get(key, ())
         return (held,) if isinstance(held, int) else held
 
-    def copy_of(self, key: str) -> Entries:
+    def copy_of(self, key: str) -> Postings:
         # A view would stop the original from growing.
         return np.asarray(self[key][:], np.int64)
 
@@ -56,6 +57,8 @@ class Tables:
         self._bounds = array("q", [0])  # where each label's line break is, and then the text's end
         self._readings = _Table()  # with their fits
         self._words = _Table()  # with their shares of a name
+        self._things = _Table()  # by the vocabulary's name for a reading, with its fit
+        self._kinds = _Table()  # the same, by the name of each thing that it is a kind of
         self.words_by_initial: dict[str, list[str]] = {}
 
     def add(self, label: str, synonyms: Sequence[str]) -> None:
@@ -65,6 +68,8 @@ class Tables:
             readings, weights = read(name)
             for words, fit in readings:
                 self._readings.add(key_of(words), owner | round(fit * _ONE))
+                if not number and fit >= ONE_OF_TWO:
+                    self._add_thing(" ".join(words), list(weights), owner | round(fit * _ONE))
             total = sum(weights.values())
             for word, weight in weights.items():
                 if self._words.add(word, owner | round(weight / total * _ONE)):
@@ -72,6 +77,22 @@ class Tables:
         self._text += f"\n{label}".encode()
         self._bounds.append(len(self._text))
         self.labels.append(label)
+
+    def _add_thing(self, reading: str, words: list[str], posting: int) -> None:
+        """A label such as "trunk (luggage)" says its sense. "Mouse" has each, but "mobile" is no cell phone."""
+        usual = entry_for(reading, words)
+        for sense in senses(reading) if usual else ():
+            if sense is usual or [sense.word] == words:
+                self._things.add(sense.name, posting)
+                for kind in kinds(sense):
+                    self._kinds.add(kind.name, posting)
+
+    def naming(self, thing: Entry, label_images: Counts) -> list[tuple[int, float]]:
+        """Return the index and fit of each label that is a name of this thing."""
+        return [(index, fit) for index, _, fit in _in_use(self._things[thing.name], label_images)]
+
+    def kinds_of(self, thing: Entry, label_images: Counts) -> list[tuple[int, float]]:
+        return [(index, fit) for index, _, fit in _in_use(self._kinds[thing.name], label_images)]
 
     def occurrences(self, part: str, labels: int) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
         """Find some text in the first so many labels. Return each find's index, and the byte before it."""
@@ -84,26 +105,22 @@ class Tables:
 
     def read_as(self, words: Sequence[str], label_images: Counts) -> Iterator[tuple[int, bool, float]]:
         """Yield each label that has this reading: its index, whether by a synonym, and the fit."""
-        seen = len(label_images)
-        for entry in self._readings[key_of(words)]:
-            index = entry >> _INDEX_SHIFT
-            if index < seen and label_images[index]:
-                yield index, bool((entry >> _NAME_SHIFT) % _MOST_NAMES), (entry & _FRACTION_BITS) / _ONE
+        return _in_use(self._readings[key_of(words)], label_images)
 
     def read_by_another(self, keys: Sequence[str], index: int) -> bool:
         """Say whether any label but this one has a reading with one of these keys."""
-        return any(entry >> _INDEX_SHIFT != index for key in keys for entry in self._readings[key])
+        return any(posting >> _INDEX_SHIFT != index for key in keys for posting in self._readings[key])
 
     def known(self, words: Sequence[str]) -> list[str]:
         """Return those of the words that were ever added, whether or not their labels have images."""
-        return [word for word in words if word in self._words.entries]
+        return [word for word in words if word in self._words.postings]
 
     def uses(self, word: str, label_images: Counts, images: int = 0) -> bool:
         """Say whether a label is read as the word, or one with more than so many images holds it."""
         seen = len(label_images)
         for table, least in (self._readings, 0), (self._words, images):
-            for entry in table[word]:
-                index = entry >> _INDEX_SHIFT
+            for posting in table[word]:
+                index = posting >> _INDEX_SHIFT
                 if index < seen and label_images[index] > least:
                     return True
         return False
@@ -115,10 +132,10 @@ class Tables:
 
         Return their labels' indices, whether each is a synonym, and the share of it that the words cover.
         """
-        rarest, *others = sorted((self._entries(word) for word in forms), key=len)
+        rarest, *others = sorted((self._postings(word) for word in forms), key=len)
         names, shares = rarest >> _NAME_SHIFT, rarest & _FRACTION_BITS
-        for entries in others:
-            nearest = entries.take(entries.searchsorted(names << _NAME_SHIFT), mode="clip")
+        for postings in others:
+            nearest = postings.take(postings.searchsorted(names << _NAME_SHIFT), mode="clip")
             held = nearest >> _NAME_SHIFT == names
             names, shares = names[held], (shares + (nearest & _FRACTION_BITS))[held]
         indices = names // _MOST_NAMES
@@ -126,8 +143,16 @@ class Tables:
         exists[exists] = label_images[indices[exists]] > 0
         return indices[exists], names[exists] % _MOST_NAMES > 0, np.minimum(shares[exists] / _ONE, 1)
 
-    def _entries(self, forms: Sequence[str]) -> Entries:
+    def _postings(self, forms: Sequence[str]) -> Postings:
         found = [self._words.copy_of(form) for form in forms if self._words[form]]
         if len(found) > 1:
             return np.sort(np.concatenate(found), kind="stable")
         return found[0] if found else np.empty(0, np.int64)
+
+
+def _in_use(postings: Sequence[int], label_images: Counts) -> Iterator[tuple[int, bool, float]]:
+    seen = len(label_images)
+    for posting in postings:
+        index = posting >> _INDEX_SHIFT
+        if index < seen and label_images[index]:
+            yield index, bool((posting >> _NAME_SHIFT) % _MOST_NAMES), (posting & _FRACTION_BITS) / _ONE
