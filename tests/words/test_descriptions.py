@@ -138,7 +138,7 @@ def test_company_decides_a_close_call(engine):
 
 
 def test_a_text_with_no_cue_names_its_unknown_words_and_offers_labels(engine):
-    with pytest.raises(NotFound, match='no label for "morse". Did you mean .*"horse"') as caught:
+    with pytest.raises(NotFound, match=r'no label for "morse"\. Did you mean .*"horse"') as caught:
         engine.imagine(text="a morse with no pillow")
     assert "pip install" not in str(caught.value)
     with pytest.raises(NotFound, match="only rules things out"):

@@ -30,6 +30,9 @@ def note_cues(scene: Scene) -> None:
             if taken
             else f"No label matches {quoted(phrase.text)}."
         )
+    unmatched = {phrase.text for phrase in scene.phrases if not phrase.matches}
+    if ignored := [word for word in scene.ignored if word not in unmatched]:
+        note(f"Not used: {listed(ignored)}.")
     for rare in scene.rare_cues:
         note(
             f"{quoted(rare.cue)} is on only {counted(rare.cue_images, 'image')}. "

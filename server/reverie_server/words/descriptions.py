@@ -105,7 +105,7 @@ def _things(mentions: list[Phrase], things: dict[Phrase, list[_Thing]], taken: T
 
 
 def _is_same(phrase: Phrase, thing: _Thing) -> bool:
-    """Say whether a mention means a thing that was named before, as "the table" does and "a table" does not."""
+    """Say whether a mention means an earlier thing, as "the table" does and "a table" does not."""
     first, said = thing.phrase, phrase.determiners
     if not phrase.count:
         return True

@@ -16,7 +16,7 @@ from reverie_server.pairs.rows import Counts, Floats, Mask
 from reverie_server.words.readings import ONE_OF_TWO, read
 from reverie_server.words.text import key_of
 
-# A *posting* packs a label's index, which of its names is meant (0 is its own), and a fraction, in that order.
+# A *posting* packs a label's index, which of its names is meant (0 is its own), and then a fraction.
 Postings = NDArray[np.int64]
 _NAME_SHIFT, _INDEX_SHIFT = 16, 32
 _MOST_NAMES = 2**16
@@ -79,7 +79,7 @@ class Tables:
         self.labels.append(label)
 
     def _add_thing(self, reading: str, words: list[str], posting: int) -> None:
-        """A label such as "trunk (luggage)" says its sense. "Mouse" has each, but "mobile" is no cell phone."""
+        """The label "trunk (luggage)" says its sense. "Mouse" has each, but "mobile" is no cell phone."""
         usual = entry_for(reading, words)
         for sense in senses(reading) if usual else ():
             if sense is usual or [sense.word] == words:

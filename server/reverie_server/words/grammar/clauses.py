@@ -240,7 +240,9 @@ def _negate(steps: list[_Step]) -> None:
             if token.role in (Role.NO, Role.NOT):
                 negation, listed, is_closed, opened = token.text, 0, False, True
             # "Not under a table" leaves the table, but "not wearing a hat" rules the hat out.
-            elif token.role == Role.STOP or (token.role in _RELATING and token.value not in ACTIONS) or (not opened and token.role not in (*JOINS, Role.OF)):
+            elif token.role == Role.STOP or (token.role in _RELATING and token.value not in ACTIONS):
+                negation = ""
+            if not opened and token.role not in (*JOINS, Role.OF):
                 negation = ""
         if isinstance(phrase, Token):
             negation = ""

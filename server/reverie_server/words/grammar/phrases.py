@@ -92,7 +92,7 @@ class NounPhrases:
             token, after_article = self._peek(), self._peek(-1).role in (Role.A, Role.THE)
             has_noun = any(name.is_noun for name in names)
             if token.role == Role.FRAME and self._last_role() not in (Role.WITH, Role.RELATION, Role.AND):
-                # A picture that opens a sentence is no thing, though in "a wall with a picture of a cat" it is.
+                # A picture that opens a sentence is no thing, but in "a wall with a picture of a cat" it is.
                 self._at += 1
                 if has_noun:
                     break

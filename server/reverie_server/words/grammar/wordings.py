@@ -45,8 +45,8 @@ _ITS = "its|his|her|their"
 _PICTURE = "photo|photograph|picture|image|scene|shot|view|snapshot|close up|closeup|portrait"
 _SIDE = "[to|on|at] [the] [far] {0} [hand] [side] of, (to|on|at) (the|{1}) [far] {0} [hand] [side]"
 _RELATIONS = {
-    "on": "on, upon, onto, on to, atop, on [the] top [of], at the top of, (in|at) the (middle|centre|center) of, "
-    f"on ({_ITS}) (back|lap|head|shoulder|shoulders)",
+    "on": "on, upon, onto, on to, atop, on [the] top [of], at the top of, "
+    f"(in|at) the (middle|centre|center) of, on ({_ITS}) (back|lap|head|shoulder|shoulders)",
     "under": "under, underneath, beneath, in the shade of",
     "above": "above, over, overhead",
     "below": "below",
