@@ -18,7 +18,7 @@ class Wording:
     """Shared by all the contents of one graph."""
 
     def __init__(self, synonyms: Mapping[str, Sequence[str]]) -> None:
-        self._synonyms = synonyms
+        self.synonyms = synonyms
         self._lexicon = Lexicon(())
         self._extending = threading.Lock()
         self._covered = 0
@@ -28,7 +28,7 @@ class Wording:
     def lexicon(self, names: Names) -> Lexicon:
         if self._covered < len(names.ranks):
             with self._extending:
-                self._lexicon.extend(names.labels[self._covered : len(names.ranks)], self._synonyms)
+                self._lexicon.extend(names.labels[self._covered : len(names.ranks)], self.synonyms)
                 self._covered = len(self._lexicon)
         return self._lexicon
 
