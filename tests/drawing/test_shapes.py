@@ -1,7 +1,6 @@
 """The shapes, and their agreement with the vocabulary."""
 
 import io
-import statistics
 from collections import defaultdict
 from xml.etree import ElementTree
 
@@ -21,7 +20,8 @@ def paint_of(shape):
     fit = f"translate({MARGIN} {MARGIN}) scale({SIDE / width} {SIDE / height}) translate({-x} {-y})"
     size = f'width="{SIDE + 2 * MARGIN}" height="{SIDE + 2 * MARGIN}"'
     strokes = 'stroke-linecap="round" stroke-linejoin="round"'
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {strokes}><g transform="{fit}">{shape.markup}</g></svg>'
+    group = f'<g transform="{fit}" {strokes}>{shape.markup}</g>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{group}</svg>'
     image = Image.open(io.BytesIO(resvg_py.svg_to_bytes(svg, skip_system_fonts=True)))
     return image.getchannel("A").point(lambda alpha: 255 * (alpha > 20))
 
@@ -33,7 +33,9 @@ def test_each_shape_fills_its_box_and_its_name_points_at_paint():
         paint, (left, top, width, height) = paint_of(shape), shape.box
         if any(abs(edge - wanted) > 3 for edge, wanted in zip(paint.getbbox(), box, strict=True)):
             loose.append(name)
-        spots = [((x - left) / width * SIDE + MARGIN, (y - top) / height * SIDE + MARGIN) for x, y in shape.points]
+        spots = [
+            ((x - left) / width * SIDE + MARGIN, (y - top) / height * SIDE + MARGIN) for x, y in shape.points
+        ]
         if len(spots) != 4 or not all(paint.crop((x - 2, y - 2, x + 2, y + 2)).getbbox() for x, y in spots):
             missed.append(name)
     assert len(THINGS) > 300 and not loose and not missed
@@ -59,5 +61,5 @@ def test_every_drawing_of_the_vocabulary_exists_and_has_about_its_aspect():
     for entry in drawn:
         if entry.sort == "thing" and entry.drawing in THINGS:
             aspects[entry.drawing].append(entry.width / entry.height)
-    ratios = {name: statistics.median(each) / THINGS[name].aspect for name, each in aspects.items()}
-    assert not {name: ratio for name, ratio in ratios.items() if not 1 / 1.5 <= ratio <= 1.5}
+    for name, sharers in aspects.items():  # things of other proportions may share a shape with its own thing
+        assert any(2 / 3 <= aspect / THINGS[name].aspect <= 3 / 2 for aspect in sharers), name
