@@ -16,7 +16,7 @@ def measure(bench):
     write_corpus(path := bench.scratch / "millions.tsv")
     with private_neo4j(bench.scratch / "millions") as server, GraphStore(server.settings) as store:
         taken, megabytes = load_in_a_process(server.settings, path, "millions")
-        load = store.current_loads()["millions"]
+        load = store.heads()["millions"].load
     yield Figure(f"load {load.images:,} images, {load.labels:,} labels and {load.edges:,} edges", taken)
     yield Figure("the loader's peak memory, against 4 GB", megabytes, 4000, within=1, unit="MB")
 

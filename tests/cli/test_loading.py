@@ -21,11 +21,11 @@ def files(tmp_path, monkeypatch, run, name):
 
 
 def test_a_load_replaces_other_content_only_when_told(run, files, store, name):
-    first = store.current_loads()[name]
+    first = store.heads()[name].load
     assert run("load", "pets.tsv", "--graph", name, "--json")[0]["changed"] is False
     refusal = run("load", "tiny.tsv", "--graph", name, status=1)
     assert all(words in refusal for words in ("3 images", "1 image ", "--replace"))
-    assert store.current_loads()[name] == first
+    assert store.heads()[name].load == first
     run("load", "tiny.tsv", "--graph", name, "--replace")
     assert "tea" in run("imagine", "cup")
 
@@ -65,7 +65,7 @@ def test_appending_gives_the_graph_of_one_load_and_may_be_repeated(run, files, s
     for added in 1, 0:
         assert run("load", "tiny.tsv", "--graph", name, "--append", "--json")[0]["appended"] == added
     assert (
-        store.current_loads()[name].version
+        store.heads()[name].load.version
         == run("load", "pets.tsv", "tiny.tsv", "--dry-run", "--json")[0]["version"]
     )
 

@@ -30,7 +30,7 @@ def test_a_failure_at_any_phase_loses_nothing(store, name, learning, phase):
         store.consolidate_here(name, progress=once_at(phase, stop))
     assert content(store, name) == before
     store.consolidate_here(name)
-    assert store.current_loads()[name].version == before
+    assert store.heads()[name].load.version == before
     assert_no_debris(store, name)
     assert value(store, "MATCH (o:ReverieObservation {graph: $name}) RETURN count(o)", name=name) == 0
 
@@ -74,5 +74,5 @@ def test_an_image_observed_during_a_load_stops_the_load(store, name, exists):
     with pytest.raises(StoreError, match="1 observed image"):
         store.publish(name, random_graph(2), source="test", progress=observe)
     store.consolidate_here(name)
-    assert "new" in store.read_labels(store.current_loads()[name])[0]
+    assert "new" in store.read_labels(store.heads()[name].load)[0]
     assert_no_debris(store, name)

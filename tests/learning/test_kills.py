@@ -63,6 +63,6 @@ def test_it_ends_in_the_version_of_one_load(tmp_path):
                         whole.mean_p,
                     )
                     assert client.consolidate().version == whole.version
-                    assert store.read_graph(store.current_loads()["tate"]).version == whole.version
+                    assert store.read_graph(store.heads()["tate"].load).version == whole.version
                     assert store.heads()["tate"].observed == len(waiting)
         assert "call_failed" not in "".join(log.read_text() for log in tmp_path.glob("server-*.log"))

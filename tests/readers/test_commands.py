@@ -88,7 +88,7 @@ def test_a_load_is_published_and_an_empty_one_replaces_nothing(reverie, neo4j, m
     status, _, err = reverie("load", table, "--graph", "readers", "--min-labels", 9)
     assert (status, "--min-labels" in err) == (1, True)
     with GraphStore(neo4j.settings, change_served_seconds=0) as store:
-        load = store.current_loads()["readers"]
+        load = store.heads()["readers"].load
         assert (load.version, load.images) == (json.loads(out)["version"], 5)
         store.drop("readers")
 

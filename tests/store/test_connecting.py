@@ -46,7 +46,7 @@ def test_settings_import_nothing_heavy():
 def test_a_bad_uri_is_explained_without_secrets(uri):
     settings = Neo4jSettings(uri, password="secret")
     with pytest.raises(StoreError, match="NEO4J_URI should") as caught, GraphStore(settings) as store:
-        store.current_loads()
+        store.heads()
     assert "secret" not in f"{caught.value} {settings!r} {settings.describe()}"
 
 
@@ -55,7 +55,7 @@ def test_every_call_fails_soon_when_nothing_listens(scheme):
     started = time.monotonic()
     with GraphStore(Neo4jSettings(f"{scheme}://127.0.0.1:{free_port()}")) as store:
         for call in (
-            store.current_loads,
+            store.heads,
             lambda: store.query("RETURN 1"),
             lambda: store.publish("g", random_graph(1), source="test"),
             lambda: store.drop("g"),
@@ -69,7 +69,7 @@ def test_polling_with_a_wrong_password_does_not_lock_others_out(neo4j):
     with GraphStore(replace(neo4j.settings, password="wrong secret")) as store:
         for _ in range(5):
             with pytest.raises(StoreError, match="NEO4J_PASSWORD") as caught:
-                store.current_loads()
+                store.heads()
             assert not isinstance(caught.value, StoreUnavailable)
             assert "secret" not in str(caught.value)
     with GraphStore(neo4j.settings) as store:
@@ -80,13 +80,13 @@ def test_polling_with_a_wrong_password_does_not_lock_others_out(neo4j):
 def test_a_missing_database_is_named(neo4j, scheme):
     settings = replace(neo4j.settings, uri=neo4j.settings.uri.replace("bolt", scheme), database="absent")
     with GraphStore(settings) as store, pytest.raises(StoreError, match=r"'absent'.*NEO4J_DATABASE"):
-        store.current_loads()
+        store.heads()
 
 
 def test_the_browsers_port_is_recognised(neo4j):
     settings = replace(neo4j.settings, uri=f"bolt://127.0.0.1:{neo4j.browser_port}")
     with GraphStore(settings) as store, pytest.raises(StoreError, match="HTTP"):
-        store.current_loads()
+        store.heads()
 
 
 def test_rows_take_one_round_trip(neo4j, store, name):
@@ -111,7 +111,7 @@ def test_closing_lets_another_thread_finish_its_read(neo4j):
             eventually(lambda: read.done() or watcher.query(running)[1])
         assert read.result() == (["unfinished"], [[5_000_000 * 5_000_001 // 2]])
     with pytest.raises(StoreUnavailable, match="closed"):
-        store.current_loads()
+        store.heads()
 
 
 def test_the_users_home_database_is_the_default(neo4j):

@@ -33,9 +33,7 @@ long = pytest.mark.long
 
 
 def assert_recovers(store, name, *allowed):
-    assert_whole(
-        store, name, {graph.version: graph for graph in allowed}[store.current_loads()[name].version]
-    )
+    assert_whole(store, name, {graph.version: graph for graph in allowed}[store.heads()[name].load.version])
     store.publish(name, NEXT, source="test")
     assert_whole(store, name, NEXT)
     assert_no_debris(store, name)
@@ -53,7 +51,7 @@ def kill(server):
 
 def test_first_loads_at_once_agree_on_the_constraints(own_neo4j):
     with GraphStore(own_neo4j.settings, 0) as store, ThreadPoolExecutor(4) as pool:
-        store.current_loads()
+        store.heads()
         assert not store.drop("absent")
         for load in pool.map(lambda n: store.publish(f"first {n}", OLD, source="test"), range(4)):
             assert_whole(store, load.graph, OLD)
@@ -87,7 +85,7 @@ def test_killing_neo4j(own_neo4j, phase):
             try:
                 said = process.communicate(timeout=30)[0]
                 with pytest.raises(StoreUnavailable):
-                    store.current_loads()
+                    store.heads()
             finally:
                 own_neo4j.start()
         new = random_graph(2, 1000)
@@ -151,18 +149,18 @@ def test_a_frozen_loader_does_not_keep_the_graph_locked(neo4j, store, name):
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
 def test_a_hung_neo4j_is_unavailable_until_it_wakes(own_neo4j, scheme):
     with GraphStore(replace(own_neo4j.settings, uri=own_neo4j.settings.uri.replace("bolt", scheme))) as store:
-        before = store.current_loads()
+        before = store.heads()
         java = psutil.Process(own_neo4j.java_pid)
         java.suspend()
         try:
             for _ in "on an open connection", "on a new one":
                 started = time.monotonic()
                 with pytest.raises(StoreUnavailable):
-                    store.current_loads()
+                    store.heads()
                 assert time.monotonic() - started < 15
         finally:
             java.resume()
-        assert store.current_loads() == before
+        assert store.heads() == before
 
 
 @pytest.fixture

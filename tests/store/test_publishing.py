@@ -33,7 +33,7 @@ def test_reads_match_the_graph_in_memory(neo4j, name, scheme):
     rng = np.random.default_rng(0)
     with GraphStore(replace(neo4j.settings, uri=neo4j.settings.uri.replace("bolt", scheme)), 0) as store:
         load = store.publish(name, graph, source="memory")
-        assert store.current_loads()[name] == load == replace(twin, id=load.id, origin=load.id, format=2)
+        assert store.heads()[name].load == load == replace(twin, id=load.id, origin=load.id, format=2)
         np.testing.assert_equal(store.read_labels(load), (list(graph.labels), graph.label_images))
         for count in 0, 1, 7, load.labels:
             indices = rng.permutation(load.labels)[:count].astype(np.int32)
@@ -106,13 +106,13 @@ def test_drop_says_whether_there_was_anything(store, name):
     assert not store.drop(name)
     assert value(store, "MATCH (g:ReverieGraph {name: $name}) RETURN count(g)", name=name) == 0
     leave_debris(store, name)
-    assert name not in store.current_loads()
+    assert name not in store.heads()
     assert store.drop(name)
     assert not store.drop(name)
     assert_no_debris(store, name)
     store.publish(name, random_graph(1), source="test")
     assert store.drop(name)
-    assert name not in store.current_loads()
+    assert name not in store.heads()
     assert_no_debris(store, name)
 
 
@@ -163,7 +163,7 @@ def test_a_newer_format_is_listed_but_never_read_or_changed(neo4j, store, name):
         name=name,
     )
     try:
-        load = store.current_loads()[newer]
+        load = store.heads()[newer].load
         for use in (
             lambda: store.read_labels(load),
             lambda: store.read_rows(load, FIRST),
@@ -199,7 +199,7 @@ def test_format_1_still_opens(neo4j, store, name):
         (a)<-[:HAS_LABEL]-(:ReverieImage {load: $name, index: 1, id: '2'})""",
         name=name,
     )
-    graph = store.read_graph(store.current_loads()[name])
+    graph = store.read_graph(store.heads()[name].load)
     assert (graph.labels, graph.images.ids) == (["a", "b"], ["1", "2"])
     assert graph.pair_images.toarray().tolist() == [[0, 1], [1, 0]]
     assert graph.images.has_label.toarray().tolist() == [[1, 1], [1, 0]]

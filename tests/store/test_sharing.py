@@ -45,7 +45,7 @@ def test_a_drop_stops_a_load(store, name):
         store.publish(
             name, random_graph(1), source="test", progress=once_at("edges", lambda: store.drop(name))
         )
-    assert name not in store.current_loads()
+    assert name not in store.heads()
     assert_no_debris(store, name)
 
 
@@ -57,7 +57,7 @@ def test_loader_processes_at_once_never_mix(neo4j, store, name, rounds):
         winners = {seed for seed, process in [(1, one), (2, two)] if process.returncode == 0}
         assert all("later load or drop" in said[seed] for seed in said.keys() - winners)
         versions = {random_graph(seed, 1000).version: random_graph(seed, 1000) for seed in winners}
-        assert_whole(store, name, versions[store.current_loads()[name].version])
+        assert_whole(store, name, versions[store.heads()[name].load.version])
         assert_no_debris(store, name)
 
 
@@ -71,7 +71,7 @@ def test_readers_get_a_whole_version_during_reloads(store, name, reloads, images
     def read(seed):
         rng = np.random.default_rng(seed)
         while not done.is_set():
-            load = store.current_loads()[name]
+            load = store.heads()[name].load
             twin = memory.heads()[load.version].load
             # As a server does, go on with a load until told that it has gone.
             with suppress(LoadReplaced):
@@ -80,7 +80,7 @@ def test_readers_get_a_whole_version_during_reloads(store, name, reloads, images
                     np.testing.assert_equal(store.read_rows(load, indices), memory.read_rows(twin, indices))
                     assert store.read_labels(load)[0] == list(memory.read_labels(twin)[0])
                     assert store.images_holding(load, [1], 3) == memory.images_holding(twin, [1], 3)
-                    assert name in store.current_loads()
+                    assert name in store.heads()
                     seen.add(load.version)
 
     def wait_until_read(version):

@@ -44,13 +44,13 @@ def value(store, cypher, **parameters):
 
 def assert_whole(store, name, graph):
     """The graph is current, as servers read it and as people do."""
-    assert store.read_graph(store.current_loads()[name]).version == graph.version
+    assert store.read_graph(store.heads()[name].load).version == graph.version
     marked = value(store, "MATCH (l:ReverieLabel {graph: $name}) RETURN collect(l.name)", name=name)
     assert sorted(marked) == list(graph.labels)
 
 
 def assert_no_debris(store, name):
-    current = store.current_loads().get(name)
+    current = head.load if (head := store.heads().get(name)) else None
     loads = "MATCH (n:ReverieLoad {graph: $name}) RETURN collect(n.id)"
     assert value(store, loads, name=name) == ([current.id] if current else [])
     rows = "MATCH (n:ReverieRow {graph: $name}) RETURN count(n)"

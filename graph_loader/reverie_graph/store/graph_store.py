@@ -48,9 +48,6 @@ class GraphStore:
     def heads(self) -> dict[str, Head]:
         return read_heads(self._connection)
 
-    def current_loads(self) -> dict[str, Load]:
-        return {name: head.load for name, head in self.heads().items()}
-
     def read_labels(self, load: Load) -> tuple[Sequence[str], NDArray[np.int32]]:
         return reader.read_labels(self._connection, load)
 
