@@ -1,16 +1,17 @@
-# Neo4j with its Browser, the demo graph and the service, all on 127.0.0.1. See docs/deployment.md.
+# Neo4j with its Browser, the demo graph and the service, all on 127.0.0.1. See docs/operating.md.
 name: reverie
 
 x-reverie: &reverie
   build: .
   init: true
   cap_drop: [ALL]
-  security_opt: ["no-new-privileges:true"]
+  security_opt: ["no-new-privileges=true"]
 
 x-neo4j-login: &neo4j-login
   NEO4J_URI: bolt://neo4j:7687
   NEO4J_USERNAME: neo4j
   NEO4J_PASSWORD_FILE: /state/password
+  REVERIE_NEO4J_DISK: /state  # an engine keeps its volumes on one disk, so this shows the room in `graphs`
 
 services:
   # Any web page can try a well-known password on a loopback port, so each stack makes its own.
@@ -53,6 +54,7 @@ services:
       - 127.0.0.1:${REVERIE_BROWSER_PORT:-7474}:7474
     volumes:
       - graphs:/data
+      - logs:/logs
       - state:/state:ro
     depends_on:
       password:
@@ -65,16 +67,11 @@ services:
     restart: on-failure
     stop_grace_period: 1m
 
-  # Loads the demo once, so a later `up` neither replaces a graph nor brings back a dropped one.
+  # Loads the demo once, and renews an earlier release's if it is untouched. A dropped one stays away.
   # For your own corpus: docker compose run --rm loader reverie load FILE --graph NAME
   loader:
     <<: *reverie
-    command:
-      - sh
-      - -ec
-      - |
-        test -e /state/demo-was-loaded || reverie load demo --graph demo
-        touch /state/demo-was-loaded
+    command: [reverie, load, demo, --offer, /state/demo-was-loaded]
     environment: *neo4j-login
     working_dir: /corpus
     volumes:
@@ -83,6 +80,8 @@ services:
         source: ${REVERIE_CORPUS:-.}
         target: /corpus
         read_only: true
+        bind:
+          create_host_path: false
     depends_on:
       neo4j:
         condition: service_healthy
@@ -116,4 +115,5 @@ services:
 
 volumes:
   graphs:
+  logs:
   state:

@@ -146,19 +146,20 @@ class Calls:
         """Remember one image. Repeating its `id` changes nothing. `create=True` starts an absent graph.
 
         `boxes` gives a label a box, or a list of them: (xmin, ymin, xmax, ymax), from 0 to 1.
+        With `window=N`, the graph keeps only its latest N observed images from now on.
         """
         return self._observe([request])
 
     @single
     def observe_many(
-        self, images: Images, *, graph: str | None = None, create: bool = False
+        self, images: Images, *, graph: str | None = None, create: bool = False, window: int | None = None
     ) -> Talk[Receipt]:
         """Remember many images, up to 10,000 at a time.
 
         Each is a list of labels, an `Image`, or a dict of `observe`'s labels, id and boxes. A mapping from
         ids to labels serves too.
         """
-        return self._observe(observe_requests(images, graph, create))
+        return self._observe(observe_requests(images, graph=graph, create=create, window=window))
 
     @single
     @taking(forget_request)

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import grpc
 
 from reverie.errors import InvalidArgument, Unavailable
+from reverie.requests import MAX_REQUEST_BYTES
 from reverie.text import quoted
 
 DEFAULT_PORT = 50051
@@ -45,6 +46,7 @@ class ChannelSettings:
         config = {"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": [_RETRY_ELSEWHERE]}
         options: dict[str, int | str] = {
             "grpc.max_receive_message_length": -1,
+            "grpc.per_rpc_retry_buffer_size": 2 * MAX_REQUEST_BYTES,  # a larger request is never retried
             "grpc.initial_reconnect_backoff_ms": 100,
             "grpc.max_reconnect_backoff_ms": 1000,
             "grpc.keepalive_time_ms": 5000,  # so that a frozen replica is left within a call's deadline

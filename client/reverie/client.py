@@ -1,5 +1,6 @@
 """The calls, over gRPC."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Generator
 from typing import Any, Self
 
@@ -14,8 +15,8 @@ class Client(Remote, Api):
     """A connection to a Reverie service. Safe to share among threads."""
 
     def close(self) -> None:
+        self._closed = True
         if self._stub:
-            self._closed = True
             self._channel.close()
 
     def _call(self, send: Send) -> Any:
@@ -42,8 +43,8 @@ class AsyncClient(Remote, Awaiting):
 
     async def close(self) -> None:
         """Release connections."""
+        self._closed = True
         if self._stub:
-            self._closed = True
             await self._channel.close()
 
     async def __aenter__(self) -> Self:
@@ -55,15 +56,23 @@ class AsyncClient(Remote, Awaiting):
     async def _call(self, send: Send) -> Any:
         try:
             return await self._start(send, grpc.aio)
-        except grpc.RpcError as error:
-            raise self._translated(error) from None
+        except (grpc.RpcError, asyncio.CancelledError) as error:
+            raise self._failure(error) from None
 
     async def _stream(self, stream: Stream) -> AsyncGenerator[Any, None]:
         responses = self._start(stream, grpc.aio)
         try:
             async for response in responses:
                 yield response
-        except grpc.RpcError as error:
-            raise self._translated(error) from None
+        except (grpc.RpcError, asyncio.CancelledError) as error:
+            raise self._failure(error) from None
         finally:
             responses.cancel()
+
+    def _failure(self, error: BaseException) -> BaseException:
+        if isinstance(error, grpc.RpcError):
+            return self._translated(error)
+        # Closing a channel cancels its calls, which is not the same as the caller's cancelling its task.
+        if (task := asyncio.current_task()) and not task.cancelling():
+            self._check_open()
+        return error

@@ -15,8 +15,8 @@ from reverie_protos.v1 import reverie_pb2 as pb
 
 Id = str | int | uuid.UUID
 
-_IMAGES_A_CALL = 10_000
-_FIELDS = {"labels", "id", "boxes", "synonyms", "reverie"}  # as exported; only the first three are observed
+IMAGES_A_CALL = 10_000
+_FIELDS = {"labels", "id", "boxes", "synonyms", "reverie"}  # as exported
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,8 +51,8 @@ class Receipt(Result):
 
     @property
     def id(self) -> str:
-        """The id of the first image, or the only one."""
-        return self.ids[0]
+        """The id of the first image, or the only one. It is empty if there was none."""
+        return self.ids[0] if self.ids else ""
 
 
 Images = Iterable[Iterable[str] | Image | Mapping[str, Any]] | Mapping[Any, Iterable[str]]
@@ -65,11 +65,14 @@ def observe_request(
     *,
     graph: str | None = None,
     create: bool = False,
+    window: int | None = None,
 ) -> pb.ObserveRequest:
-    return filled(pb.ObserveRequest(images=[_image(labels, id, boxes)]), graph=graph, create=create)
+    return filled(
+        pb.ObserveRequest(images=[_image(labels, id, boxes)]), graph=graph, create=create, window=window
+    )
 
 
-def observe_requests(images: Images, graph: str | None, create: bool) -> Iterator[pb.ObserveRequest]:
+def observe_requests(images: Images, **options: object) -> Iterator[pb.ObserveRequest]:
     """Yield at least one request, each as full as the limits allow."""
     if isinstance(images, Mapping):
         if "labels" in images and images.keys() <= _FIELDS:
@@ -81,12 +84,12 @@ def observe_requests(images: Images, graph: str | None, create: bool) -> Iterato
     size = 0
     for number, given in enumerate(several(images, "images"), 1):
         image = _numbered_image(given, number)
-        if part and (len(part) == _IMAGES_A_CALL or size + image.ByteSize() > MAX_REQUEST_BYTES // 2):
-            yield filled(pb.ObserveRequest(images=part), graph=graph, create=create)
+        if part and (len(part) == IMAGES_A_CALL or size + image.ByteSize() > MAX_REQUEST_BYTES // 2):
+            yield filled(pb.ObserveRequest(images=part), **options)
             part, size = [], 0
         part.append(image)
         size += image.ByteSize()
-    yield filled(pb.ObserveRequest(images=part), graph=graph, create=create)
+    yield filled(pb.ObserveRequest(images=part), **options)
 
 
 def forget_request(id: Id | Iterable[Id], *, graph: str | None = None) -> pb.ForgetRequest:
@@ -108,7 +111,9 @@ def _numbered_image(given: Any, number: int) -> pb.Image:
             return _image(given, None, None)
         if "labels" not in fields or fields.keys() - _FIELDS:
             raise InvalidArgument('A dict has the key "labels", and may have "id" and "boxes".', "images")
-        return _image(fields["labels"], fields.get("id"), fields.get("boxes"))
+        image = _image(fields["labels"], fields.get("id"), fields.get("boxes"))
+        _add_synonyms(image, fields.get("synonyms") or {})
+        return image
     except InvalidArgument as error:
         raise InvalidArgument(f"Image {number:,}: {error}", error.field) from None
 
@@ -119,6 +124,14 @@ def _image(labels: Labels, id: Id | None, boxes: Boxes | None) -> pb.Image:
     add_labels(image.labels, labels, "labels")
     add_boxes(image.boxes, boxes, "boxes")
     return image
+
+
+def _add_synonyms(image: pb.Image, synonyms: Any) -> None:
+    try:
+        for label, names in synonyms.items():
+            add_labels(image.synonyms[label].labels, names, "synonyms")
+    except (AttributeError, TypeError, ValueError):
+        raise InvalidArgument("Bad synonyms: give a mapping from labels to lists.", "synonyms") from None
 
 
 def _text(id: Any) -> Any:

@@ -65,12 +65,17 @@ class Remote(Calls):
 
     def _start(self, send: Send, library: ModuleType) -> Any:
         """Start a call with `grpc` or `grpc.aio`. The first opens the channel, in its own event loop."""
+        self._check_open()
         if self._stub is None:
             with self._lock:
                 self._channel = self._channel or self._settings.open(library)
                 self._stub = cast(Any, reverie_pb2_grpc).ReverieStub(self._channel)
         method, timeout = getattr(self._stub, send.method), None if send.patient else self.timeout
         return method(sendable(send.request), timeout=timeout, metadata=tuple(self._metadata.items()))
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise errors.Cancelled("The client was closed. Make a new one for further calls.")
 
     def _translated(self, call: Any) -> ReverieError:
         for key, value in call.trailing_metadata() or ():

@@ -264,6 +264,7 @@ class GraphInfo:
     has_boxes: bool = False
     observed: int = 0
     pending: int = 0
+    window: int = 0  # the most observed images that it keeps, or 0 for all
 
     @classmethod
     def from_message(cls, graph: pb.Graph) -> Self:

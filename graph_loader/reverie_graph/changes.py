@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 from typing import Self
 
@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reverie_graph.errors import ChangeRefused
 from reverie_graph.graph import Boxes, Images, LabelGraph
+from reverie_graph.rules import LabelRules
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,8 @@ class Change:
     labels: tuple[str, ...]  # normalised, distinct and sorted
     boxes: tuple[int, ...] = ()  # for each box, in sorted order: its label's position, then its corners
     forgets: bool = False
+    lapses: bool = field(default=False, compare=False)  # it only makes way, so its id is not remembered
+    synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)  # that it brings
 
     @classmethod
     def of(cls, id: str, boxes: Mapping[str, Iterable[Sequence[int]]]) -> Self:
@@ -37,11 +39,25 @@ class Change:
 
     def only(self, labels: Container[str]) -> "Change":
         """Return the change as it concerns some labels."""
-        boxes: dict[str, list[Sequence[int]]] = {label: [] for label in self.labels}
+        return self._renamed([label * (label in labels) for label in self.labels])
+
+    def under(self, rules: LabelRules) -> "Change":
+        """Return the change as a load with these rules would read it."""
+        if (names := tuple(map(rules.kept_as, self.labels))) == self.labels:
+            return self
+        synonyms: dict[str, list[str]] = {}
+        for label, name in zip(self.labels, names, strict=True):
+            if name and (others := {label, *self.synonyms.get(label, ()), *synonyms.get(name, ())} - {name}):
+                synonyms[name] = sorted(others)
+        return replace(self._renamed(names), synonyms=synonyms)
+
+    def _renamed(self, names: Sequence[str]) -> "Change":
+        """Give each label the name at its position. Those named "" are left out."""
+        boxes: dict[str, list[Sequence[int]]] = {name: [] for name in names}
         for start in range(0, len(self.boxes), 5):
-            boxes[self.labels[self.boxes[start]]].append(self.boxes[start + 1 : start + 5])
-        kept = Change.of(self.id, {label: boxes[label] for label in boxes if label in labels})
-        return replace(kept, forgets=self.forgets)
+            boxes[names[self.boxes[start]]].append(self.boxes[start + 1 : start + 5])
+        boxes.pop("", None)
+        return replace(Change.of(self.id, boxes), forgets=self.forgets)
 
     def digest(self) -> int:
         """Return a signed hash, so that an observation's and its forgetting's add up to nothing."""
@@ -50,29 +66,6 @@ class Change:
 
 
 Wanted = Sequence[Change | str]  # images to observe, and the ids of images to forget
-
-
-def id_of(wanted: Change | str) -> str:
-    return wanted if isinstance(wanted, str) else wanted.id
-
-
-def planned(wanted: Wanted, held: Mapping[str, Change]) -> list[Change]:
-    """Return the changes that are still to be made, given which of these ids the graph holds."""
-    held, changes = dict(held), []
-    for image in wanted:
-        if isinstance(image, str):
-            if image in held:
-                changes.append(replace(held.pop(image), forgets=True))
-        elif image.id not in held:
-            held[image.id] = image
-            changes.append(image)
-        elif held[image.id] != image:
-            what = "boxes" if held[image.id].labels == image.labels else "labels"
-            raise ChangeRefused(
-                f"The image {image.id[:60]!r} is already known, with other {what}. "
-                "Give this one another id, or forget that one first."
-            )
-    return changes
 
 
 def observation_of(graph: LabelGraph, image: int) -> Change:
@@ -108,10 +101,9 @@ def recounted(graph: LabelGraph, changes: Sequence[Change]) -> LabelGraph:
     columns = (np.cumsum(used, dtype=np.int32) - 1)[labels[links]]
     has_label = sparse.csr_array((np.ones_like(columns), columns, bounds), (len(order), int(used.sum())))
     names = list(compress(names, used))
-    synonyms = {name: graph.synonyms[name] for name in names if name in graph.synonyms}
-    return LabelGraph.count(
-        names, Images([ids[at] for at in order], has_label, _boxes(old, new, links)), synonyms
-    )
+    counted = LabelGraph.count(names, Images([ids[at] for at in order], has_label, _boxes(old, new, links)))
+    brought = (change.synonyms for change in changes)
+    return replace(counted, rules=graph.rules).with_synonyms(graph.synonyms, *brought)
 
 
 def images_of(changes: Sequence[Change], index: Mapping[str, int]) -> Images:

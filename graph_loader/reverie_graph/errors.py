@@ -4,6 +4,7 @@ GraphError
 ├── CorpusError         a file, or what it holds, cannot be used
 └── StoreError          Neo4j refused, or holds something that this release cannot use
     ├── StoreUnavailable
+    ├── DiskFull
     ├── NoSuchGraph
     ├── ChangeRefused
     ├── GraphEdited
@@ -28,12 +29,20 @@ class StoreUnavailable(StoreError):
     """Neo4j does not answer."""
 
 
+class DiskFull(StoreError):
+    """A write was not begun, because Neo4j's disk has too little room."""
+
+
 class NoSuchGraph(StoreError):
     """A change is for a graph that does not exist."""
 
 
 class ChangeRefused(StoreError):
-    """An observation contradicts what the graph holds."""
+    """An observation contradicts what the graph holds. `field` names the argument at fault."""
+
+    def __init__(self, message: str, field: str = "id") -> None:
+        super().__init__(message)
+        self.field = field
 
 
 class GraphEdited(StoreError):
@@ -46,7 +55,7 @@ class GraphEdited(StoreError):
         graph, sign = self.args
         return (
             f"Graph {graph[:60]!r} is not as it was loaded: {sign}. Was it edited in Neo4j? "
-            "Load it again, with `reverie load --replace`."
+            "Load it again, with `reverie load --replace --keep-observed`."
         )
 
 

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -72,12 +73,10 @@ class LabelGraph:
     def empty(cls) -> Self:
         return cls.count([], Images([], sparse.csr_array((0, 0), dtype=np.int32)))
 
-    def with_synonyms(self, more: Mapping[str, Sequence[str]]) -> Self:
-        """Return the graph with these synonyms as well as its own."""
-        merged = {label: {*self.synonyms.get(label, ()), *more.get(label, ())} for label in self.labels}
-        return replace(
-            self, synonyms={label: tuple(sorted(names)) for label, names in merged.items() if names}
-        )
+    def with_synonyms(self, *more: Mapping[str, Sequence[str]]) -> Self:
+        """Return the graph with these synonyms of its labels as well as its own."""
+        merged = merged_synonyms([self.synonyms, *more])
+        return replace(self, synonyms={label: merged[label] for label in self.labels if label in merged})
 
     @property
     def edges(self) -> int:
@@ -107,6 +106,14 @@ class LabelGraph:
         if self.images:
             arrays += [self.images.has_label.indptr, self.images.has_label.indices]
         return _digest(json.dumps([list(self.labels), self.total_images, ids]), arrays)
+
+
+def merged_synonyms(parts: Iterable[Mapping[str, Sequence[str]]]) -> dict[str, tuple[str, ...]]:
+    merged: defaultdict[str, set[str]] = defaultdict(set)
+    for part in parts:
+        for label, names in part.items():
+            merged[label].update(names)
+    return {label: tuple(sorted(names)) for label, names in merged.items() if names}
 
 
 def mean_p(row_sums: NDArray[np.int64], label_images: NDArray[np.int32], edges: int) -> float:

@@ -4,19 +4,23 @@ import threading
 import uuid
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reverie_graph.changes import Change, Wanted, id_of, observation_of, planned, recounted
+from reverie_graph.changes import Change, Wanted, observation_of, recounted
 from reverie_graph.counting.geometry import Geometry, count_geometry
 from reverie_graph.counting.histograms import Histogram
 from reverie_graph.errors import LoadReplaced
 from reverie_graph.graph import Images, LabelGraph
+from reverie_graph.history import History
+from reverie_graph.plan import planned
 from reverie_graph.source import Head, Load, Recorded, check_can_learn
 
 _SMALL_GRAPH_LINKS = 5000  # recounting so few takes about as long as a write to Neo4j
@@ -40,7 +44,14 @@ class _Kept:
     pending: list[Change] = field(default_factory=list)
     retired: list[Change] = field(default_factory=list)  # the latest; a follower may still lack them
     latest: dict[str, Change] = field(default_factory=dict)  # of the pending changes, by id
-    observed: set[str] = field(default_factory=set)
+    history: History = field(default_factory=History)
+
+    def held(self, ids: Sequence[str]) -> tuple[dict[str, Change], set[str]]:
+        held = {id: image for id in ids if (image := self.image(id))}
+        return held, {id for id in held if id not in self.history.observed}
+
+    def oldest(self, count: int) -> list[str]:
+        return list(islice(self.history.observed, count))
 
     def image(self, id: str) -> Change | None:
         if change := self.latest.get(id):
@@ -103,18 +114,21 @@ class MemorySource:
                 raise LoadReplaced(f"Graph {load.graph!r} was consolidated while it was being read.")
             return (kept.retired + kept.pending)[after - first : until - first]
 
-    def record(self, name: str, wanted: Wanted, create: bool = False) -> Recorded:
+    def read_history(self, head: Head) -> History:
+        with self._lock:
+            return deepcopy(self._kept[head.load.graph].history)
+
+    def record(self, name: str, wanted: Wanted, create: bool = False, window: int | None = None) -> Recorded:
         with self._lock:
             if create and name not in self._kept:
                 self._keep(name, LabelGraph.empty(), "observations")
-            load = check_can_learn(name, self._kept[name].head.load if name in self._kept else None)
+            check_can_learn(name, self._kept[name].head.load if name in self._kept else None)
             kept = self._kept[name]
-            changes = planned(wanted, {id: image for id in map(id_of, wanted) if (image := kept.image(id))})
-            for change in changes:
-                kept.pending.append(change)
-                kept.latest[change.id] = change
-                (kept.observed.discard if change.forgets else kept.observed.add)(change.id)
-            kept.head = Head(load, kept.head.sequence + len(changes), len(kept.observed))
+            changes, head = planned(kept.head, wanted, window, kept)
+            kept.history.add(changes, kept.head.sequence)
+            kept.pending += changes
+            kept.latest |= {change.id: change for change in changes}
+            kept.head = head
             if kept.graph.label_images.sum() < _SMALL_GRAPH_LINKS or kept.head.is_overdue:
                 self.consolidate(name)
             return Recorded(changes, kept.head)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 from reverie_graph.errors import CorpusError
 from reverie_graph.labels import normalise
@@ -22,15 +22,16 @@ class LabelRules:
 
     @staticmethod
     @lru_cache(64)
-    def from_json(text: str) -> "LabelRules":
-        """Read what `to_json` wrote, or the `options` of a load, which have the same keys."""
-        stored = json.loads(text or "{}")
+    def from_json(options: str) -> "LabelRules":
+        """Return the rules among a load's options, where every format has kept them."""
+        stored = json.loads(options or "{}")
         return LabelRules.of(stored.get("merge_labels", {}), stored.get("drop_labels", ()))
 
-    def to_json(self) -> str:
-        return json.dumps(
-            {"merge_labels": dict(self.merged), "drop_labels": sorted(self.dropped)}, sort_keys=True
-        )
+    def to_json(self, options: Mapping[str, Any]) -> str:
+        """Return a load's options, with these rules in place of any that they have."""
+        rules = {"merge_labels": dict(self.merged), "drop_labels": sorted(self.dropped)}
+        stored = {name: value for name, value in {**options, **rules}.items() if value or name not in rules}
+        return json.dumps(stored, sort_keys=True, default=str)
 
     def kept_as(self, label: str) -> str:
         """Return what a normalised label becomes, or "" if it is dropped."""

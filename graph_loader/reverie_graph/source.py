@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,11 @@ from reverie_graph.changes import Change, Wanted
 from reverie_graph.counting.histograms import Histogram
 from reverie_graph.errors import NoSuchGraph, StoreError
 from reverie_graph.graph import Images, LabelGraph
+from reverie_graph.history import History
+from reverie_graph.rules import LabelRules
+
+FORMAT = 3
+"""Numbers the stored schema. Every later release must go on reading each earlier number."""
 
 CHANGE_SERVED_SECONDS = 1.0
 """Servers serve a change within this time, and `load` and `drop` return no sooner."""
@@ -37,9 +42,19 @@ class Load:
     origin: str = ""  # the id of the user's load, which consolidations pass on
     sequence: int = 0  # of the last change that it holds, or did away with
     has_counts: bool = False  # its histograms count each label's boxes, as those before format 3 do not
+    options: str = ""  # how its corpus was read, in JSON
 
     @classmethod
-    def of(cls, graph: LabelGraph, *, id: str, name: str, source: str, format: int = 0) -> "Load":
+    def of(
+        cls,
+        graph: LabelGraph,
+        *,
+        id: str,
+        name: str,
+        source: str,
+        format: int = 0,
+        options: Mapping[str, Any] = {},
+    ) -> "Load":
         return cls(
             id=id,
             graph=name,
@@ -56,7 +71,12 @@ class Load:
             synonyms=sum(map(len, graph.synonyms.values())),
             origin=id,
             has_counts=True,
+            options=graph.rules.to_json(options),
         )
+
+    @property
+    def rules(self) -> LabelRules:
+        return LabelRules.from_json(self.options)
 
 
 @dataclass(frozen=True)
@@ -66,10 +86,16 @@ class Head:
     load: Load
     sequence: int = 0  # of the latest change
     observed: int = 0  # how many of its images no file holds, as far as Reverie knows
+    window: int = 0  # the most observed images that it keeps, if there is a limit
 
     @property
     def pending(self) -> int:
         return max(0, self.sequence - self.load.sequence)
+
+    @property
+    def needs_recount(self) -> bool:
+        """Whether a consolidation would bring anything new to the stored graph."""
+        return self.pending > 0 or not self.load.has_counts
 
     @property
     def is_overdue(self) -> bool:
@@ -128,8 +154,11 @@ class GraphSource(Protocol):
     def read_changes(self, load: Load, after: int, until: int) -> list[Change]:
         """Return these changes to the load or its consolidations, unless they have been retired."""
 
-    def record(self, name: str, wanted: Wanted, create: bool = False) -> Recorded:
-        """Make all of these changes durably, or none. Those that are already made are skipped."""
+    def read_history(self, head: Head) -> History:
+        """Return the graph's history, up to this head at least."""
+
+    def record(self, name: str, wanted: Wanted, create: bool = False, window: int | None = None) -> Recorded:
+        """Make all of these changes durably, or none, and set any window. Repeats are skipped."""
 
     def consolidate(self, name: str, *, insist: bool = True) -> None:
         """Count the pending changes into a new load. Without `insist`, leave them to whoever is at it."""

@@ -70,8 +70,9 @@ def neo4j_settings() -> Neo4jSettings:
     if settings := Neo4jSettings.from_environment():
         return settings
     if up := running_up():
+        file = Path(up.password_file)
         return Neo4jSettings(
-            up.neo4j_uri, "neo4j", Path(up.password_file).read_text("utf-8").strip(), "neo4j"
+            up.neo4j_uri, "neo4j", file.read_text("utf-8").strip(), "neo4j", str(file.parent)
         )
     raise Unavailable(
         "No Neo4j was found. Run `reverie up` in another terminal, or set NEO4J_URI and NEO4J_PASSWORD."

@@ -1,9 +1,12 @@
 """Loading over, adding to and exporting a graph, without losing anything."""
 
+import json
 import os
 import pty
 import resource
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -70,29 +73,67 @@ def test_appending_gives_the_graph_of_one_load_and_may_be_repeated(run, files, s
     )
 
 
-def test_rows_without_ids_are_appended_as_new_images(run, files, name, tmp_path):
-    for word in "cup", "mug":
-        (tmp_path / "rows.csv").write_text(f"tags\n{word};tea\n")
-        run("load", "rows.csv", "--graph", name, "--append")
-    assert run("labels", "tea", "--json") == [{"name": "tea", "images": 2}]
+@pytest.mark.parametrize("consolidated", [False, True])
+def test_a_reload_brings_no_forgotten_image_back_unasked(run, files, store, name, consolidated):
+    def ids():
+        return list(store.read_head(store.heads()[name]).images.ids)
+
+    run("forget", "a")
+    if consolidated:
+        run("consolidate")
+    reload = "load", "pets.tsv", "tiny.tsv", "--graph", name, "--replace"
+    assert "1 forgotten image" in run(*reload, status=1)
+    for _ in range(2):
+        run(*reload, "--keep-observed")
+        assert ids() == ["b", "c", "z"]
+    run(*reload, "--discard-observed")
+    assert "1 forgotten image" in run.notes and ids() == ["a", "b", "c", "z"]
 
 
-@pytest.mark.parametrize("taken", [False, True])
-def test_a_file_without_ids_that_has_grown_adds_only_its_new_rows(run, files, name, tmp_path, taken):
-    if taken:
-        run("observe", "cat", "vet", "--id", "2")
-    for rows in 9, 9, 12:
-        (tmp_path / "log.csv").write_text("tags\n" + "".join(f"tea;cup {n % 2}\n" for n in range(rows)))
-        run("load", "log.csv", "--graph", name, "--append")
-    assert run("labels", "tea", "--json") == [{"name": "tea", "images": 12}]
+def test_a_reload_keeps_up_with_an_agent(run, files, service, name):
+    seen, done = [], threading.Event()
+
+    def agent():
+        while not done.wait(0.05):
+            seen.append(client.observe(["cat", f"toy {len(seen)}"]).id)
+            if len(seen) % 3 == 0:
+                client.forget(seen.pop(0))
+
+    with service.client(graph=name) as client, ThreadPoolExecutor() as threads:
+        working = threads.submit(agent)
+        try:
+            eventually(lambda: seen)
+            run("load", "tiny.tsv", "--graph", name, "--replace", "--keep-observed")
+        finally:
+            done.set()
+        working.result()
+        assert {image.id for image in client.images()} == {"z", *seen}
+        assert client.consolidate().observed == len(seen)
 
 
-def test_observing_a_file_again_after_mending_it_doubles_nothing(run, files, tmp_path):
-    lines = ['["tea", "cup"]', '["tea", "cup"]', "[]"]
-    (tmp_path / "seen.jsonl").write_text("\n".join(lines))
-    assert "Image 3" in run("observe", "--each", "seen.jsonl", status=1)
-    (tmp_path / "seen.jsonl").write_text("\n".join(lines[:2]))
-    assert [run("observe", "--each", "seen.jsonl", "--json")[0]["changed"] for _ in range(2)] == [2, 0]
+@pytest.mark.parametrize("first", ["load", "reload", "append"])
+def test_observations_follow_the_merging_rules(run, files, name, tmp_path, first):
+    (tmp_path / "merge.txt").write_text("couch => sofa\n")
+    ways = {"load": ["tiny.tsv", "--replace"], "reload": [], "append": ["--append"]}
+    run("load", "pets.tsv", *ways[first], "--graph", name, "--merge-labels", "merge.txt")
+    for _ in range(2):
+        run("observe", "couch", "lamp")
+        run("consolidate")
+    assert run("labels", "sofa", "--json")[0] == {"name": "sofa", "images": 4}
+    assert "couch" not in run("labels")
+
+
+def test_synonyms_outlast_an_export_and_a_reload(run, files, store, name, tmp_path):
+    image = {"reverie": 1, "id": "d", "labels": ["bed", "cat"], "synonyms": {"bed": ["bunk"]}}
+    (tmp_path / "beds.jsonl").write_text(json.dumps(image))
+    run("load", "beds.jsonl", "--graph", name, "--append")
+    run("load", "tiny.tsv", "--graph", name, "--replace", "--keep-observed")
+    run("export", "--images", "-o", "images.jsonl")
+    run("drop", name, "--discard-observed")
+    run("observe", "--each", "images.jsonl", "--create")
+    assert "bed" in run("resolve", "bunk")
+    run("consolidate")
+    assert store.read_synonyms(store.heads()[name].load) == {"bed": ("bunk",)}
 
 
 def test_the_cure_for_an_edit_can_keep_what_was_observed(run, files, neo4j, store, name):

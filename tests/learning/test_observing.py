@@ -12,6 +12,7 @@ import pytest
 from reverie import Client, FailedPrecondition, InvalidArgument, NotFound
 from reverie.images import observe_request
 from reverie.requests import WRITTEN_HEADER
+from reverie_graph.corpus import ReadOptions, count_label_sets
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
 from reverie_server import Engine
@@ -56,6 +57,29 @@ def test_a_contradiction_refuses_its_whole_batch(api):
         api.observe_many({"3": ["dog", "rug"], 2: ["dog"]})
     assert caught.value.ids == ("3", "2")
     assert [image.id for image in api.images()] == ["1", "2"]
+
+
+def test_an_empty_batch_has_no_id(api):
+    receipt = api.observe_many([])
+    assert (receipt.id, receipt.changed) == ("", 0)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_the_loads_rules_apply_to_observations(store, service, name, stored):
+    rules = {"merge_labels": {"Couch": "sofa", "mat": "carpet"}, "drop_labels": ["photo"]}
+    corpus = count_label_sets(PETS | {"3": ["couch", "photo"]}, ReadOptions(**rules))
+    if stored:
+        store.publish(name, corpus.graph, source="test")
+    with service.client(graph=name) if stored else Engine.over(corpus, name) as api:
+        boxes = {"couch": (0, 0, 0.5, 0.5), "sofa": (0, 0, 1, 1), "photo": (0, 0, 1, 1)}
+        assert [api.observe(["couch", "sofa", "mat", "photo"], "4", boxes).changed for _ in range(2)] == [
+            1,
+            0,
+        ]
+        assert api.observe(["photo"]).changed == 0
+        *_, image = api.images()
+        assert (image.labels, image.synonyms) == (("carpet", "sofa"), {"carpet": ("mat",)})
+        assert image.boxes == {"sofa": ((0, 0, 1, 1), (0, 0, 0.5, 0.5))}
 
 
 def test_boxes_are_kept_and_clipped(api):
@@ -154,7 +178,7 @@ def test_only_a_writable_service_writes_and_never_the_web_port(service, replica,
             for call in partial(api.observe, ["a"], create=True), partial(api.forget, "1"), api.consolidate:
                 with pytest.raises(FailedPrecondition, match="--writable"):
                     call(graph="demo")
-    for method in "Observe", "Forget", "Consolidate", "ExportImages":
+    for method in "Observe", "Forget", "Consolidate", "ExportImages", "ListRows":
         request = urllib.request.Request(
             f"{service.url}api/{method}", b"{}", {"Content-Type": "application/json"}
         )

@@ -33,7 +33,7 @@ def test_reads_match_the_graph_in_memory(neo4j, name, scheme):
     rng = np.random.default_rng(0)
     with GraphStore(replace(neo4j.settings, uri=neo4j.settings.uri.replace("bolt", scheme)), 0) as store:
         load = store.publish(name, graph, source="memory")
-        assert store.heads()[name].load == load == replace(twin, id=load.id, origin=load.id, format=2)
+        assert store.heads()[name].load == load == replace(twin, id=load.id, origin=load.id, format=3)
         np.testing.assert_equal(store.read_labels(load), (list(graph.labels), graph.label_images))
         for count in 0, 1, 7, load.labels:
             indices = rng.permutation(load.labels)[:count].astype(np.int32)
@@ -157,8 +157,8 @@ def test_a_newer_format_is_listed_but_never_read_or_changed(neo4j, store, name):
     write(
         neo4j.settings,
         """CREATE (:ReverieGraph {name: $newer, load: $newer}),
-                  (:ReverieLoad {id: $newer, graph: $newer, format: 3, labels: 'counted otherwise'}),
-                  (:ReverieLoad {id: $newer + ' unfinished', graph: $name, format: 3})""",
+                  (:ReverieLoad {id: $newer, graph: $newer, format: 4, labels: 'counted otherwise'}),
+                  (:ReverieLoad {id: $newer + ' unfinished', graph: $name, format: 4})""",
         newer=newer,
         name=name,
     )
@@ -171,13 +171,13 @@ def test_a_newer_format_is_listed_but_never_read_or_changed(neo4j, store, name):
             lambda: store.publish(newer, random_graph(1), source="test"),
             lambda: store.drop(newer),
         ):
-            with pytest.raises(StoreError, match=r"format 3.*Upgrade"):
+            with pytest.raises(StoreError, match=r"format 4.*Upgrade"):
                 use()
         store.publish(name, random_graph(2), source="test")
         assert_whole(store, name, random_graph(2))
-        assert value(store, "MATCH (l:ReverieLoad {format: 3}) RETURN count(l)") == 2
+        assert value(store, "MATCH (l:ReverieLoad {format: 4}) RETURN count(l)") == 2
     finally:
-        write(neo4j.settings, "MATCH (l:ReverieLoad {format: 3}) DELETE l")
+        write(neo4j.settings, "MATCH (l:ReverieLoad {format: 4}) DELETE l")
         write(neo4j.settings, "MATCH (g:ReverieGraph {name: $newer}) DELETE g", newer=newer)
 
 

@@ -116,7 +116,9 @@ class LocalNeo4j:
         folder.finish_start(password)
 
     def _settings(self, password: str) -> Neo4jSettings:
-        return Neo4jSettings(f"bolt://{LOOPBACK}:{self.bolt_port}", "neo4j", password, "neo4j")
+        return Neo4jSettings(
+            f"bolt://{LOOPBACK}:{self.bolt_port}", "neo4j", password, "neo4j", str(self._folder.root)
+        )
 
     def _check_ports(self) -> None:
         if self.bolt_port == self.browser_port:

@@ -12,15 +12,18 @@ from typing import Any, TypeVar
 from neo4j import Record, Transaction
 
 from reverie_graph.errors import GraphBusy, StoreError, StoreUnavailable
-from reverie_graph.source import Head
+from reverie_graph.source import FORMAT, Head
 from reverie_graph.store.connection import TRANSACTION_SECONDS, CommitUnknown, Connection
 from reverie_graph.store.heads import head_from
-from reverie_graph.store.schema import FORMAT, check_format
+from reverie_graph.store.schema import check_format
 
 T = TypeVar("T")
 
 Guard = Callable[[Head | None], None]
 """Sees a graph under its locks, before it is replaced or dropped, and may raise to keep it as it is."""
+
+Handover = Callable[[Transaction, Head], None]
+"""Sees the head that a load has just ended, before any other writer can see the new one."""
 
 RECONNECT_SECONDS = 3.0
 _RELEASE_SECONDS = 1.0
@@ -58,7 +61,7 @@ _LOADS = "MATCH (load:ReverieLoad {graph: $graph}) WHERE load.format <= $format 
 _CREATE_LOAD = "CREATE (load:ReverieLoad) SET load = $properties, load.loaded_at = datetime()"
 _POINT = "MATCH (graph:ReverieGraph {name: $graph}) SET graph.load = $load"
 _START_AFRESH = """
-MATCH (log:ReverieLog {graph: $graph}) SET log.observed = $observed
+MATCH (log:ReverieLog {graph: $graph}) SET log.observed = $observed REMOVE log.window, log.oldest
 WITH log MATCH (load:ReverieLoad {id: $load}) SET load.sequence = log.sequence
 """
 _ROWS_OF_LOAD = """
@@ -198,7 +201,9 @@ class Claim:
         with suppress(StoreError):  # the lease then simply runs out
             self.connection.run(_RENEW, {"graph": self.graph, "claim": self.id, "lease": milliseconds})
 
-    def switch(self, load: str | None, labels: int, observed: int = 0) -> Head | None:
+    def switch(
+        self, load: str | None, labels: int, observed: int = 0, then: Handover | None = None
+    ) -> Head | None:
         """Make a load of so many labels and observed images current, or none. Return the head it ended."""
         ended = self.head
 
@@ -212,6 +217,8 @@ class Claim:
             ended = lock_head(tx, self.graph)
             self.guard(ended)
             point(tx, self.graph, load, afresh=self.rank is Rank.USER, observed=observed)
+            if then and ended:
+                then(tx, ended)
 
         relabelled = labels + (self.head.load.labels if self.head else 0)
         try:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -21,7 +22,7 @@ from neo4j.exceptions import (
     SessionExpired,
 )
 
-from reverie_graph.errors import StoreError, StoreUnavailable
+from reverie_graph.errors import DiskFull, StoreError, StoreUnavailable
 from reverie_graph.store.settings import Neo4jSettings
 
 T = TypeVar("T")
@@ -30,10 +31,15 @@ CONNECT_SECONDS = 4.0
 TRANSACTION_SECONDS = 60.0  # also the longest that a frozen loader can keep a graph locked
 LOGIN_PAUSE_SECONDS = 10.0
 RETRY_SECONDS = 30.0  # long enough for a cluster to elect another leader
+READ_RETRY_SECONDS = 2.0  # a caller is waiting, and servers read again by themselves
+RESERVE_BYTES = 50_000_000  # a write that fills the disk can leave a log that Neo4j cannot recover from
 
 _BAD_LOGIN = ("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")
-_AWAY = ("DatabaseUnavailable", "NotALeader", "NoThreadsAvailable")
-_NOT_LEADING = ("NotALeader", "ForbiddenOnReadOnlyDatabase")
+_ELSEWHERE = (
+    "DatabaseUnavailable",
+    "NotALeader",
+    "ForbiddenOnReadOnlyDatabase",
+)  # only a cluster mends these
 
 # The driver logs each failure that it also raises, which would otherwise reach standard error.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -140,9 +146,12 @@ class Connection:
         leader: bool = False,
     ) -> list[T]:
         """Run a query in one round trip, converting each record as it arrives."""
-        with self.session(leader=leader) as session:
+
+        def attempt(session: neo4j.Session) -> list[T]:
             result = session.run(neo4j.Query(cypher, timeout=TRANSACTION_SECONDS), dict(parameters))
             return [convert(record) for record in result]
+
+        return self._retrying(attempt, leader, READ_RETRY_SECONDS)
 
     def write(self, work: Callable[[neo4j.Transaction], T], seconds: float = TRANSACTION_SECONDS) -> T:
         """Commit `work`, which may be run more than once."""
@@ -153,22 +162,40 @@ class Connection:
             tx.commit()
             return result
 
-        return self._retrying(attempt)
+        self._check_room()
+        return self._retrying(attempt, True, RETRY_SECONDS)
 
     def run(self, cypher: str, parameters: Mapping[str, Any]) -> list[list[Any]]:
         """Commit one query in one round trip. It must be harmless to repeat."""
         query = neo4j.Query(cypher, timeout=TRANSACTION_SECONDS)
-        return self._retrying(lambda session: session.run(query, dict(parameters)).values())
+        self._check_room()
+        return self._retrying(
+            lambda session: session.run(query, dict(parameters)).values(), True, RETRY_SECONDS
+        )
 
-    def _retrying(self, attempt: Callable[[neo4j.Session], T]) -> T:
-        """Try again after a deadlock or a change of leader. The driver's own would retry a full disk too."""
+    def _check_room(self) -> None:
+        if folder := self._settings.disk:
+            try:
+                free = shutil.disk_usage(folder).free
+            except OSError as error:
+                raise StoreError(
+                    f"Cannot see how full Neo4j's disk is (REVERIE_NEO4J_DISK): {error}"
+                ) from None
+            if free < RESERVE_BYTES:
+                raise DiskFull(
+                    f"The disk of {folder} is nearly full, with {free / 1e6:.0f} MB free, so this was not "
+                    f"written. Neo4j needs a reserve of {RESERVE_BYTES / 1e6:.0f} MB. Make room first."
+                )
+
+    def _retrying(self, attempt: Callable[[neo4j.Session], T], leader: bool, seconds: float) -> T:
+        """Try again after what may pass. The driver's own loop would also wait for a server that is down."""
         give_up, pause = None, 0.1
         while True:
             try:
-                with self.session(leader=True) as session:
+                with self.session(leader=leader) as session:
                     return attempt(session)
             except StoreError as error:
-                give_up = give_up or time.monotonic() + RETRY_SECONDS
+                give_up = give_up or time.monotonic() + seconds
                 if not self._may_pass(error.__cause__) or time.monotonic() > give_up:
                     raise
             time.sleep(random.uniform(0, pause))
@@ -176,9 +203,9 @@ class Connection:
 
     def _may_pass(self, cause: BaseException | None) -> bool:
         """A commit whose reply was lost raises none of these, but IncompleteCommit."""
-        code = (cause.code or "") if isinstance(cause, Neo4jError) else ""
-        leader_changed = isinstance(cause, SessionExpired) or code.endswith(_NOT_LEADING)
-        return code.endswith("DeadlockDetected") or (self.routed and leader_changed)
+        if isinstance(cause, Neo4jError):
+            return cause.is_retryable() and (self.routed or not (cause.code or "").endswith(_ELSEWHERE))
+        return self.routed and isinstance(cause, SessionExpired)
 
     def _from_server(self, error: Neo4jError) -> StoreError:
         code, where = error.code or "", self._settings.describe()
@@ -188,7 +215,7 @@ class Connection:
             return self._bad_login()
         if code.endswith("DatabaseNotFound"):
             return Refused(f"Neo4j cannot find {where}. Check NEO4J_DATABASE.", code)
-        if code.endswith(_AWAY):
+        if error.is_retryable() and not code.endswith("ReadOnlyDatabase"):
             return StoreUnavailable(f"Neo4j cannot serve {where} now: {error.message}")
         if code.startswith("Neo.DatabaseError.") and ".Statement." not in code:
             advice = "If its disk is full, make room and restart it; otherwise see its logs."

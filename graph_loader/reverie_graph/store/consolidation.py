@@ -49,7 +49,7 @@ def _main() -> None:
         os.nice(10)  # the server's callers come first
     connection = Connection(Neo4jSettings(**settings))
     try:
-        publication.consolidate(connection, name, insist, {}, None)
+        publication.consolidate(connection, name, insist)
     except StoreError as error:
         kind = next(at for at, kind in enumerate(_KINDS) if isinstance(error, kind))
         print(json.dumps([kind, str(error)]), flush=True)

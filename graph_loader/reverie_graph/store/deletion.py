@@ -37,6 +37,7 @@ FOREACH (_ IN CASE WHEN linked THEN [] ELSE [1] END | DELETE node)
 """
 _DELETE_NODES = _IN_RANGE + _DELETE_NODE
 _DELETE_LOAD = "MATCH (node:{kind} {{id: $load}})" + _DELETE_NODE
+_DELETE_HISTORY = "MATCH (node:{kind} {{load: $load}})" + _DELETE_NODE
 _DELETE_CHANGES = (
     """
 MATCH (node:{kind}) WHERE node.graph = $graph AND node.sequence <= $until
@@ -67,6 +68,7 @@ def delete_load(claim: Claim, load: str, phase: str, progress: Progress) -> None
             RELATIONSHIPS_A_BATCH
         ]:
             pass
+    run(_DELETE_HISTORY.format(kind="ReverieHistory"))
     run(_DELETE_LOAD.format(kind="ReverieLoad"))
     run(_DELETE_UNLINKED)
     progress(phase, len(steps), len(steps))

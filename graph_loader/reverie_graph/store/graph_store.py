@@ -1,7 +1,7 @@
 """Named graphs in one Neo4j database."""
 
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,13 +11,16 @@ from scipy import sparse
 from reverie_graph.changes import Change, Wanted, recounted
 from reverie_graph.counting.histograms import Histogram
 from reverie_graph.graph import Images, LabelGraph
+from reverie_graph.history import History
 from reverie_graph.source import CHANGE_SERVED_SECONDS, Head, Load, Recorded
 from reverie_graph.store import log, publication, reader
 from reverie_graph.store.claim import Guard
 from reverie_graph.store.connection import Connection
 from reverie_graph.store.consolidation import consolidate_apart
 from reverie_graph.store.heads import read_heads
+from reverie_graph.store.history import read_history
 from reverie_graph.store.queries import run_read_only
+from reverie_graph.store.schema import check_graph_name, create_constraints
 from reverie_graph.store.settings import Neo4jSettings
 from reverie_graph.store.writer import Progress
 
@@ -35,6 +38,7 @@ class GraphStore:
         self.settings = settings
         self._change_served_seconds = change_served_seconds
         self._connection = Connection(settings)
+        self._written: dict[str, Head] = {}  # by graph: where this store's last write left it
 
     def __enter__(self) -> Self:
         return self
@@ -72,6 +76,11 @@ class GraphStore:
     def read_changes(self, load: Load, after: int, until: int) -> list[Change]:
         return log.read_changes(self._connection, load, after, until)
 
+    def read_history(self, head: Head) -> History:
+        history = read_history(self._connection, head.load)
+        history.add(self.read_changes(head.load, head.load.sequence, head.sequence), head.load.sequence)
+        return history
+
     def images_holding(self, load: Load, indices: Sequence[int], limit: int) -> tuple[int, list[str]]:
         return reader.images_holding(self._connection, load, indices, limit)
 
@@ -105,19 +114,28 @@ class GraphStore:
         *,
         source: str,
         options: Mapping[str, Any] | None = None,
-        progress: Progress | None = None,
+        progress: Progress = publication.no_progress,
         guard: Guard = publication.keep_observed,
-        observed: Collection[str] = (),
+        history: History | None = None,
+        continues: Head | None = None,
     ) -> Load:
         """Create or replace a graph, all at once. A failure leaves the old graph whole.
 
-        `observed` has the ids of those of its images that were observed.
+        If it `continues` a head, whose changes it holds, it also takes over the window and any later changes.
 
         The phases given to `progress` are "clearing" (what a failed load left), "labels", "edges", "images",
         "publishing" and "deleting" (the old graph). Those with nothing to do may be left out.
         """
         load, switched = publication.publish(
-            self._connection, name, graph, source, options or {}, progress, guard, observed
+            self._connection,
+            name,
+            graph,
+            source,
+            options or {},
+            progress,
+            guard,
+            history or History(),
+            continues,
         )
         self._wait_until_served(switched)
         return load
@@ -128,29 +146,49 @@ class GraphStore:
         self._wait_until_served(switched or 0.0)
         return switched is not None
 
-    def record(self, name: str, wanted: Wanted, create: bool = False) -> Recorded:
-        return log.record(self._connection, name, wanted, create)
+    def record(self, name: str, wanted: Wanted, create: bool = False, window: int | None = None) -> Recorded:
+        connection, last, recorded = self._connection, self._written.get(name), None
+        if last is None:
+            check_graph_name(name)
+            create_constraints(connection)
+        elif not (window or last.window):
+            recorded = log.record_if_new(connection, last.load, wanted)
+        recorded = recorded or log.record(connection, name, wanted, create, window)
+        self._written[name] = recorded.head
+        return recorded
 
-    def append(self, name: str, images: Sequence[Change], progress: Progress) -> int:
-        """Observe any number of images, and return how many were new. A contradiction stops it before any."""
-        changed = 0
-        for phase, write in ("checking", False), ("appending", True):
-            for done in range(0, len(images), _IMAGES_A_WRITE):
-                progress(phase, done, len(images))
-                part = images[done : done + _IMAGES_A_WRITE]
-                changed += write * len(log.record(self._connection, name, part, False, write=write).changes)
+    def append(self, name: str, images: Sequence[Change], stale: Sequence[str], progress: Progress) -> int:
+        """Observe any number of images in place of the stale ones, and return how many were new.
+
+        A contradiction stops it before any change.
+        """
+        create_constraints(self._connection)
+        removals = {id: Change(id, (), forgets=True, lapses=True) for id in stale}
+        to_check, added = [image for image in images if image.id not in removals], 0
+        for phase, wanted, write in (
+            ("checking", to_check, False),
+            ("appending", [*removals.values(), *images], True),
+        ):
+            for done in range(0, len(wanted), _IMAGES_A_WRITE):
+                progress(phase, done, len(wanted))
+                part = wanted[done : done + _IMAGES_A_WRITE]
+                recorded = log.record(self._connection, name, part, False, None, write=write)
+                added += write * sum(not change.forgets for change in recorded.changes)
         self._wait_until_served(time.monotonic())
-        return changed
+        return added
 
     def consolidate(self, name: str, *, insist: bool = True) -> None:
         """Consolidate in a process of its own, so that its work and memory do not slow a server's calls."""
         consolidate_apart(self.settings, name, insist)
 
     def consolidate_here(
-        self, name: str, synonyms: Mapping[str, Sequence[str]] | None = None, progress: Progress | None = None
+        self,
+        name: str,
+        amend: publication.Amendment | None = None,
+        progress: Progress = publication.no_progress,
     ) -> None:
-        """Consolidate in this process. The new load also gains the `synonyms`."""
-        publication.consolidate(self._connection, name, True, synonyms or {}, progress)
+        """Consolidate in this process."""
+        publication.consolidate(self._connection, name, True, amend, progress)
 
     def _wait_until_served(self, changed_at: float) -> None:
         time.sleep(max(0.0, changed_at + self._change_served_seconds - time.monotonic()))

@@ -44,7 +44,7 @@ def head_from(load_properties: Mapping[str, Any], log: Mapping[str, Any] | None)
     load = replace(load, has_counts=load.has_counts or not load.boxes)
     if log is None or load.format < 2:  # any log is then an earlier load's
         return Head(load, load.sequence)
-    return Head(load, max(load.sequence, log["sequence"]), log["observed"])
+    return Head(load, max(load.sequence, log["sequence"]), log["observed"], log.get("window", 0))
 
 
 def _read_pointers(connection: Connection) -> Sequence[tuple[Any, ...]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
@@ -72,6 +73,11 @@ _ROW_SUMS = _in_range(  # format 1 does not store them
         sum = 0, n IN [(node)-[edge:CO_OCCURS WHERE edge.entry IS NOT NULL]->() | edge.images] | sum + n
     ) END""",
 )
+_OBSERVED = _while_current("""
+MATCH (image:ReverieImage {load: $load}) USING INDEX image:ReverieImage(load, index)
+WHERE part[0] <= image.index < part[1] AND image.observed
+RETURN collect([image.id, coalesce(image.sequence, 0)]) AS answer
+""")
 _LINKS = "(node)-[link:HAS_LABEL]->(row:ReverieRow {load: $load})"
 _IMAGES = _in_range("ReverieImage", "node.id", f"[{_LINKS} | row.index]")
 _BOXED_IMAGES = _in_range("ReverieImage", "node.id", f"[{_LINKS} | [row.index, coalesce(link.boxes, [])]]")
@@ -124,6 +130,12 @@ def read_row_sums(connection: Connection, load: Load) -> NDArray[np.int64]:
 def read_synonyms(connection: Connection, load: Load) -> dict[str, tuple[str, ...]]:
     columns = _read_columns(connection, load, _SYNONYMS, load.labels if load.synonyms else 0, 2)
     return {name: tuple(synonyms) for name, synonyms in zip(*columns, strict=True) if synonyms}
+
+
+def read_observed(connection: Connection, load: Load) -> dict[str, int]:
+    """Return the sequence of each image that was observed. Even an edited graph gives them up."""
+    parts = [[start, start + NODES_A_RECORD] for start in range(0, load.images, NODES_A_RECORD)]
+    return dict(chain.from_iterable(_read_parts(connection, load, _OBSERVED, parts, lambda _, got: got)))
 
 
 def read_rows(connection: Connection, load: Load, indices: NDArray[np.int32]) -> sparse.csr_array:
@@ -179,7 +191,7 @@ def recount(connection: Connection, load: Load) -> LabelGraph:
 def _checked(graph: LabelGraph, load: Load) -> LabelGraph:
     if graph.version != load.version:
         raise GraphEdited(load.graph)
-    return graph
+    return replace(graph, rules=load.rules)
 
 
 def read_images(connection: Connection, load: Load, boxes: bool = False) -> Images:

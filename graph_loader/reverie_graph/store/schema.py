@@ -5,10 +5,8 @@ import unicodedata
 
 from reverie_graph.errors import StoreError
 from reverie_graph.labels import MAX_NAME_BYTES
+from reverie_graph.source import FORMAT
 from reverie_graph.store.connection import Connection, Refused
-
-FORMAT = 2
-"""Numbers the schema. Every later release must go on reading each earlier number."""
 
 _RIVAL_SECONDS = 10.0  # for another first load to finish the constraint that it is creating
 
@@ -19,6 +17,7 @@ _UNIQUE = {
     "reverie_label_key": "FOR (n:ReverieLabel) REQUIRE (n.graph, n.name)",
     "reverie_image_key": "FOR (n:ReverieImage) REQUIRE (n.load, n.index)",
     "reverie_image_id": "FOR (n:ReverieImage) REQUIRE (n.load, n.id)",
+    "reverie_image_sequence": "FOR (n:ReverieImage) REQUIRE (n.load, n.sequence)",
     "reverie_log_graph": "FOR (n:ReverieLog) REQUIRE n.graph",
     "reverie_observation_key": "FOR (n:ReverieObservation) REQUIRE (n.graph, n.sequence)",
     "reverie_observation_id": "FOR (n:ReverieObservation) REQUIRE (n.graph, n.id, n.sequence)",

@@ -11,6 +11,7 @@ class Neo4jSettings:
     username: str = "neo4j"
     password: str = field(default="", repr=False)
     database: str | None = None  # the user's home database
+    disk: str | None = None  # a folder on the disk that Neo4j writes to, if this process can see it
 
     @classmethod
     def from_environment(cls) -> "Neo4jSettings | None":
@@ -23,6 +24,7 @@ class Neo4jSettings:
             username=os.environ.get("NEO4J_USERNAME") or cls.username,
             password=os.environ.get("NEO4J_PASSWORD", ""),
             database=os.environ.get("NEO4J_DATABASE") or None,
+            disk=os.environ.get("REVERIE_NEO4J_DISK") or None,
         )
 
     def describe(self) -> str:

@@ -1,7 +1,7 @@
 """A load's labels, edges and images, written in batches that nobody reads until the load is published."""
 
 from collections import deque
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Any
@@ -53,7 +53,8 @@ _BOXED_EDGES = _EDGES + "SET there += $geometry[i][0], back += $geometry[i][1]"
 
 _IMAGES = f"""{_COLLECT_ROWS}
 UNWIND range(0, size($ids) - 1) AS i
-CREATE (image:ReverieImage {{load: $load, index: $first + i, id: $ids[i], observed: $observed[i]}})
+CREATE (image:ReverieImage {{load: $load, index: $first + i, id: $ids[i],
+    observed: $observed[i], sequence: $sequences[i]}})
 WITH image, [link IN range($bounds[i], $bounds[i + 1] - 1) | [rows[$places[link]], $boxes[link]]] AS links
 UNWIND links AS link
 WITH image, link[0] AS row, link[1] AS boxes
@@ -63,7 +64,7 @@ CREATE (image)-[:HAS_LABEL {{boxes: boxes}}]->(row)
 _Batch = tuple[int, int, dict[str, Any]]  # the nodes and relationships to expect, and the parameters
 
 
-def write_content(claim: Claim, graph: LabelGraph, observed: Container[str], progress: Progress) -> None:
+def write_content(claim: Claim, graph: LabelGraph, observed: Mapping[str, int], progress: Progress) -> None:
     geometry = StoredGeometry(count_geometry(graph.images)) if graph.images and graph.images.boxes else None
     phases = [
         ("labels", len(graph.labels), _LABELS, _label_batches(graph, geometry)),
@@ -173,7 +174,7 @@ def _each_pair_once(graph: LabelGraph) -> NDArray[np.int32]:
     return pairs
 
 
-def _image_batches(images: Images, observed: Container[str]) -> Iterator[_Batch]:
+def _image_batches(images: Images, observed: Mapping[str, int]) -> Iterator[_Batch]:
     bounds, first = images.has_label.indptr, 0
     while first < len(images.ids):
         fit = int(np.searchsorted(bounds, int(bounds[first]) + RELATIONSHIPS_A_BATCH, side="right")) - 1
@@ -183,6 +184,7 @@ def _image_batches(images: Images, observed: Container[str]) -> Iterator[_Batch]
             "first": first,
             "ids": list(images.ids[first:end]),
             "observed": [id in observed or None for id in images.ids[first:end]],
+            "sequences": [observed.get(id) or None for id in images.ids[first:end]],
             "boxes": _link_boxes(images.boxes, bounds[first], bounds[end]) if images.boxes else [],
             "indices": indices,
             "places": places,

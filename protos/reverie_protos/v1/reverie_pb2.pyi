@@ -1815,7 +1815,7 @@ class Image(google.protobuf.message.Message):
 
     @property
     def synonyms(self) -> google.protobuf.internal.containers.MessageMap[builtins.str, global___LabelList]:
-        """In an export: other names of the labels that appear here for the first time."""
+        """Other names of its labels, which the graph gains. An export gives each with its label's first image."""
 
     def __init__(
         self,
@@ -1885,9 +1885,12 @@ class ObserveRequest(google.protobuf.message.Message):
     IMAGES_FIELD_NUMBER: builtins.int
     GRAPH_FIELD_NUMBER: builtins.int
     CREATE_FIELD_NUMBER: builtins.int
+    WINDOW_FIELD_NUMBER: builtins.int
     graph: builtins.str
     create: builtins.bool
     """Start the graph, empty, if it does not exist."""
+    window: builtins.int
+    """From now on, keep only so many observed images, the latest. Loaded images always stay."""
     @property
     def images(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Image]:
         """At most 10,000. One that the graph already has is skipped; its id with other content is refused."""
@@ -1898,8 +1901,11 @@ class ObserveRequest(google.protobuf.message.Message):
         images: collections.abc.Iterable[global___Image] | None = ...,
         graph: builtins.str = ...,
         create: builtins.bool = ...,
+        window: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["create", b"create", "graph", b"graph", "images", b"images"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_window", b"_window", "window", b"window"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_window", b"_window", "create", b"create", "graph", b"graph", "images", b"images", "window", b"window"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_window", b"_window"]) -> typing.Literal["window"] | None: ...
 
 global___ObserveRequest = ObserveRequest
 
@@ -1926,7 +1932,10 @@ class ForgetRequest(google.protobuf.message.Message):
 
     IDS_FIELD_NUMBER: builtins.int
     GRAPH_FIELD_NUMBER: builtins.int
+    REPLACED_FIELD_NUMBER: builtins.int
     graph: builtins.str
+    replaced: builtins.bool
+    """These only make way for corrections, so the graph need not remember that they were forgotten."""
     @property
     def ids(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """At most 10,000. One that the graph lacks is skipped, so that a retry is harmless."""
@@ -1936,10 +1945,75 @@ class ForgetRequest(google.protobuf.message.Message):
         *,
         ids: collections.abc.Iterable[builtins.str] | None = ...,
         graph: builtins.str = ...,
+        replaced: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["graph", b"graph", "ids", b"ids"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph", "ids", b"ids", "replaced", b"replaced"]) -> None: ...
 
 global___ForgetRequest = ForgetRequest
+
+@typing.final
+class ListRowsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GRAPH_FIELD_NUMBER: builtins.int
+    graph: builtins.str
+    def __init__(
+        self,
+        *,
+        graph: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["graph", b"graph"]) -> None: ...
+
+global___ListRowsRequest = ListRowsRequest
+
+@typing.final
+class ListRowsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ROWS_FIELD_NUMBER: builtins.int
+    RULES_FIELD_NUMBER: builtins.int
+    WINDOW_FIELD_NUMBER: builtins.int
+    rules: builtins.str
+    """The labels that the graph merges and drops, in JSON."""
+    window: builtins.int
+    @property
+    def rows(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Row]: ...
+    def __init__(
+        self,
+        *,
+        rows: collections.abc.Iterable[global___Row] | None = ...,
+        rules: builtins.str = ...,
+        window: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["rows", b"rows", "rules", b"rules", "window", b"window"]) -> None: ...
+
+global___ListRowsResponse = ListRowsResponse
+
+@typing.final
+class Row(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PREFIX_FIELD_NUMBER: builtins.int
+    NUMBER_FIELD_NUMBER: builtins.int
+    ID_FIELD_NUMBER: builtins.int
+    FINGERPRINT_FIELD_NUMBER: builtins.int
+    prefix: builtins.str
+    """Stands for its file."""
+    number: builtins.int
+    id: builtins.str
+    fingerprint: builtins.str
+    """A hash of its labels and boxes; empty if it was forgotten."""
+    def __init__(
+        self,
+        *,
+        prefix: builtins.str = ...,
+        number: builtins.int = ...,
+        id: builtins.str = ...,
+        fingerprint: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["fingerprint", b"fingerprint", "id", b"id", "number", b"number", "prefix", b"prefix"]) -> None: ...
+
+global___Row = Row
 
 @typing.final
 class ForgetResponse(google.protobuf.message.Message):
@@ -2093,6 +2167,7 @@ class Graph(google.protobuf.message.Message):
     HAS_BOXES_FIELD_NUMBER: builtins.int
     OBSERVED_FIELD_NUMBER: builtins.int
     PENDING_FIELD_NUMBER: builtins.int
+    WINDOW_FIELD_NUMBER: builtins.int
     name: builtins.str
     version: builtins.str
     """A hash of the content."""
@@ -2114,6 +2189,8 @@ class Graph(google.protobuf.message.Message):
     """How many of its images were observed or appended, not loaded."""
     pending: builtins.int
     """Changes that are served, but not yet consolidated."""
+    window: builtins.int
+    """The most observed images that it keeps, or 0 for all."""
     def __init__(
         self,
         *,
@@ -2129,8 +2206,9 @@ class Graph(google.protobuf.message.Message):
         has_boxes: builtins.bool = ...,
         observed: builtins.int = ...,
         pending: builtins.int = ...,
+        window: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["edges", b"edges", "has_boxes", b"has_boxes", "has_images", b"has_images", "images", b"images", "is_default", b"is_default", "labels", b"labels", "mean_p", b"mean_p", "name", b"name", "observed", b"observed", "pending", b"pending", "source", b"source", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["edges", b"edges", "has_boxes", b"has_boxes", "has_images", b"has_images", "images", b"images", "is_default", b"is_default", "labels", b"labels", "mean_p", b"mean_p", "name", b"name", "observed", b"observed", "pending", b"pending", "source", b"source", "version", b"version", "window", b"window"]) -> None: ...
 
 global___Graph = Graph
 

@@ -114,6 +114,11 @@ class ReverieStub(object):
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ForgetRequest.SerializeToString,
                 response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ForgetResponse.FromString,
                 _registered_method=True)
+        self.ListRows = channel.unary_unary(
+                '/reverie.v1.Reverie/ListRows',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ListRowsRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ListRowsResponse.FromString,
+                _registered_method=True)
         self.Consolidate = channel.unary_unary(
                 '/reverie.v1.Reverie/Consolidate',
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ConsolidateRequest.SerializeToString,
@@ -251,6 +256,13 @@ class ReverieServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRows(self, request, context):
+        """For `reverie observe --each`: the images that came from files without ids.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Consolidate(self, request, context):
         """Counts a graph's pending changes into its stored edges now. It takes as long as a load.
         """
@@ -361,6 +373,11 @@ def add_ReverieServicer_to_server(servicer, server):
                     servicer.Forget,
                     request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ForgetRequest.FromString,
                     response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ForgetResponse.SerializeToString,
+            ),
+            'ListRows': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRows,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ListRowsRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ListRowsResponse.SerializeToString,
             ),
             'Consolidate': grpc.unary_unary_rpc_method_handler(
                     servicer.Consolidate,
@@ -815,6 +832,33 @@ class Reverie(object):
             '/reverie.v1.Reverie/Forget',
             reverie__protos_dot_v1_dot_reverie__pb2.ForgetRequest.SerializeToString,
             reverie__protos_dot_v1_dot_reverie__pb2.ForgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRows(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/ListRows',
+            reverie__protos_dot_v1_dot_reverie__pb2.ListRowsRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.ListRowsResponse.FromString,
             options,
             channel_credentials,
             insecure,

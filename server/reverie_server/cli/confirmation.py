@@ -11,7 +11,7 @@ from reverie_server.cli.output import counted, note
 
 def add_discard_option(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
-        "--discard-observed", action="store_true", help="also destroy the images that the graph has observed"
+        "--discard-observed", action="store_true", help="destroy its observed images, and undo its forgetting"
     )
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from reverie import errors
 from reverie.errors import FailedPrecondition, InvalidArgument, NotFound, ReverieError, Unavailable
-from reverie_graph.changes import Wanted
+from reverie_graph.changes import Change
 from reverie_graph.errors import (
     ChangeRefused,
     GraphEdited,
@@ -129,14 +129,22 @@ class Service:
         follower = self.catalogue.chosen(name)
         edges = (follower.graph or follower.head).load.edges if follower else 0
         images = changes.observations(request.images, edges, call)
-        return pb.ObserveResponse(change=self._change(name, images, request.create, call))
+        change = self._change(name, images, call, request.create, changes.checked_window(request))
+        return pb.ObserveResponse(change=change)
 
     def Forget(self, request: pb.ForgetRequest, call: Call) -> pb.ForgetResponse:
-        limits.counted("ids", request.ids, 0, limits.MAX_BATCH)
+        removals = changes.removals(request)
         name = self._to_write(request.graph, call).head.load.graph
-        return pb.ForgetResponse(
-            change=self._change(name, list(map(changes.checked_id, request.ids)), False, call)
-        )
+        return pb.ForgetResponse(change=self._change(name, removals, call))
+
+    def ListRows(self, request: pb.ListRowsRequest, call: Call) -> pb.ListRowsResponse:
+        def rows(_: Graph) -> pb.ListRowsResponse:
+            self.catalogue.refresh(call)
+            follower = self.catalogue.follower(request.graph, call)
+            head = follower.head
+            return changes.rows(follower.content(call, head.sequence), head, call)
+
+        return self._on(request.graph, call, rows)
 
     def Consolidate(self, request: pb.ConsolidateRequest, call: Call) -> pb.ConsolidateResponse:
         name = self._to_write(request.graph, call).head.load.graph
@@ -177,17 +185,20 @@ class Service:
             how = "`reverie serve --writable`, or `Engine.from_neo4j(writable=True)`"
             raise FailedPrecondition(f"This service only reads. To change graphs, start it as {how}.")
 
-    def _change(self, name: str, wanted: Wanted, create: bool, call: Call) -> pb.Change:
+    def _change(
+        self, name: str, wanted: list[Change], call: Call, create: bool = False, window: int | None = None
+    ) -> pb.Change:
         self._require_writable()
         with _refusing():
-            changes, head = self.catalogue.record(name, wanted, create, call)
+            made, head = self.catalogue.record(name, wanted, create, window, call)
 
         def version_after(_: Graph) -> str:
             follower = self.catalogue.follower(name, call)
             return follower.content(call, min(head.sequence, follower.head.sequence)).load.version
 
         version = self._on(name, call, version_after)
-        return pb.Change(changed=len(changes), graph=name, version=version, sequence=head.sequence)
+        changed = sum(change.forgets == wanted[0].forgets for change in made)  # not what a window let go
+        return pb.Change(changed=changed, graph=name, version=version, sequence=head.sequence)
 
     def _on(self, name: str, call: Call, work: Callable[[Graph], Result]) -> Result:
         """Do the work on one content of the graph, starting over if its load is replaced meanwhile."""
@@ -209,7 +220,7 @@ class Service:
 def refusal(error: StoreError) -> ReverieError:
     """Return the error that a caller gets for one of the store's."""
     if isinstance(error, ChangeRefused):
-        return InvalidArgument(str(error), "id")
+        return InvalidArgument(str(error), error.field)
     if isinstance(error, NoSuchGraph):
         return NotFound(str(error), "graph")
     return (Unavailable if isinstance(error, StoreUnavailable) else FailedPrecondition)(str(error))

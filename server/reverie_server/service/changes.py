@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,8 +14,10 @@ from reverie_graph.boxes import whole_corners
 from reverie_graph.changes import Change
 from reverie_graph.graph import BOX_SCALE, LabelGraph
 from reverie_graph.labels import MAX_NAME_BYTES
+from reverie_graph.row_ids import earlier_rows
+from reverie_graph.source import Head
 from reverie_protos.v1 import reverie_pb2 as pb
-from reverie_server.graphs.graph import checked_label
+from reverie_server.graphs.graph import Graph, checked_label
 from reverie_server.runtime.call import Call
 from reverie_server.service import limits
 
@@ -26,14 +30,7 @@ _EXPORT_BYTES_A_MESSAGE = 2**19
 def observations(images: Sequence[pb.Image], edges: int, call: Call) -> list[Change]:
     """Check images for a graph that has so many edges already."""
     limits.counted("images", images, 0, limits.MAX_BATCH)
-    changes = []
-    for number, image in enumerate(images, 1):
-        call.pace()
-        try:
-            changes.append(_observation(image))
-        except InvalidArgument as error:
-            which = f"Image {number:,}, {quoted(image.id)}: " * (len(images) > 1)
-            raise InvalidArgument(f"{which}{error}", error.field) from None
+    changes = checked_images(images, call)
     pairs = sum(len(change.labels) * (len(change.labels) - 1) for change in changes)
     if pairs > limits.MAX_PAIRS_A_CHANGE:
         message = (
@@ -45,6 +42,36 @@ def observations(images: Sequence[pb.Image], edges: int, call: Call) -> list[Cha
             f"The graph could pass the limit of {corpus_limits.MAX_EDGES:,} edges.", "images"
         )
     return changes
+
+
+def checked_images(images: Sequence[pb.Image], call: Call) -> list[Change]:
+    changes = []
+    for number, image in enumerate(images, 1):
+        call.pace()
+        try:
+            changes.append(_observation(image))
+        except InvalidArgument as error:
+            which = f"Image {number:,}, {quoted(image.id)}: " * (len(images) > 1)
+            raise InvalidArgument(f"{which}{error}", error.field) from None
+    return changes
+
+
+def checked_window(request: pb.ObserveRequest) -> int | None:
+    if request.HasField("window") and request.window < 1:
+        raise InvalidArgument(f"window must be at least 1, not {request.window}.", "window")
+    return request.window or None
+
+
+def removals(request: pb.ForgetRequest) -> list[Change]:
+    limits.counted("ids", request.ids, 0, limits.MAX_BATCH)
+    return [Change(checked_id(id), (), forgets=True, lapses=request.replaced) for id in request.ids]
+
+
+def rows(graph: Graph, head: Head, call: Call) -> pb.ListRowsResponse:
+    history = graph.ask("whole", partial(graph.rows.stored.source.read_history, head), call, patient=True)
+    found = earlier_rows(graph.whole(call), history, rules := head.load.rules)
+    listed = [pb.Row(**row._asdict()) for row in found]
+    return pb.ListRowsResponse(rows=listed, rules=rules.to_json({}), window=head.window)
 
 
 def checked_id(id: str) -> str:
@@ -79,7 +106,13 @@ def _observation(image: pb.Image) -> Change:
         if (label := checked_label(spelling, "boxes")) not in boxes:
             raise InvalidArgument(f"boxes has {quoted(label)}, which is not among the labels.", "boxes")
         boxes[label] += checked_boxes(given.corners[:], label, "boxes")
-    return Change.of(checked_id(image.id), boxes)
+    synonyms = {}
+    for spelling, names in image.synonyms.items():
+        if (label := checked_label(spelling, "synonyms")) not in boxes:
+            raise InvalidArgument(f"synonyms has {quoted(label)}, which is not among the labels.", "synonyms")
+        limits.counted("synonyms", names.labels, 0, corpus_limits.MAX_LABELS_PER_IMAGE)
+        synonyms[label] = sorted({checked_label(name, "synonyms") for name in names.labels} - {label, ""})
+    return replace(Change.of(checked_id(image.id), boxes), synonyms=synonyms)
 
 
 def exported(graph: LabelGraph, call: Call) -> Iterator[pb.ExportImagesResponse]:

@@ -33,6 +33,7 @@ def graph_message(catalogue: Catalogue, follower: Follower, graph: Graph | None)
         has_boxes=load.boxes > 0,
         observed=head.observed,
         pending=head.pending,
+        window=head.window,
     )
 
 

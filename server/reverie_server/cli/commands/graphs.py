@@ -25,7 +25,8 @@ def show_graphs(graphs: Sequence[GraphInfo]) -> None:
         say("No graph is loaded. Load one with `reverie load PATH --graph NAME`.")
         return
     learning = any(graph.observed or graph.pending for graph in graphs)
-    columns = ["images", "labels", "edges", *["observed", "pending"] * learning, "version", "source"]
+    columns = ["images", "labels", "edges", *["observed", "pending"] * learning]
+    columns += [*["window"] * any(graph.window for graph in graphs), "version", "source"]
     rows = [
         [g.name + " (default)" * g.is_default, *(getattr(g, column) for column in columns)] for g in graphs
     ]

@@ -4,12 +4,12 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from reverie import InvalidArgument, ReverieError
-from reverie_graph.corpus import read_corpus
+from reverie_graph.errors import DiskFull
 from reverie_graph.local_neo4j import LocalNeo4j, LocalNeo4jError
 from reverie_graph.store.graph_store import GraphStore
+from reverie_server.cli.demo_offer import offer_demo
 from reverie_server.cli.output import emit, note, say
 from reverie_server.cli.scene_options import scene_line
 from reverie_server.cli.server_options import add_server_options, whole_number
@@ -19,8 +19,6 @@ from reverie_server.runtime.logs import log
 from reverie_server.transport.process import Listening, serving, tune_process, wait_for_signal
 from reverie_server.transport.rpc.access import Access
 from reverie_server.transport.warm_up import compile_everything
-
-_EARLIER_DEMOS = {"7cee2b7b342006b1"}  # their versions, which any change by the user would have altered
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +40,11 @@ def run(args: argparse.Namespace) -> None:
         compiling = threading.Thread(target=compile_everything, daemon=True)
         compiling.start()
         with LocalNeo4j(home, args.bolt_port, args.browser_port) as neo4j:
-            _offer_demo(neo4j, home / "demo-was-loaded")
+            try:
+                with GraphStore(neo4j.settings) as store:
+                    offer_demo(store, home / "demo-was-loaded")
+            except DiskFull as full:  # the graphs that are there can still be served
+                note(f"The demo was not loaded. {full}")
             compiling.join()
             tune_process()
             cache = args.cache_mb * 2**20
@@ -62,17 +64,6 @@ def run(args: argparse.Namespace) -> None:
                 wait_for_signal(lambda: _revive(neo4j))
                 note("Stopping.")
     note("Stopped. The graphs are kept.")
-
-
-def _offer_demo(neo4j: LocalNeo4j, marker: Path) -> None:
-    """Load the demo once, and renew an earlier release's. The marker keeps a dropped one from coming back."""
-    with GraphStore(neo4j.settings) as store:
-        head = store.heads().get("demo")
-        is_outdated = head and head.load.version in _EARLIER_DEMOS and not head.pending
-        if is_outdated or not (head or marker.exists()):
-            demo = read_corpus(["demo"])
-            store.publish("demo", demo.graph, source=demo.source)
-    marker.touch()
 
 
 def _revive(neo4j: LocalNeo4j) -> None:

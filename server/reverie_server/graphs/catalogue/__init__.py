@@ -86,11 +86,11 @@ class Catalogue:
             call, min(follower.head.sequence, call.written.get(follower.head.load.graph, 0))
         )
 
-    def record(self, name: str, wanted: Wanted, create: bool, call: Call) -> Recorded:
+    def record(self, name: str, wanted: Wanted, create: bool, window: int | None, call: Call) -> Recorded:
         """Write changes. Once this returns they are durable, and the graph's head includes them."""
 
         def write() -> Recorded:
-            recorded = self.source.record(name, wanted, create)
+            recorded = self.source.record(name, wanted, create, window)
             follower = self.followers.get(name)
             if follower is None or follower.head.load.origin != recorded.head.load.origin:
                 self._look()

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from reverie_graph.errors import GraphBusy, StoreError, StoreUnavailable
-from reverie_graph.source import Head
+from reverie_graph.source import FORMAT, Head, Load
 from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.runtime.call import Call
 from reverie_server.runtime.logs import log
 
 _PAUSE_SECONDS = 2.0
 _RETRY_SECONDS = 10.0
-# A consolidation costs as much as a load. After one, a pause starts no other for several times that long.
+# After a consolidation, a pause starts no other for several times as long as one takes.
 _LEAST_REST_SECONDS = 10.0
 _REST_SECONDS_AN_EDGE = 1e-4
 
@@ -45,11 +45,17 @@ class Consolidator:
         )
         catalogue.refresh(call)
 
+    def catch_up(self) -> None:
+        """Consolidate the graphs that are overdue. For a process that ends before it would get to them."""
+        for follower in self._catalogue.followers.values():
+            if follower.head.is_overdue:
+                self._run_unasked(follower.head)
+
     def problems(self) -> list[str]:
         return [
             f"Graph {name!r} serves its observations, but could not consolidate them. {failure}"
             for name, follower in self._catalogue.followers.items()
-            if follower.head.pending and (failure := self._activities[name].failure)
+            if follower.head.needs_recount and (failure := self._activities[name].failure)
         ]
 
     def _watch(self) -> None:
@@ -64,7 +70,7 @@ class Consolidator:
         now = time.monotonic()
         if head.sequence != activity.sequence:
             activity.sequence, activity.last_write = head.sequence, now
-        if not head.pending or activity.lock.locked():
+        if not head.needs_recount or activity.lock.locked():
             return False
         has_paused = now > max(activity.rests_until, activity.last_write + _PAUSE_SECONDS)
         return now > activity.next_try and (head.is_overdue or has_paused)
@@ -85,7 +91,7 @@ class Consolidator:
         with activity.lock:
             first = head = source.heads().get(name)
             takes_over = insist
-            while first and head and head.pending and head.load.sequence < first.sequence:
+            while first and head and _lacks(head.load, first):
                 try:
                     source.consolidate(name, insist=takes_over)
                     activity.rests_until = time.monotonic() + _rest(head)
@@ -94,6 +100,12 @@ class Consolidator:
                         raise
                 head, takes_over = source.heads().get(name), False
             activity.failure = ""
+
+
+def _lacks(load: Load, head: Head) -> bool:
+    """Whether a load lacks what a consolidation of this head gives: its changes, or the latest format."""
+    is_outdated = load.has_images and 0 < load.format < FORMAT
+    return load.sequence < head.sequence or not load.has_counts or is_outdated
 
 
 def _rest(head: Head) -> float:

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from reverie_graph.changes import Change
-from reverie_graph.graph import mean_p
+from reverie_graph.graph import mean_p, merged_synonyms
 from reverie_graph.source import Load
 from reverie_server.graphs.cache.stored import Stored
 from reverie_server.graphs.graph import Graph
 from reverie_server.graphs.learning.backlog import Backlog, Entry
+from reverie_server.graphs.lexicons import Wording
 from reverie_server.runtime.call import IN_PROCESS
 
 Number = TypeVar("Number", bound=np.integer)
@@ -68,6 +69,7 @@ def learnt(graph: Graph, changes: Sequence[Change]) -> Graph:
         rows=rows,
         row_sums=row_sums,
         box_changes=box_changes,
+        wording=_wording(graph, changes),
     )
 
 
@@ -81,11 +83,20 @@ def rebased(graph: Graph, load: Load) -> Graph | None:
     indices = graph.names.in_order[label_images[graph.names.in_order] > 0]
     agrees = len(indices) == load.labels and (bool(later) or graph.load.mean_p == load.mean_p)
     is_cluttered = len(graph.label_images) > 2 * graph.load.labels + 1000  # with labels that were forgotten
-    if not agrees or is_cluttered or load.synonyms != old.stored.load.synonyms:
+    was = old.stored.load
+    if not agrees or is_cluttered or (load.synonyms, load.has_counts) != (was.synonyms, was.has_counts):
         return None
     stored = Stored(old.stored.source, load, indices, label_images[indices])
     rows = old.succeeded(stored, backlog, indices[:0], sparse.csr_array((0, 0), dtype=np.int32))
     return replace(graph, load=replace(graph.load, version=_version(load, backlog)), rows=rows)
+
+
+def _wording(graph: Graph, changes: Sequence[Change]) -> Wording:
+    """Return the graph's own, unless the changes bring synonyms that it lacks."""
+    known, brought = graph.wording.synonyms, merged_synonyms(change.synonyms for change in changes)
+    if all(set(names) <= set(known.get(label, ())) for label, names in brought.items()):
+        return graph.wording
+    return Wording(merged_synonyms([known, brought]))
 
 
 def _entries(changes: Sequence[Change], indices: Sequence[NDArray[np.int32]], digest: int) -> list[Entry]:
