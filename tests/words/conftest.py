@@ -3,5 +3,4 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def no_settings(monkeypatch):
-    for name in "REVERIE_MEANING", "REVERIE_MEANING_MODEL":
-        monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("REVERIE_MEANING_MODEL", raising=False)

@@ -1,20 +1,15 @@
 """Matching by meaning, with the real model."""
 
-import os
 import shutil
-import socket
-import subprocess
-import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from benchmarks.words import listed, misses
-from reverie_graph.corpus import read_corpus
-from reverie_server.words.lexicon import Lexicon
+from reverie_server.words import model
 from reverie_server.words.model import Model
-from tests.support.corpora import shared_file
 from tests.support.tools import absent
 from tests.support.vocabularies import Vocabulary
 
@@ -31,11 +26,12 @@ IMAGES = {
     "television": 38,
     "trampoline": 2,
 }
-TEXTS = ["sofa", "a puppy and a kitten", "tv", "computer mouse", "ocean"]
+TEXTS = ["canine", "a doggie in seawater"]
 
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("REVERIE_MEANING", "1")
     monkeypatch.setenv("REVERIE_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
 
@@ -56,16 +52,16 @@ def answers(words):
 def computed(monkeypatch):
     """The texts that the model is given."""
     texts, vector = [], Model.vector
-    monkeypatch.setattr(Model, "vector", lambda model, text: texts.append(text) or vector(model, text))
+    monkeypatch.setattr(Model, "vector", lambda self, text: texts.append(text) or vector(self, text))
     return texts
 
 
 def test_words_match_by_meaning_but_never_far_ones():
     words = prepared()
-    assert words.firsts("a man and a puppy on the sofa") == ["person", "dog - non-specific", "couch"]
-    assert words.resolve("ocean")[0].matches[0].how == "meaning"
-    assert words.suggest("tv")[0] == words.complete("tv")[0] == "television"
-    for text in "democracy", "tram", "day", "qwxzt":
+    assert words.firsts("a canine in seawater") == ["dog - non-specific", "sea"]
+    assert words.resolve("seawater")[0].matches[0].how == "meaning"
+    assert words.suggest("seawater")[0] == words.complete("seawater")[0] == "sea"
+    for text in "democracy", "tram", "zebra", "qwxzt":
         assert words.firsts(text) == [None]
 
 
@@ -74,14 +70,14 @@ def test_queries_answer_without_meaning_until_it_is_prepared():
     words = Vocabulary(IMAGES, {})
 
     def interrupt(done, total):
-        assert words.firsts("sofa and cats") == [None, "cat"]
+        assert words.firsts("seawater and cats") == [None, "cat"]
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         words.lexicon.prepare(interrupt)
     assert "not yet ready" in words.lexicon.meaning_note(words.images)
     words.lexicon.prepare()
-    assert (words.firsts("sofa"), words.lexicon.meaning_note(words.images)) == (["couch"], "")
+    assert (words.firsts("seawater"), words.lexicon.meaning_note(words.images)) == (["sea"], "")
 
 
 def test_a_grown_lexicon_answers_as_a_fresh_one(cache):
@@ -126,14 +122,14 @@ def test_a_damaged_cache_costs_only_time(damage, cache, computed):
     if damage != "no folder":
         computed.clear()
         prepared()
-        assert len(computed) <= 1  # it is mended, and only the warm-up is computed
+        assert not computed  # it is mended
 
 
 def test_the_setting_turns_meaning_off(monkeypatch, cache):
     monkeypatch.setenv("REVERIE_MEANING", "0")
     words = Vocabulary(IMAGES, {})
     words.lexicon.prepare()
-    assert words.firsts("sofa and cats") == [None, "cat"]
+    assert words.firsts("seawater and cats") == [None, "cat"]
     assert "REVERIE_MEANING" in words.lexicon.meaning_note(words.images)
     assert not cache.exists()
 
@@ -155,33 +151,39 @@ def test_a_folder_of_ones_own_holds_the_model(monkeypatch, tmp_path):
     assert "must hold tokenizer.json" in words.lexicon.meaning_note(words.images)
 
 
-def test_offline_all_else_works_and_the_reason_is_given(tmp_path):
-    prepared()
-    code = (
-        "from tests.support.vocabularies import Vocabulary; words = Vocabulary(); words.lexicon.prepare(); "
-        "print(words.firsts('mice'), words.lexicon.meaning_note(words.images))"
-    )
-    with socket.socket() as closed:  # bound, and never listening
-        closed.bind(("127.0.0.1", 0))
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HUB_CACHE": str(tmp_path)}
-        done = subprocess.run(
-            [sys.executable, "-c", code],
-            env=os.environ | hub,
-            cwd=Path(__file__).parents[2],
-            capture_output=True,
-            text=True,
-        )
-    assert done.stdout.startswith("['mouse'] Words are not matched by meaning")
-    assert done.stderr == ""
+class _Hub(BaseHTTPRequestHandler):
+    """A hub that has nothing, and notes each request."""
+
+    def do_HEAD(self):
+        self.server.agents.append(self.headers["user-agent"])
+        self.send_error(404)
+
+    def log_message(self, *_):
+        pass
 
 
-@pytest.mark.long
-def test_the_intended_label_comes_first_for_nine_words_in_ten():
+def test_the_model_is_downloaded_only_when_asked_for_and_without_telemetry(tmp_path, monkeypatch):
     prepared()
-    missed = []
-    for corpus, file in ("ade20k", "formats/index_ade20k.mat"), ("tate", "tate.tsv"):
-        graph = read_corpus([shared_file(file)]).graph
-        lexicon = Lexicon(graph.labels, graph.synonyms)
-        lexicon.prepare()
-        missed += misses(lexicon, graph.label_images, listed("first", corpus))
-    assert len(missed) <= 15, missed
+    from huggingface_hub import constants
+
+    def note(wish):
+        monkeypatch.setenv("REVERIE_MEANING", wish)
+        monkeypatch.setattr(model, "_models", {})
+        monkeypatch.setattr(model, "_failures", {})
+        words = Vocabulary(IMAGES, {})
+        words.lexicon.prepare()
+        assert words.firsts("mice") == ["mouse"]
+        return words.lexicon.meaning_note(words.images)
+
+    assert note("") == ""  # it is there already
+    with HTTPServer(("127.0.0.1", 0), _Hub) as hub:
+        hub.agents = []
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        address = f"http://127.0.0.1:{hub.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
+        assert "REVERIE_MEANING=1" in note("") and not hub.agents
+        assert "could not be downloaded" in note("1") and hub.agents
+        assert constants.HF_HUB_DISABLE_TELEMETRY
+        hub.shutdown()

@@ -109,13 +109,17 @@ class Matcher:
         for index, fit in self._tables.naming(entry, self.label_images):
             if index not in found or found[index][0] < ONE_OF_MANY:
                 found[index] = fit * OTHER_NAME, How.SYNONYM
-        if best_fit(found) > _KIND:
+        # The label "dog, poodle" is a poodle, but "lamb, caroline" leaves room for a broader "sheep".
+        broader_words = {word for kind in kinds(entry) for word in kind.word.split()[-1:]}
+        if best_fit(found) >= GOOD or any(
+            broader_words.intersection(words_of(self.labels[at])) for at in found
+        ):
             return found
         for kind in kinds(entry):
             named = self._tables.naming(kind, self.label_images)
             if broader := {index: (fit * _KIND, How.KIND) for index, fit in named if fit >= SAME_THING}:
-                return found | broader
-        return found | self._kinds_of(entry, company)
+                return broader | found
+        return self._kinds_of(entry, company) | found
 
     def by_action(self, verb: str) -> Found:
         """Find the labels that name what a verb does, as "riding" does for "rides"."""

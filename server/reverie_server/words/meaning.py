@@ -5,11 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reverie_server.pairs.rows import Counts, Floats, Indices
-from reverie_server.runtime.jit import kernel
-from reverie_server.words.model import VECTOR_LENGTH, Model, NoModel, Vectors, shared_model, why_off
+from reverie_server.words.model import VECTOR_LENGTH, Model, NoModel, Vectors, shared_model
 from reverie_server.words.readings import SAME_THING, read
 from reverie_server.words.text import words_of
 from reverie_server.words.vector_cache import vectors_of
@@ -23,14 +21,15 @@ class LabelVectors(NamedTuple):
     """Vectors of the first labels. Label i has the rows from `bounds[i]` up to `bounds[i + 1]`."""
 
     model: Model
-    vectors: Vectors  # with spare rows at the end, so that a new label copies nothing
+    vectors: Vectors
     bounds: Indices
 
     def likeness(self, words: Sequence[str], label_images: Counts) -> Floats:
         """Return how like the words each label's nearest reading is, from 0 to 1."""
-        exists = np.asarray(label_images[: len(self.bounds) - 1] > 0)
-        products = _nearest(self.vectors, self.bounds, self.model.vector(_framed(words)), exists)
-        return ((products / VECTOR_LENGTH**2 - _FRAME_COSINE) / (1 - _FRAME_COSINE)).clip(0, 1)
+        products = np.einsum("ij,j->i", self.vectors, self.model.vector(_framed(words)), dtype=np.int32)
+        cosines = np.maximum.reduceat(products, self.bounds[:-1])[: len(label_images)] / VECTOR_LENGTH**2
+        likeness = ((cosines - _FRAME_COSINE) / (1 - _FRAME_COSINE)).clip(0, 1)
+        return np.where(label_images[: len(likeness)] > 0, likeness, 0)
 
     def spelt_alike(self, words: Sequence[str], label: str) -> bool:
         """Say whether they share only part of a word, which misleads the model: "tram" and "trampoline"."""
@@ -44,7 +43,6 @@ class Meaning:
 
     def __init__(self) -> None:
         self.ready: LabelVectors | None = None
-        self._off = why_off()
         self._failure = ""
         self._preparing = threading.Lock()
 
@@ -52,7 +50,7 @@ class Meaning:
         if self.ready and len(self.ready.bounds) > labels:
             return ""
         which = "the newest labels" if self.ready else "this graph"
-        return self._off or self._failure or f"Matching by meaning is not yet ready for {which}."
+        return self._failure or f"Matching by meaning is not yet ready for {which}."
 
     def prepare(
         self,
@@ -60,8 +58,6 @@ class Meaning:
         synonyms: Mapping[str, Sequence[str]],
         progress: Callable[[int, int], object],
     ) -> None:
-        if self._off:
-            return
         with self._preparing:
             try:
                 model = self.ready.model if self.ready else shared_model()
@@ -72,46 +68,22 @@ class Meaning:
             none = LabelVectors(model, np.empty((0, model.dimensions), np.int8), np.zeros(1, np.int32))
             _, vectors, bounds = self.ready or none
             texts = [_texts(label, synonyms.get(label, ())) for label in labels[len(bounds) - 1 :]]
-            used = int(bounds[-1])
-            bounds = np.append(bounds, used + np.cumsum([len(own) for own in texts])).astype(np.int32)
-            if bounds[-1] > len(vectors):
-                spare = np.empty((bounds[-1] + bounds[-1] // 8 - used, model.dimensions), np.int8)
-                vectors = np.concatenate([vectors[:used], spare]) if used else spare
+            bounds = np.append(bounds, bounds[-1] + np.cumsum([len(own) for own in texts])).astype(np.int32)
+            blocks = [vectors]
             for start in range(0, len(texts), _LABELS_A_STEP):
                 progress(start, len(texts))
-                rows = vectors_of(
-                    [text for own in texts[start : start + _LABELS_A_STEP] for text in own], model
-                )
-                vectors[used : used + len(rows)] = rows
-                used += len(rows)
-            ready = LabelVectors(model, vectors, bounds)
-            ready.likeness(
-                ["word"], np.ones(1, np.int32)
-            )  # compiles the kernel, which no caller should wait for
-            self.ready = ready
+                step = [text for own in texts[start : start + _LABELS_A_STEP] for text in own]
+                blocks.append(vectors_of(step, model))
+            self.ready = LabelVectors(model, np.concatenate(blocks), bounds)
             progress(len(texts), len(texts))
 
 
 def _texts(label: str, synonyms: Sequence[str]) -> list[str]:
     readings = [reading for name in (label, *synonyms) for reading in read(name)[0]]
-    return list(dict.fromkeys(_framed(words) for words, fit in readings if words and fit >= SAME_THING))
+    return list(dict.fromkeys(_framed(words) for words, fit in readings if fit >= SAME_THING))
 
 
 def _framed(words: Sequence[str]) -> str:
     # "A photo of photo" would be near to every framed text.
     is_frame = all(word.startswith(("photo", "picture", "image")) for word in words)
     return ("" if is_frame else _FRAME) + " ".join(words)
-
-
-@kernel
-def _nearest(vectors: Vectors, bounds: Indices, phrase: Vectors, exists: NDArray[np.bool_]) -> Floats:
-    products = np.zeros(len(exists))
-    for label in range(len(exists)):
-        if exists[label]:
-            for row in range(bounds[label], bounds[label + 1]):
-                vector = vectors[row]
-                product = np.int32(0)  # numba would widen the sum to 64 bits, which is slower
-                for at in range(len(phrase)):
-                    product = np.int32(product + np.int32(vector[at]) * np.int32(phrase[at]))
-                products[label] = max(products[label], product)
-    return products

@@ -20,6 +20,7 @@ from reverie_server.words.grammar.wordings import (
 from reverie_server.words.matches import FEW_IMAGES, OTHER_NAME, Match, Matcher
 
 _A_PLURAL, _A_PAIR = 3, 2  # how many "trees" are, and how many "shoes"
+_NATURAL = "person", "animal", "plant", "food"
 
 
 @dataclass(eq=False, slots=True)
@@ -58,7 +59,7 @@ class Phrase:
         if not (self.entry and other.entry and other.sort == "thing"):
             return False
         is_smaller = 0 < self.entry.height < other.entry.height
-        return self.sort == "part" or (is_smaller and not other.is_a("person", "animal", "food", "plant"))
+        return self.sort == "part" or (is_smaller and not (self.is_a(*_NATURAL) or other.is_a(*_NATURAL)))
 
 
 class NounPhrases:
@@ -162,6 +163,7 @@ class NounPhrases:
         return is_adjective and not following.is_noun and self._peek(2).role in (Role.NAME, *JOINS)
 
     def _add(self, determiners: list[Token], names: list[Token]) -> None:
+        names = [name for name in names if not (name.text in WEATHER and self._add_aside(WEATHER[name.text]))]
         nouns = [name for name in names if name.is_noun]
         nouns = [noun for noun in nouns if noun.text not in DESCRIBING and not noun.colour] or nouns
         nouns = nouns or [name for name in names if not name.colour][-1:]
@@ -185,9 +187,7 @@ class NounPhrases:
             self._add_aside(head.words[0])
         used = [colour, head if phrase.is_known else None]
         for noun in before:
-            if noun.text in WEATHER and self._add_aside(WEATHER[noun.text]):
-                used.append(noun)
-            if noun not in nouns or noun in used:
+            if noun not in nouns:
                 continue
             other = self._phrase(noun, [])
             if other.entry and phrase.entry in kinds(other.entry):  # "an oak tree"
@@ -199,6 +199,8 @@ class NounPhrases:
             else:
                 continue
             used.append(noun)
+        if phrase.sort == "part" and determiners and determiners[0].text in ("its", "his", "her", "their"):
+            phrase.whole = next((each for each in self.phrases if each.sort == "thing"), None)
         self.ignored += [name for name in names if name not in used]
         self.phrases.append(phrase)
         self.items.append(phrase)
@@ -237,6 +239,7 @@ class NounPhrases:
                 count = (count or 1) * (1 if is_one_thing and word.value == 2 else int(word.value))
             elif word.role == Role.SOME and (noun.is_plural or len(noun_forms(noun.text)) == 1):
                 count = int(word.value)
+        is_plural = is_plural and not any(word.role == Role.A for word in determiners)  # a lost apostrophe
         return count or (1 if not is_plural else _A_PAIR if entry and entry.sort != "thing" else _A_PLURAL)
 
     def _add_stand_in(self, determiners: list[Token], names: list[Token]) -> None:
