@@ -19,8 +19,8 @@ from reverie_server.evaluation.holders import ImageIndex
 from reverie_server.pairs.counts import PairCounts
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Rows
+from reverie_server.pairs.senses import find_senses
 from reverie_server.search.answers import answer
-from reverie_server.search.senses import find_senses
 from reverie_server.solvers.registry import DEFAULT_SOLVER, make_solver
 
 LEAST_IMAGES = 10
@@ -92,7 +92,7 @@ def sense_of_each(graph, a, b, neighbourhood, senses):
 
 def scene_of(sense, neighbourhood):
     """Return the indices of the default solver's imagined labels in a sense."""
-    narrowed = sense.narrow(neighbourhood)
+    narrowed = neighbourhood.keeping(sense.pool)
     return narrowed.members[
         answer(narrowed, make_solver(DEFAULT_SOLVER), 5, np.random.default_rng(0)).imagined
     ]

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import senses_accuracy
 from reverie_server import Engine
-from reverie_server.search.senses import find_senses
+from reverie_server.pairs.senses import find_senses
 from tests.support.corpora import demo_graph, graph_of, in_memory, real_graph, with_shuffled_indices
 from tests.support.demo import SCENES, TWO_SENSES
 from tests.support.generated import generated_graph

@@ -46,11 +46,9 @@ def test_the_example_in_the_docs_is_served_and_evaluated(neo4j, corpus, tmp_path
             assert list(scene.imagined) == imagined(row)
 
 
-@pytest.mark.parametrize("field", ["places", "numbers"])
-def test_a_trace_names_the_label_that_a_step_acted_on(monkeypatch, field):
+def test_a_trace_names_the_label_that_a_step_acted_on(monkeypatch):
     def search(self, neighbourhood, size, rng, stride):
-        given = {"places": {"tried": 2}, "numbers": {"tried_place": 2}}[field]
-        yield Step(1, neighbourhood.pool[: size - 1], **{field: given})
+        yield Step(1, neighbourhood.pool[: size - 1], places={"tried": 2})
 
     monkeypatch.setattr(TopN, "search", search)
     with Engine.from_label_sets([list("abcdefg")]) as engine:

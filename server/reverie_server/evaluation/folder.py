@@ -17,7 +17,7 @@ KEPT, HALF = "kept-images.jsonl.gz", "held-out-{}.jsonl.gz"
 
 @contextmanager
 def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
-    """Yield a place to write in. Its files move into the folder only if the block ends well."""
+    """Yield a folder to write in. Its files move into the folder only if the block ends well."""
     if _results(folder) and not overwrite:
         raise FailedPrecondition(f"{folder} already holds results. Choose another --output, or --overwrite.")
     made = [path for path in (folder, *folder.parents) if not path.exists()]

@@ -1,4 +1,4 @@
-"""Rows of n(a,b) in flat arrays, which compiled loops read in place."""
+"""Rows of n(a,b) in flat arrays, which compiled loops read without copying."""
 
 from typing import NamedTuple, Self
 

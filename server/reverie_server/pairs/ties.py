@@ -16,19 +16,19 @@ def outranks(value: float, priority: float, other: float, other_priority: float)
 
 @kernel
 def highest(values: Floats, priorities: Floats, cues: int, count: int) -> Indices:
-    """Return the `count` places after the cues that have the highest values, highest first.
+    """Return the `count` positions after the cues that have the highest values, highest first.
 
-    `values` covers every place, and `priorities` only the pool.
+    `values` covers every position, and `priorities` only the pool.
     """
     top = np.empty(count, np.int32)
-    for place in range(cues, len(values)):
-        at = min(place - cues, count)
+    for position in range(cues, len(values)):
+        at = min(position - cues, count)
         while at > 0 and outranks(
-            values[place], priorities[place - cues], values[top[at - 1]], priorities[top[at - 1] - cues]
+            values[position], priorities[position - cues], values[top[at - 1]], priorities[top[at - 1] - cues]
         ):
             if at < count:
                 top[at] = top[at - 1]
             at -= 1
         if at < count:
-            top[at] = place
+            top[at] = position
     return top

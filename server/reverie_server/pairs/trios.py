@@ -1,6 +1,9 @@
 """How often two labels meet among the images of a third, which pair counts only hint at."""
 
-from reverie_server.runtime.jit import part
+import numpy as np
+
+from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.runtime.jit import kernel, part
 
 
 @part
@@ -31,3 +34,15 @@ def trio(c: int, a: int, b: int, ca: int, cb: int, ab: int, total: int) -> tuple
         all_ways += ways
         weighted += ways * (n + 1)
     return least, weighted / all_ways
+
+
+@kernel
+def trios(c: int, some: Indices, images: Counts, with_c: Counts, pairs: Counts, total: int) -> Floats:
+    """Return the expected n(c,a,b) of some labels a (the rows) with every label b, given their n(a,b)."""
+    expected = np.zeros(pairs.shape)
+    for row, a in enumerate(some):
+        for b in range(len(images)):
+            if most := min(pairs[row, b], with_c[a], with_c[b]):  # counts that are estimates may conflict
+                estimate = trio(c, images[a], images[b], with_c[a], with_c[b], pairs[row, b], total)[1]
+                expected[row, b] = min(estimate, most)
+    return expected

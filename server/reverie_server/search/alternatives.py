@@ -6,12 +6,12 @@ import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Floats, Mask
+from reverie_server.pairs.senses import Sense, find_senses
 from reverie_server.runtime.call import Call
 from reverie_server.search.answers import answer, judged
-from reverie_server.search.senses import Sense, find_senses
 from reverie_server.solvers.base import Solver, Step
 
-DUE = 0.85  # of the places in a sense's scenes are shared out; under 1, so that rarer labels get a turn
+DUE = 0.85  # of the room in a sense's scenes is shared out; under 1, so that rarer labels get a turn
 
 Scene = frozenset[int]  # positions in the pool
 

@@ -54,10 +54,12 @@ def checked(last: Step | None, neighbourhood: Neighbourhood, solver: Solver, siz
     members, cues = len(neighbourhood), neighbourhood.cues
     if last is not None:
         last.imagined = np.ascontiguousarray(last.imagined, np.int32)
-        places = last.imagined.tolist()
-        if len(places) == min(size, members) - cues == len({p for p in places if cues <= p < members}):
+        positions = last.imagined.tolist()
+        if len(positions) == min(size, members) - cues == len({p for p in positions if cues <= p < members}):
             return last
-    raise ReverieError(f"{type(solver).__name__} did not fill the scene with distinct places from the pool.")
+    raise ReverieError(
+        f"{type(solver).__name__} did not fill the scene with distinct positions from the pool."
+    )
 
 
 def judged(neighbourhood: Neighbourhood, imagined: Indices) -> Judgement:

@@ -15,10 +15,10 @@ from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Indices
+from reverie_server.pairs.senses import Sense, find_senses
 from reverie_server.runtime.call import Call
 from reverie_server.search import answers
 from reverie_server.search.alternatives import alternatives
-from reverie_server.search.senses import Sense, find_senses
 from reverie_server.service import layouts, limits, words
 from reverie_server.service.plan import Plan
 from reverie_server.solvers.base import Step
@@ -117,8 +117,8 @@ class Imagining:
         message.imagined.extend(_names(self._graph, members[imagined]))
         message.coherence = answers.judged(self._neighbourhood, imagined).coherence
         message.numbers.update(step.numbers)
-        for name, place in step.places.items():
-            message.labels[name] = self._graph.labels[members[place]]
+        for name, position in step.places.items():
+            message.labels[name] = self._graph.labels[members[position]]
         for name, vector in step.vectors.items():
             same = (
                 ago for ago, old in enumerate(earlier, 1) if np.array_equal(old.vectors.get(name, ()), vector)
@@ -180,7 +180,7 @@ def _senses(pool: Neighbourhood, call: Call) -> list[tuple[Sense, Indices, Neigh
     with call.working_on(find_senses, len(around).bit_length()):
         senses = find_senses(around)
     return [
-        (sense, around.members[sense.typical], sense.narrow(around) if len(senses) > 1 else pool)
+        (sense, around.members[sense.typical], around.keeping(sense.pool) if len(senses) > 1 else pool)
         for sense in senses
     ]
 

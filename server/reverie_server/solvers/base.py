@@ -26,19 +26,15 @@ class Step:
     """Where a search stands. A solver must not change a step's arrays after yielding it."""
 
     iteration: int | None  # None for a solver that does not iterate
-    imagined: Indices  # distinct places in the pool, in the order to show them
+    imagined: Indices  # distinct positions in the pool, in the order to show them
     threshold_met: bool | None = None
     converged: bool | None = None
     merit: float | None = None  # ranks alternatives, higher first; without it, coherence does
     numbers: Mapping[str, float] = field(default_factory=dict)
-    vectors: Mapping[str, Floats] = field(default_factory=dict)  # a value for each place
-    places: Mapping[str, int] = field(default_factory=dict)  # those that the step acted on, shown as labels
-
-    def __post_init__(self) -> None:
-        # The contract's second way to give one of `places` is a number named "x_place".
-        for name in [name for name in self.numbers if name.endswith("_place")]:
-            self.places = {**self.places, name.removesuffix("_place"): int(self.numbers[name])}
-            self.numbers = {key: number for key, number in self.numbers.items() if key != name}
+    vectors: Mapping[str, Floats] = field(default_factory=dict)  # a value for each position
+    places: Mapping[str, int] = field(
+        default_factory=dict
+    )  # positions that the step acted on, shown as labels
 
 
 class Solver(Protocol):
@@ -54,8 +50,8 @@ class Solver(Protocol):
     ) -> Iterator[Step]:
         """Yield a step at least every `stride` iterations. The last step is the answer.
 
-        `size` counts the cues. There is at least one place to fill, and the pool has more labels than
-        places. The answer never depends on `stride`. A search is cancelled between steps.
+        `size` counts the cues. There is at least one label to imagine, and the pool has labels to
+        spare. The answer never depends on `stride`. A search is cancelled between steps.
         """
 
 

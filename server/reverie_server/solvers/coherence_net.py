@@ -13,7 +13,6 @@ from reverie_server.pairs.measures import coherence, exceeds
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Floats, Indices
 from reverie_server.pairs.ties import ROUNDING
-from reverie_server.runtime.jit import kernel
 from reverie_server.solvers.base import Step, parameter, work_per_step
 from reverie_server.solvers.machinery.diversity import keep_diverse
 from reverie_server.solvers.machinery.fitness import Fitness
@@ -106,10 +105,12 @@ class CoherenceNet:
             tiers.bits ^= rng.random(self.bit_nodes) < self.flip_probability
         yield step()  # line 6 or line 30
 
-    def _pace(self, places: int, imagined: int, stride: int) -> tuple[int, int]:
+    def _pace(self, positions: int, imagined: int, stride: int) -> tuple[int, int]:
         """Return how many candidates, and how many iterations, may be scored between two steps."""
         lower_tiers = 5 * self.bit_nodes + 20 * self.label_nodes
-        pairs = imagined * (imagined - 1) // 2 * (5 if places < 512 else 100)  # a large pool needs look-ups
+        pairs = (
+            imagined * (imagined - 1) // 2 * (5 if positions < 512 else 100)
+        )  # a large pool needs look-ups
         each = 50 + 5 * self.tournament_size + pairs + lower_tiers // self.candidates  # nanoseconds
         return work_per_step(self.candidates, each), work_per_step(stride, each * self.candidates)
 
@@ -142,19 +143,8 @@ class _Tiers:
         return np.ascontiguousarray(scenes[:, : self._imagined])
 
 
-@kernel
 def _winners(candidates: Indices, scores: Floats, tournaments: Floats) -> Indices:
-    """Return each tournament's fittest candidate.
-
-    A tournament is a row of random numbers from 0 to 1, each of which picks an entrant.
-    """
-    winners = np.empty_like(candidates)
-    for node in range(len(winners)):
-        winner, winning_score = 0, -np.inf
-        for at in range(tournaments.shape[1]):
-            entrant = int(tournaments[node, at] * len(candidates))
-            winner = entrant if scores[entrant] > winning_score else winner
-            winning_score = max(winning_score, scores[entrant])
-        for at in range(candidates.shape[1]):
-            winners[node, at] = candidates[winner, at]
-    return winners
+    """Return each tournament's fittest candidate. A tournament is a row of random numbers from 0 to 1."""
+    entrants = (tournaments * len(candidates)).astype(np.intp)
+    winners = entrants[np.arange(len(entrants)), scores.take(entrants).argmax(axis=1)]
+    return candidates.take(winners, axis=0)

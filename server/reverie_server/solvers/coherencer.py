@@ -48,9 +48,9 @@ class Coherencer:
             swaps += made
             met = self.meets_threshold(buffer.probabilities)
             numbers = {"coherence": coherence(buffer.probabilities), "best_coherence": best_coherence}
-            places = {"discarded": discarded, "drawn": pool.item(swaps - 1)} if made else {}
+            swapped = {"discarded": discarded, "drawn": pool.item(swaps - 1)} if made else {}
             if met or swaps == until:
-                yield Step(swaps, buffer.scene[cues:].copy(), met, numbers=numbers, places=places)
+                yield Step(swaps, buffer.scene[cues:].copy(), met, numbers=numbers, places=swapped)
             if met:  # line 13
                 return
         # Line 21: the pool is empty. Paper 1 fails here, and paper 2 returns the best scene seen.
@@ -72,15 +72,15 @@ def _climb(
         # Equation 8: remember the most coherent scene.
         if exceeds(mean, best_coherence):
             best_coherence = mean
-            for position, place in enumerate(buffer.scene):
-                best[position] = place
+            for slot, position in enumerate(buffer.scene):
+                best[slot] = position
         # Equation 6 and line 5: a scene above λ is accepted. Line 17: otherwise the pool must have a label.
         if exceeds(mean, threshold) or swaps == len(pool):
             return swaps, discarded, best_coherence
         # Equations 5 and 7, lines 8 to 11: discard the label with the lowest row sum plus column sum.
         # Only one goes, even in a tie. Unlike the authors' program, this never discards the query.
-        position = weakest(buffer.probabilities, buffer.priorities, buffer.cues)
-        discarded = buffer.scene[position]
+        slot = weakest(buffer.probabilities, buffer.priorities, buffer.cues)
+        discarded = buffer.scene[slot]
         # Line 18: a random label from the pool replaces it. The discarded one never returns to the pool.
-        swap_in(buffer, position, pool[swaps])
+        swap_in(buffer, slot, pool[swaps])
         swaps += 1

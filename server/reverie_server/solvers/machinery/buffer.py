@@ -30,29 +30,29 @@ def empty_buffer(neighbourhood: Neighbourhood, size: int, priorities: Floats) ->
 
 @kernel
 def deal(buffer: Buffer, imagined: Indices, chance: Floats) -> Indices:
-    """Put the cues and these labels in the buffer. Return the other places, shuffled by `chance`."""
+    """Put the cues and these labels in the buffer. Return the other positions, shuffled by `chance`."""
     taken = np.zeros(len(buffer.members), np.bool_)
-    for position in range(len(buffer.scene)):
-        swap_in(buffer, position, position if position < buffer.cues else imagined[position - buffer.cues])
-        taken[buffer.scene[position]] = True
+    for slot in range(len(buffer.scene)):
+        swap_in(buffer, slot, slot if slot < buffer.cues else imagined[slot - buffer.cues])
+        taken[buffer.scene[slot]] = True
     rest, dealt = np.empty(len(chance), np.int32), 0
-    for place in range(len(taken)):
-        if not taken[place]:  # each takes a random position so far, whose label moves to the end
+    for position in range(len(taken)):
+        if not taken[position]:  # each takes a random spot so far, whose label moves to the end
             pick = int(chance[dealt] * (dealt + 1))
             rest[dealt] = rest[pick]
-            rest[pick] = place
+            rest[pick] = position
             dealt += 1
     return rest
 
 
 @kernel
-def swap_in(buffer: Buffer, position: int, place: int) -> None:
-    """Put a label at a position of the scene, and renew that row and column of the matrix."""
+def swap_in(buffer: Buffer, slot: int, position: int) -> None:
+    """Put a label at a slot of the scene, and renew that row and column of the matrix."""
     scene, probabilities, priorities, cues, pool_priorities, members, label_images, rows = buffer
-    scene[position], priorities[position] = place, pool_priorities[max(0, place - cues)]
+    scene[slot], priorities[slot] = position, pool_priorities[max(0, position - cues)]
     for other in range(len(scene)):
-        if other != position:
-            a, b = members[place], members[scene[other]]
+        if other != slot:
+            a, b = members[position], members[scene[other]]
             both = shared_images(rows, a, b)
-            probabilities[position, other] = both / label_images[a]
-            probabilities[other, position] = both / label_images[b]
+            probabilities[slot, other] = both / label_images[a]
+            probabilities[other, slot] = both / label_images[b]

@@ -1,13 +1,9 @@
-"""Coherence Net's destabilisation step. numba's own sets would add a third to each iteration."""
+"""Coherence Net's destabilisation step."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reverie_server.pairs.rows import Indices
 from reverie_server.runtime.jit import kernel
-
-_SLOTS_A_NODE = 4
-_EMPTY = -1
 
 
 @kernel
@@ -16,8 +12,16 @@ def keep_diverse(tier: Indices, nodes_below: int, least: float, rng: np.random.G
 
     The tier is then all distinct, as far as the tier below allows.
     """
-    seen = np.full(_SLOTS_A_NODE * len(tier), _EMPTY)
-    repeats = [node for node in range(len(tier)) if not _add_if_new(seen, tier, node, nodes_below)]
+    seen = {-1}
+
+    def is_new(node: int) -> bool:
+        key, known = 0, len(seen)  # the number whose digits are its indices
+        for at in range(tier.shape[1]):
+            key = key * (nodes_below | 1) + tier[node, at]  # an odd base loses no digit if this overflows
+        seen.add(key)
+        return len(seen) > known
+
+    repeats = [node for node in range(len(tier)) if not is_new(node)]
     distinct = len(tier) - len(repeats)
     if distinct / len(tier) < least:
         unused = float(nodes_below) ** tier.shape[1] - distinct
@@ -25,19 +29,6 @@ def keep_diverse(tier: Indices, nodes_below: int, least: float, rng: np.random.G
             while True:
                 for at in range(tier.shape[1]):
                     tier[node, at] = int(rng.random() * nodes_below)
-                if redrawn >= unused or _add_if_new(seen, tier, node, nodes_below):
+                if redrawn >= unused or is_new(node):
                     break
     return distinct / len(tier)
-
-
-@kernel
-def _add_if_new(seen: NDArray[np.int64], tier: Indices, node: int, nodes_below: int) -> bool:
-    """Add a node to a hash set, as the number whose digits are its indices."""
-    key = 0
-    for at in range(tier.shape[1]):
-        key = key * (nodes_below | 1) + tier[node, at]  # an odd base loses no digit if this overflows
-    slot = ((key * 0x9E3779B1 & 0xFFFFFFFF) * len(seen)) >> 32
-    while seen[slot] != _EMPTY and seen[slot] != key:
-        slot = slot + 1 if slot + 1 < len(seen) else 0
-    new, seen[slot] = seen[slot] == _EMPTY, key
-    return bool(new)

@@ -7,7 +7,7 @@ from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, shared_imag
 from reverie_server.pairs.ties import highest
 from reverie_server.runtime.jit import kernel
 
-_LARGEST_TABLE = 1024  # places; beyond this, a pair is looked up each time that it is needed
+_LARGEST_TABLE = 1024  # positions; beyond this, a pair is looked up each time that it is needed
 
 _Pairs = tuple[Rows, Counts, Indices, int]  # a neighbourhood's counts, and a scene's number of ordered pairs
 
@@ -16,11 +16,11 @@ class Fitness:
     """Scores many candidates at once. What a pair of labels adds to a scene's fitness is its *link*."""
 
     def __init__(self, neighbourhood: Neighbourhood, size: int, repeat_penalty: float) -> None:
-        places, self._cues, ordered = len(neighbourhood), neighbourhood.cues, size * (size - 1)
+        positions, self._cues, ordered = len(neighbourhood), neighbourhood.cues, size * (size - 1)
         self._pairs = neighbourhood.rows, neighbourhood.counts.label_images, neighbourhood.members, ordered
         self._repeat = -2 * repeat_penalty / ordered
-        self._known = np.full((places, places) if places <= _LARGEST_TABLE else (0, 0), np.nan)
-        self._with_cues = sum((_links_of(self._pairs, cue) for cue in range(self._cues)), np.zeros(places))
+        self._known = np.full((positions, positions) if positions <= _LARGEST_TABLE else (0, 0), np.nan)
+        self._with_cues = sum((_links_of(self._pairs, cue) for cue in range(self._cues)), np.zeros(positions))
         self._among_cues = float(self._with_cues[: self._cues].sum() / 2)
 
     def __call__(self, candidates: Indices) -> Floats:
@@ -31,9 +31,9 @@ class Fitness:
         """Replace each repeat by the label that adds the most fitness. Those nearest the cues come first."""
         scene, gain, counted = list(dict.fromkeys(candidate)), self._with_cues.copy(), 0
         while len(scene) < len(candidate):
-            for place in scene[counted:]:
-                gain += _links_of(self._pairs, place)
-                gain[place] = -np.inf
+            for position in scene[counted:]:
+                gain += _links_of(self._pairs, position)
+                gain[position] = -np.inf
             counted = len(scene)
             scene.append(highest(gain, priorities, self._cues, 1).item())
         shown = np.full(len(gain), -np.inf)
@@ -48,9 +48,9 @@ def _link(both: int, a_images: int, b_images: int, ordered_pairs: int) -> float:
 
 
 @kernel
-def _links_of(pairs: _Pairs, place: int) -> Floats:
+def _links_of(pairs: _Pairs, position: int) -> Floats:
     rows, images, members, ordered_pairs = pairs
-    links, a = np.empty(len(members)), members[place]
+    links, a = np.empty(len(members)), members[position]
     for other, b in enumerate(members):
         links[other] = _link(shared_images(rows, a, b), images[a], images[b], ordered_pairs)
     return links
@@ -64,18 +64,18 @@ def _scores(
     scores = np.empty(len(candidates))
     for at in range(len(candidates)):
         score = among_cues
-        for position in range(candidates.shape[1]):
-            place = candidates[at, position]
-            score += with_cues[place]
-            for earlier in range(position):
+        for slot in range(candidates.shape[1]):
+            position = candidates[at, slot]
+            score += with_cues[position]
+            for earlier in range(slot):
                 other = candidates[at, earlier]
-                link = known[place, other] if len(known) else np.nan
+                link = known[position, other] if len(known) else np.nan
                 if np.isnan(link):
-                    a, b = members[place], members[other]
+                    a, b = members[position], members[other]
                     link = _link(shared_images(rows, a, b), images[a], images[b], ordered_pairs)
                     link = repeat if a == b else link
                     if len(known):
-                        known[place, other] = known[other, place] = link
+                        known[position, other] = known[other, position] = link
                 score += link
         scores[at] = score
     return scores
