@@ -57,7 +57,7 @@ def test_a_typical_scenes_numbers_follow_the_documented_formulae():
         chance = 1 if certain else 1 - math.exp(-expected)
         assert step.numbers["expected_images"] == pytest.approx(max(expected, certain), rel=0.01)
         assert step.numbers["chance"] == pytest.approx(chance, rel=0.01)
-        assert step.merit == pytest.approx(math.log(appeal * togetherness**0.7 * chance**8), abs=0.05)
+        assert step.merit == pytest.approx(math.log(appeal * chance**8), abs=0.05)
         unproven += not certain
     assert 0 < unproven < 40
 
@@ -71,19 +71,18 @@ def test_the_merit_follows_the_documented_formula():
         c, images, meetings = n[0, 0], n.diagonal(), n[0]
         rates = (meetings + 2 * images / total) / (c + 2)
         appeals = rates * (np.minimum(meetings - 1 + 1 / c, images - 1) / images + c / total) ** 0.5
-        lifts, new_lifts = [], []
+        new_lifts = []
         for pair in combinations(range(1, 5), 2):
             trio, orders = expected_trio(holds[:, [0, *pair]]), (pair, pair[::-1])
-            lifts.append(trio * c / meetings[list(pair)].prod())
             rarer_first = [(a, b) for a, b in orders if images[a] <= images[b]]
             new = [(trio + n[a, b] / (images[a] + 1)) / (meetings[a] + 1) / rates[b] for a, b in rarer_first]
             new_lifts.append(np.mean(new))
-        typicality = appeals[1:].prod() * math.prod(lifts) ** (0.7 / 2)
-        harmony = np.minimum(lifts, 1).prod() ** (1 / 2)
         recurrence = 1 - math.exp(-0.54 * (c + 2) * rates[1:].prod() * math.prod(new_lifts) ** (0.8 / 2))
-        telling = recurrence * (1 + step.numbers["rivals"] / 2) ** -0.21 * harmony**0.15
+        telling = recurrence * (1 + step.numbers["rivals"] / 2) ** -0.21
         caution = 8 * (1 + 0.36 * 24) * math.log(step.numbers["chance"])
-        assert step.merit == pytest.approx(math.log(typicality) + 24 * math.log(telling) + caution, rel=0.03)
+        assert step.merit == pytest.approx(
+            math.log(appeals[1:].prod()) + 24 * math.log(telling) + caution, rel=0.03
+        )
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -223,7 +222,7 @@ def test_distinctiveness_trades_wall_and_floor_for_keyboard_and_monitor():
 
 
 def test_three_cues_that_share_a_typical_scene_each_get_their_own():
-    world, cues = real("ade20k"), ["piano", "bench", "pool table"]
+    world, cues = real("ade20k"), ["piano", "radiator", "pool table"]
     assert len({frozenset(world.imagine(TYPICAL, [cue])) for cue in cues}) == 1
     assert len({frozenset(world.imagine(Evidence(), [cue])) for cue in cues}) == 3
 

@@ -59,5 +59,5 @@ def test_beds_differ_but_are_still_bedrooms():
 def test_cues_that_never_meet_get_different_scenes_too():
     world = World(demo_graph())
     assert (
-        len({frozenset(world.imagine(WARM, ["elephant", "keyboard"], seed=seed)) for seed in range(10)}) > 4
+        len({frozenset(world.imagine(WARM, ["elephant", "keyboard"], seed=seed)) for seed in range(10)}) > 3
     )

@@ -1,9 +1,10 @@
 """An experiment's results, and the words that the terminal and the report share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reverie_graph.corpus import read_corpus
+from reverie_graph.demo.images import ID_PREFIX
 from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
 from reverie_server.evaluation.experiment import PAPERS_MIN_LABELS, VARIETY_SCENES, Experiment, departures
@@ -75,17 +76,8 @@ def caveats(
 
 
 def _is_demo(graph: LabelGraph) -> bool:
-    """Go by the images, which survive another name, other read options and a mix with other files."""
-    demo = read_corpus(["demo"]).graph
-    ids = set(images_of(demo).ids)
-    return len(_labelled(demo, ids) & _labelled(graph, ids)) > len(ids) / 2
-
-
-def _labelled(graph: LabelGraph, ids: set[str]) -> set[tuple[str, str]]:
-    images = images_of(graph)
-    rows = [row for row, id in enumerate(images.ids) if id in ids]
-    held = zip(*images.has_label[rows].nonzero(), strict=True)
-    return {(images.ids[rows[at]], graph.labels[label]) for at, label in held}
+    """Go by the images' ids, which survive another name, other read options and a mix with other files."""
+    return any(re.fullmatch(ID_PREFIX + r"\d{5}", id) for id in images_of(graph).ids)
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,7 +1,7 @@
 """All that a solver may know: pair statistics around the cues."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows
 _LARGEST_DENSE = 512  # members, among whom looking up every pair is quicker than copying their rows
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Neighbourhood:
     """The cues, then their pool in name order. A solver names a label by its *position* in that order.
 
@@ -94,12 +94,12 @@ class Neighbourhood:
 
     def read(self) -> Self:
         """Read the members' rows now, so that a search need never wait for one."""
-        return replace(self, counts=self.counts.holding(self.members))
+        return type(self)(self.counts.holding(self.members), self.members, self.cues, self.with_cues)
 
     def keeping(self, wanted: Mask) -> Self:
         """Return the cues, with the part of the pool that a mask over the pool selects."""
-        kept = np.concatenate((np.arange(self.cues), self.cues + np.flatnonzero(wanted)))
-        return replace(self, members=self.members.take(kept), with_cues=self.with_cues.take(kept, axis=1))
+        (kept,) = np.concatenate((np.ones(self.cues, np.bool_), wanted)).nonzero()
+        return type(self)(self.counts, self.members.take(kept), self.cues, self.with_cues.take(kept, axis=1))
 
     def permitting(self, permitted: Mask | None) -> Self:
         """Keep the labels that a mask over the whole graph selects, if there is one."""

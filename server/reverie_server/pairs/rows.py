@@ -13,7 +13,8 @@ Counts = NDArray[np.int32]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-_EDGES_PER_SEARCH = 12  # reading this many edges takes about as long as searching a row for one
+_EDGES_PER_SEARCH = 24  # reading this many edges takes about as long as searching a row for one
+_CLEARED_PER_SEARCH = 200  # and so does clearing this many numbers
 
 
 class Rows(NamedTuple):
@@ -50,15 +51,6 @@ class Rows(NamedTuple):
 
 
 @part
-def taken(values: Indices, at: Indices) -> Indices:
-    """Return `values[at]`, which numba is slow to compile."""
-    found = np.empty(len(at), np.int32)
-    for i in range(len(at)):
-        found[i] = values[at[i]]
-    return found
-
-
-@part
 def shared_images(rows: Rows, a: int, b: int) -> int:
     """Return n(a,b), or 0 for a label with itself. Row a must be held."""
     starts, ends, targets, shared = rows
@@ -82,16 +74,20 @@ def count_table(rows: Rows, labels: Indices, others: Indices) -> Counts:
     """Return n(label, other), with a row for each label. The others need no rows."""
     starts, ends, targets, shared = rows
     table, found = np.empty((len(labels), len(others)), np.int32), np.empty(len(others) + 1, np.int32)
-    slots = np.zeros(len(starts), np.int32)  # by index: where in `found` to write; 0 for labels not asked for
-    for j in range(len(others)):
+    # By index: where in `found` to write, or 0. Clearing it is not worth while for a few searches.
+    slots = np.zeros(len(starts) if table.size > len(starts) // _CLEARED_PER_SEARCH else 0, np.int32)
+    for j in range(len(others) if len(slots) else 0):
         slots[others[j]] = j + 1
     for i in range(len(labels)):
         start, end = starts[labels[i]], ends[labels[i]]
-        is_long = end - start > _EDGES_PER_SEARCH * len(others)
-        for j in range(len(others)):
-            found[j + 1] = shared_images(rows, labels[i], others[j]) if is_long else 0
-        for at in range(np.uint64(start), np.uint64(start if is_long else end)):
+        if not len(slots) or end - start > _EDGES_PER_SEARCH * len(others):
+            for j in range(len(others)):
+                table[i, j] = shared_images(rows, labels[i], others[j])
+            continue
+        for j in range(len(found)):
+            found[j] = 0
+        for at in range(np.uint64(start), np.uint64(end)):
             found[np.uint32(slots[np.uint32(targets[at])])] = shared[at]
         for j in range(len(others)):
-            table[i, j] = found[slots[others[j]]]
+            table[i, j] = found[np.uint32(slots[np.uint32(others[j])])]
     return table

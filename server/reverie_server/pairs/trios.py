@@ -42,7 +42,8 @@ def trios(c: int, some: Indices, images: Counts, with_c: Counts, pairs: Counts, 
     expected = np.zeros(pairs.shape)
     for row, a in enumerate(some):
         for b in range(len(images)):
-            if most := min(pairs[row, b], with_c[a], with_c[b]):  # counts that are estimates may conflict
+            most = min(pairs[row, b], with_c[a], with_c[b])  # counts that are estimates may conflict
+            if most:
                 estimate = trio(c, images[a], images[b], with_c[a], with_c[b], pairs[row, b], total)[1]
                 expected[row, b] = min(estimate, most)
     return expected

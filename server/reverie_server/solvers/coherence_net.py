@@ -146,5 +146,5 @@ class _Tiers:
 def _winners(candidates: Indices, scores: Floats, tournaments: Floats) -> Indices:
     """Return each tournament's fittest candidate. A tournament is a row of random numbers from 0 to 1."""
     entrants = (tournaments * len(candidates)).astype(np.intp)
-    winners = entrants[np.arange(len(entrants)), scores.take(entrants).argmax(axis=1)]
+    winners: Indices = entrants[np.arange(len(entrants)), scores.take(entrants).argmax(axis=1)]
     return candidates.take(winners, axis=0)

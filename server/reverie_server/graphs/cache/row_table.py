@@ -40,7 +40,7 @@ class RowTable:
     def touch(self, indices: Indices, now: int) -> bool:
         """Mark these rows as used, and say whether all are held."""
         self.used.put(indices, now)
-        return bool(self.rows.starts.take(indices).min(initial=0) >= 0)
+        return not np.count_nonzero(self.rows.starts.take(indices) < 0)
 
     def add(self, indices: Indices, block: sparse.csr_array) -> None:
         end = self.filled + block.nnz

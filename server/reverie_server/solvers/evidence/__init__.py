@@ -1,29 +1,35 @@
 """The scene that pair counts best show to have occurred, to recur, and to give its cue away.
 
-Ours, not the papers'. docs/evidence.md gives the method in the same words, a section for each module.
+Ours, not the papers'. docs/methods/evidence.md gives the method.
 Throughout, c is the rarest cue, and a scene is sought among c's images.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.rows import Mask
+from reverie_server.pairs.rows import Floats, Indices, Mask
+from reverie_server.pairs.ties import highest
 from reverie_server.solvers.base import Step, parameter
-from reverie_server.solvers.evidence.choice import Choice, choose
-from reverie_server.solvers.evidence.facts import LARGE_POOL, worth_reading
-from reverie_server.solvers.evidence.growth import CHANCE
-from reverie_server.solvers.evidence.merit import Weights
+from reverie_server.solvers.evidence import constants
+from reverie_server.solvers.evidence.facts import Facts
+from reverie_server.solvers.evidence.growth import CHANCE, EXPECTED, LABEL, MERIT, Weights, grow, pair_terms
+from reverie_server.solvers.evidence.listener import find_rivals, rival_margins
 from reverie_server.solvers.evidence.temperature import draws
+from reverie_server.solvers.evidence.witnesses import best_witnessed
 
-PLAUSIBLE = 0.4  # the least chance that some image holds a scene drawn at temperature 1
+Choice = tuple[Indices, Floats]  # the imagined positions, and their history
 
 
 @dataclass(frozen=True)
 class Evidence:
     """A scene that is particular to the cue, among those that pair counts show some image to hold."""
+
+    fitted: ClassVar[constants.Fitted] = constants.Fitted()
 
     distinctiveness: float = parameter(
         0.5, "How far to prefer a scene that gives its cue away to a typical one", minimum=0, maximum=1
@@ -44,40 +50,70 @@ class Evidence:
         """Yield the chosen scene as it grew, an imagined label at a time."""
         imagined, history = self._imagine(neighbourhood, size, rng)
         for added in (*range(stride, len(imagined), stride), len(imagined)):
-            merit, chance, expected, certain, rivals = history[added - 1].tolist()
-            numbers = {"chance": chance, "expected_images": max(expected, certain), "certain_images": certain}
+            _, merit, chance, expected, certain, rivals = history[added - 1].tolist()
+            images = {"expected_images": max(math.exp(expected), certain), "certain_images": certain}
+            numbers = {"chance": math.exp(chance), **images}
             if self.distinctiveness:
                 numbers["rivals"] = rivals
             yield Step(added, imagined[:added], merit=merit, numbers=numbers)
 
     def _imagine(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
         method = self._draw if self.temperature else self._choose
-        if len(around) <= LARGE_POOL:
+        if len(around) <= constants.LARGE_POOL:
             return method(around, size, rng)
-        return _among(worth_reading(around), method, around, size, rng)
+        # Scenes come from the labels that meet the cues most often. An even sample supplies witnesses.
+        meetings = around.with_cues[:, around.cues :].min(axis=0)
+        kept = meetings >= np.partition(meetings, -constants.KEPT)[-constants.KEPT]
+        kept[:: len(kept) // constants.KEPT] = True
+        return _among(kept, method, around, size, rng)
 
     def _draw(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
         """Return the best scene of the first draw that leaves a plausible one."""
-        plausible, tries = PLAUSIBLE**self.temperature, []
+        plausible, tries = self.temperature * math.log(constants.PLAUSIBLE), []
         for at_hand in draws(around, size, self.temperature, rng):
             scene, history = _among(at_hand, self._choose, around, size, rng)
             if history[-1, CHANCE] >= plausible:
                 return scene, history
             tries.append((scene, history))
         # Not even the whole sense gave one, so hold the draws to its standard.
-        return next(tried for tried in tries if tried[1][-1, CHANCE] >= plausible * history[-1, CHANCE])
+        return next(tried for tried in tries if tried[1][-1, CHANCE] >= plausible + history[-1, CHANCE])
 
     def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
-        counts = (
-            around.rows,
-            around.counts.label_images,
-            around.total_images,
-            around.members,
-            around.with_cues,
+        """Return the better of the scene grown from the shortlist and the one that a witness offers."""
+        cues, priorities = around.cues, rng.random(len(around))
+        c, rarest = min((around.counts.label_images.item(around.members[cue]), cue) for cue in range(cues))
+        facts, weights = Facts.of(around, rarest, self.distinctiveness, priorities), self._weights(c, size)
+        length = min(max(self.shortlist, 2 * size), len(around) - cues)
+        other_cues = np.array([cue for cue in range(cues) if cue != rarest], np.int32)
+        positions = np.concatenate((other_cues, highest(facts.appeal, priorities[cues:], cues, length)))
+        shortlist = facts.at(positions)
+        rivals = find_rivals(around, shortlist) if weights.rivals else positions[:0]
+
+        def grown(positions: Indices, listed: Facts, witnessed: int) -> Choice:
+            counts = around.counts.between(listed.labels, listed.labels)
+            terms = pair_terms(listed, counts, c, around.total_images, weights.trust)
+            margins = rival_margins(around, listed, rivals)
+            history = grow(listed, *terms, margins, weights, c, cues - 1, size, witnessed)[cues - 1 :]
+            return positions.take(history[:, LABEL].astype(np.intp)), history
+
+        choice = grown(positions, shortlist, 0)
+        # A witness could add nothing for a cue on one image, whose scenes are all certain.
+        if c == 1 or (weights.recurrence and choice[1][-1, EXPECTED] >= math.log(constants.AMPLE_IMAGES)):
+            return choice
+        offer, certain = best_witnessed(around, facts, size - cues, length, priorities[cues:])
+        if not certain:
+            return choice
+        positions = np.concatenate((other_cues, offer))
+        return max(choice, grown(positions, facts.at(positions), certain), key=lambda it: it[1][-1, MERIT])
+
+    def _weights(self, c: int, size: int) -> Weights:
+        d, fitted = float(self.distinctiveness), self.fitted
+        listening, trusted = fitted.listening * d, min(1, constants.TRUSTED_LABELS / (size - 1))
+        new_images = fitted.new_images * d * (min(c, constants.MOST_IMAGES) + constants.PRIOR_IMAGES)
+        chance = self.caution * (1 + fitted.chance * listening * trusted)
+        return Weights(
+            chance, listening, fitted.rivals * d * listening, math.log(new_images or 1), fitted.trust
         )
-        weights = Weights.of(float(self.distinctiveness), float(self.caution), size)
-        length = min(max(self.shortlist, 2 * size), len(around) - around.cues)
-        return choose(*counts, weights, size, length, rng.random(len(around)))
 
 
 def _among(
@@ -87,6 +123,6 @@ def _among(
     size: int,
     rng: np.random.Generator,
 ) -> Choice:
-    """Choose from a part of the pool, and give the scene its places in the whole."""
+    """Choose from a part of the pool, and give the scene its positions in the whole."""
     scene, history = method(around.keeping(kept), size, rng)
     return (np.flatnonzero(kept)[scene - around.cues] + around.cues).astype(np.int32), history

@@ -1,69 +1,38 @@
 """What the cues' own rows say of each label, and how much it appeals."""
 
-import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows, taken
-from reverie_server.runtime.jit import part
+from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.solvers.evidence.constants import PRIOR_IMAGES
 
-PRIOR_IMAGES = 2.0  # average images added to a label's own, so that chance meetings count for less
-TIE_BREAK = 1e-9  # enough to break ties, and no more
-LARGE_POOL = 1024
-KEPT = 256  # of a large pool's commonest labels, and about as many others
+_TIE_BREAK = 1e-9  # enough to break ties, and no more
 
 
 class Facts(NamedTuple):
-    """A neighbourhood as compiled code takes it, and what is known of its labels before a scene is tried."""
+    """What is known of some labels before a scene is tried."""
 
-    rows: Rows
-    graph_images: Counts  # n(b), by index in the whole graph. The other vectors are by place.
-    total: int  # N
-    members: Indices
-    with_cues: Counts  # n(cue, b), with a row for each cue
-    rarest: int  # c's place
+    labels: Indices  # their indices in the whole graph
     images: Counts  # n(b)
-    rate: Floats  # the logarithm of a smoothed P(b|c)
+    with_cue: Counts  # n(c,b)
+    rate: Floats  # a smoothed P(b|c)
     appeal: Floats  # the logarithm of that rate, raised for a label that is peculiar to the cue
 
-
-@part
-def weigh(
-    rows: Rows,
-    graph_images: Counts,
-    total: int,
-    members: Indices,
-    with_cues: Counts,
-    distinctiveness: float,
-    priorities: Floats,
-) -> Facts:
-    """Find each label's rate and appeal. With several cues, its appeal is the mean over them."""
-    cues, images, rarest = len(with_cues), taken(graph_images, members), 0
-    for cue in range(cues):
-        rarest = cue if images[cue] < images[rarest] else rarest
-    rates, appeals = np.empty(len(images)), np.empty(len(images))
-    for b in range(len(images)):
-        appeal = 0.0
-        for cue in range(cues):
-            both = with_cues[cue, b]
-            rate = math.log((both + PRIOR_IMAGES * images[b] / total) / (images[cue] + PRIOR_IMAGES))
+    @classmethod
+    def of(cls, around: Neighbourhood, rarest: int, distinctiveness: float, priorities: Floats) -> Self:
+        """Weigh every member. With several cues, a label's appeal is the mean over them."""
+        images, total, appeal = around.label_images, around.total_images, _TIE_BREAK * priorities
+        n, rates = images.astype(np.float64), []
+        for cue in range(around.cues):
+            c, both = images.item(cue), around.with_cues[cue].astype(np.float64)
+            rates.append((both + PRIOR_IMAGES / total * n) / (c + PRIOR_IMAGES))
             # P(cue | label), but one meeting may be an accident, and a label on one image shows nothing.
-            repeats = both - 1 + 1 / images[cue] if 0 < both < images[b] else max(0, both - 1)
-            appeal += rate + distinctiveness * math.log(repeats / images[b] + images[cue] / total)
-            if cue == rarest:
-                rates[b] = rate
-        appeals[b] = appeal / cues + TIE_BREAK * priorities[b] if b >= cues else 0.0
-    return Facts(rows, graph_images, total, members, with_cues, rarest, images, rates, appeals)
+            repeats = np.maximum(np.minimum(both + 1 / c, n), 1.0) - 1.0
+            appeal += np.log(rates[cue] * (repeats / n + c / total) ** distinctiveness) / around.cues
+        appeal[: around.cues] = 0
+        return cls(around.members, images, around.with_cues[rarest], rates[rarest], appeal)
 
-
-def worth_reading(around: Neighbourhood) -> Mask:
-    """Return which labels matter in a large pool, so that a hub takes little longer than another cue.
-
-    Scenes come from the labels that meet the cues most often. An even sample of the rest supplies witnesses.
-    """
-    meetings = around.with_cues[:, around.cues :].min(axis=0)
-    kept: Mask = meetings >= np.partition(meetings, -KEPT)[-KEPT]
-    kept[:: len(kept) // KEPT] = True
-    return kept
+    def at(self, positions: Indices) -> "Facts":
+        return Facts._make([column.take(positions) for column in self])

@@ -1,4 +1,4 @@
-"""Temperature: luck decides which labels are at hand, and the best scene is made of those."""
+"""Temperature: a random part of the pool is put at hand, and the best scene is made of those."""
 
 from collections.abc import Iterator
 
@@ -7,10 +7,7 @@ import numpy as np
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Floats, Mask
 from reverie_server.pairs.senses import CueImages, find_senses
-from reverie_server.solvers.evidence.facts import PRIOR_IMAGES
-
-AT_HAND = 1.5  # labels for each place of the scene, at temperature 1
-COOLING = 1, 0.6, 0.3, 0  # the share of the temperature in each try
+from reverie_server.solvers.evidence import constants
 
 
 def draws(around: Neighbourhood, size: int, temperature: float, rng: np.random.Generator) -> Iterator[Mask]:
@@ -21,7 +18,7 @@ def draws(around: Neighbourhood, size: int, temperature: float, rng: np.random.G
     # A label is at hand with its chance to the power of the temperature. So each has one at which it is lost.
     lost_at = np.where(sense, rng.exponential(size=len(sense)) / -np.log(chances), -1)
     hottest = np.partition(lost_at, -wanted)[-wanted]  # any hotter, and too few labels would be left
-    for share in COOLING:
+    for share in constants.COOLING:
         yield lost_at >= share * min(temperature, hottest)
 
 
@@ -41,12 +38,16 @@ def _chances(
     cues, with_cues = around.cues, CueImages.of(around)
     meetings, images = with_cues.holding[cues:].clip(min=1), around.label_images[cues:]
     # Labels that often meet the cue come to mind about equally, and those that seldom do far less.
-    readiness = sense * (meetings / (meetings + 1.5)) ** (7 / max(1, temperature))
+    steepness = constants.STEEPNESS / max(1, temperature)
+    readiness = sense * (meetings / (meetings + constants.HALF_READY)) ** steepness
     theme = rng.choice(len(readiness), p=readiness / readiness.sum())
     lifts = with_cues.rates(np.array([cues + theme], np.int32))[cues:] * with_cues.total / meetings
-    readiness *= lifts.clip(0.01, 8) ** 2
+    readiness *= lifts.clip(*constants.THEME_LIFTS) ** 2
     # A label that goes with the cue both ways, as a pillow does with a bed, is never far off.
-    bonds = meetings / (images + PRIOR_IMAGES) * meetings / (with_cues.total + PRIOR_IMAGES)
-    chances: Floats = np.maximum(AT_HAND * wanted * readiness / readiness.sum(), bonds).clip(max=0.9)
-    chances[theme] = 0.99
+    bonds = (
+        meetings / (images + constants.PRIOR_IMAGES) * meetings / (with_cues.total + constants.PRIOR_IMAGES)
+    )
+    chances: Floats = np.maximum(constants.AT_HAND * wanted * readiness / readiness.sum(), bonds)
+    chances = chances.clip(max=constants.MOST_CHANCE)
+    chances[theme] = constants.THEME_CHANCE
     return chances
