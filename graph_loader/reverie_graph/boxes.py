@@ -1,8 +1,7 @@
 """From boxes as people write them to the whole units that a graph keeps."""
 
 import re
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,8 +20,7 @@ ORDERS: dict[str, NDArray[np.float64]] = {
 UNITS = {"pixels": None, "fractions": 1, "percent": 100, "thousandths": 1000}  # how many span an image
 
 
-@dataclass(frozen=True)
-class BoxForm:
+class BoxForm(NamedTuple):
     """How boxes are written. What is None has to be told from the numbers."""
 
     order: str | None = None  # in ORDERS
@@ -40,6 +38,10 @@ class BoxForm:
                 f"as in xywh,pixels, or none. It cannot be {option!r}."
             )
         return cls(next(iter(orders), None), next(iter(units), None))
+
+
+IN_PIXELS = BoxForm("xyxy", "pixels", is_certain=True)
+IN_FRACTIONS = BoxForm("xyxy", "fractions", is_certain=True)
 
 
 def whole_corners(fractions: ArrayLike) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:

@@ -2,24 +2,21 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from reverie_graph.boxes import BoxForm
-from reverie_graph.counting.summary import Summary
 from reverie_graph.counting.tally import Tally
 from reverie_graph.errors import CorpusError, CorpusWarning
 from reverie_graph.graph import LabelGraph
 from reverie_graph.readers import FORMATS
 from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
-from reverie_graph.readers.findings import Finding, Probabilities, Terms
 from reverie_graph.readers.folders.contents import find_files
+from reverie_graph.readers.formats.reverie_lines import of_label_sets
 from reverie_graph.readers.options import ReadOptions
-from reverie_graph.readers.values import BLANK, boxes_in, text_of
-from reverie_graph.rules import LabelRules
+from reverie_graph.readers.summary import Summary
 
 __all__ = ["Corpus", "ReadOptions", "Summary", "count_label_sets", "read_corpus"]
 
@@ -44,10 +41,7 @@ def read_corpus(
     """Read files and folders as one corpus; "demo" is the packaged one. An empty result is a CorpusError."""
     paths = [paths] if isinstance(paths, str | PathLike) else list(paths)
     options, summary = options or ReadOptions(), Summary()
-    files, notes = find_files(paths, options)
-    for note in notes:
-        summary.take(note)
-    if not files:
+    if not (files := find_files(paths, options, summary)):
         raise CorpusError("There is no corpus to read: name a file or folder of labelled images.")
     names = [Path(path).resolve().name for path in paths]
     source = ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
@@ -67,10 +61,12 @@ def read_corpus(
             if kind.is_table and len(files) > 1 and file.path not in map(Path, paths):
                 raise CorpusError(f"{error} {_NOT_IMAGES}") from error
             raise
-        if tally.matrix is not None:
+        if file.matrix is not None:
             if len(files) > 1:
                 raise file.error("holds probabilities and no images, so it can only be loaded by itself.")
-            return _announced(_recovered(file, tally.matrix, source, summary))
+            from reverie_graph.counting.recovery import recover
+
+            return _announced(Corpus(recover(file, file.matrix), source, summary))
         tick()
         done += file.size
 
@@ -97,8 +93,8 @@ def count_label_sets(
     """
     options, summary = replace(options or ReadOptions(), labels_as_written=True), Summary()
     tally = Tally(options, summary)
-    file = _LabelSets(Path("the label sets"), 0, options)
-    tally.add(file, FORMATS["jsonl"], _records(file, label_sets), lambda: None)
+    file = _LabelSets(Path("the label sets"), 0, options, summary)
+    tally.add(file, FORMATS["jsonl"], of_label_sets(file, label_sets), lambda: None)
     graph = _finish(tally, options, summary)
     summary.warnings = [warning.replace("--min-labels", "min_labels") for warning in summary.warnings]
     if not graph.total_images:
@@ -107,25 +103,11 @@ def count_label_sets(
     return _announced(Corpus(graph, "Python", summary))
 
 
-def _says_absent(label_set: Mapping[str, object], label: str) -> bool:
-    return bool(label_set) and isinstance(value := label_set[label], int | float) and not value
-
-
 class _LabelSets(InputFile):
     """Stands for a file, so that errors name the label set instead."""
 
     def error(self, message: str, number: int = 0) -> CorpusError:
         return CorpusError(f"Label set {number}: {message}")
-
-
-def _recovered(file: InputFile, matrix: Probabilities, source: str, summary: Summary) -> Corpus:
-    from reverie_graph.counting.recovery import recover
-
-    graph, notes = recover(file, matrix)
-    for note in notes:
-        summary.take(note)
-    summary.labels_read = len(graph.labels)
-    return Corpus(graph, source, summary)
 
 
 def _announced(corpus: Corpus) -> Corpus:
@@ -138,32 +120,13 @@ def _announced(corpus: Corpus) -> Corpus:
     return corpus
 
 
-def _records(
-    file: InputFile, label_sets: Iterable[Iterable[str]] | Mapping[Any, Iterable[str]]
-) -> Iterator[Finding]:
-    yield Terms(boxes=BoxForm("xyxy"), has_ids=isinstance(label_sets, Mapping))
-    images = label_sets.items() if isinstance(label_sets, Mapping) else enumerate(label_sets, 1)
-    for number, (image, labels) in enumerate(images, 1):
-        if isinstance(labels, str | bytes):
-            raise file.error("is one string, where a list or set of labels should be.", number)
-        try:
-            name, boxes = text_of(image), labels if isinstance(labels, Mapping) else {}
-            texts = [text_of(label) for label in labels if not _says_absent(boxes, label)]
-        except TypeError as error:
-            raise file.error(f"{error}.", number) from error
-        yield number, name, texts, None
-        for label, own in boxes.items():
-            for box in boxes_in(own):
-                yield number, name, (text_of(label),), (*box, BLANK, BLANK)
-
-
 def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:
     if options.total_images is not None:
         raise CorpusError("--total-images is for a matrix of probabilities. This corpus has its own images.")
     graph, label_numbers = tally.graph(), tally.label_numbers
     for action, listed, found in (
-        ("dropped", label_numbers.to_drop, label_numbers.dropped),
-        ("merged", label_numbers.to_merge, label_numbers.merged),
+        ("dropped", label_numbers.rules.dropped, label_numbers.dropped),
+        ("merged", label_numbers.rules.merged, label_numbers.merged),
     ):
         if found:
             summary.counts[f"labels {action} by the list"] = len(found)
@@ -178,7 +141,7 @@ def _finish(tally: Tally, options: ReadOptions, summary: Summary) -> LabelGraph:
             "No image has two labels, so there is nothing to imagine. See --label-separator and --id-column."
             + f" {ONE_IMAGE_A_FILE}" * (summary.files.total() > 1)
         )
-    return replace(graph, rules=LabelRules.of(options.merge_labels, options.drop_labels))
+    return replace(graph, rules=label_numbers.rules)
 
 
 def _too_few(summary: Summary, options: ReadOptions) -> str:

@@ -66,7 +66,7 @@ def test_boxes_and_synonyms_are_optional(tmp_path, mark):
 def test_a_later_version_and_a_bad_line_are_named(tmp_path):
     image = {"id": "a", "labels": ["cat"]}
     assert "Upgrade" in refusal(saved(tmp_path / "t.jsonl", [image], reverie=2))
-    assert "line 2: is not an object" in refusal(saved(tmp_path / "t.jsonl", [image, {"id": "b"}], reverie=1))
+    assert 'line 2: has no "labels"' in refusal(saved(tmp_path / "t.jsonl", [image, {"id": "b"}], reverie=1))
 
 
 def test_a_corpus_says_whether_its_ids_are_row_numbers(tmp_path):

@@ -106,7 +106,7 @@ def test_a_project_of_via_3(tmp_path):
     folder = saved(tmp_path, {"v.json": project, "a.jpg": picture()})
     assert "'note', 'kind'. Name one with --label-column" in refusal(folder)
     assert scenes(read(folder, label_columns=["kind"])) == [SCENE]
-    assert "is not a sound VIA 3" in refusal(
+    assert 'region 1: has no "1"' in refusal(
         saved(folder, {"v.json": project | {"view": {}}}), label_columns=["kind"]
     )
 

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reverie_graph.counting.label_numbers import BadValue, check_cell, check_name
+from reverie_graph.counting.label_numbers import check_cell, check_name
 from reverie_graph.counting.same_pictures import Source, copies, same_pictures
-from reverie_graph.counting.summary import Summary
-from reverie_graph.readers.findings import Counted
 from reverie_graph.readers.options import ReadOptions
+from reverie_graph.readers.summary import Summary
+from reverie_graph.readers.values import BadValue
 
 _LONGEST_WITH_FILE = 6000  # bytes of an id that has gained its file's path
 _is_ordinary = re.compile(r"[\w./ -]{1,200}", re.ASCII).fullmatch
@@ -28,7 +28,6 @@ class ImageIds(dict[str, int]):
 
     def __init__(self, options: ReadOptions, summary: Summary) -> None:
         self.names: list[str] = []  # by number
-        self.is_exact = False  # whether the current file's ids are beyond doubt
         self._choice, self._summary = options.shared_ids, summary
         self._earlier: dict[str, int] = {}  # by id: its first image in the files before this one
         self._separated: set[int] = set()
@@ -45,9 +44,9 @@ class ImageIds(dict[str, int]):
         return self.sources[bisect_right(self.sources, number, key=lambda source: source.start) - 1]
 
     def __missing__(self, spelling: str) -> int:
-        name = spelling if self.is_exact else spelling.strip()
+        name = spelling if (is_exact := self.sources[-1].file.is_exact) else spelling.strip()
         if not _is_ordinary(name):
-            name = _checked(name, self.is_exact)
+            name = _checked(name, is_exact)
         if name != spelling:
             number = self[name]
         else:
@@ -65,9 +64,7 @@ class ImageIds(dict[str, int]):
         choice = "separate" if "rows" in scopes else self._choice
         if choice is None and scopes == {"global"}:
             choice = "merge"
-        if choice is None and (
-            "file" in scopes or name.isdecimal()
-        ):  # files often number their images from 1
+        if choice is None and ("file" in scopes or name.isdecimal()):  # files often count from 1
             choice = "separate"
         if choice is None:
             raise BadValue(
@@ -91,14 +88,9 @@ class ImageIds(dict[str, int]):
         if self._choice != "separate":
             apart = ((self.source_of(n), self.names[n], n) for n in sorted(self._separated))
             alike = same_pictures(self.sources, self.names, has_label, self._choice == "merge")
-            for found in chain(copies(apart, has_label), alike):
-                if isinstance(found, dict):
-                    first[list(found)] = first[list(found.values())]
-                else:
-                    self._summary.take(found)
+            for pairs in chain(copies(apart, has_label), alike):
+                first[list(pairs)] = first[list(pairs.values())]
         self._separated = {number for number in self._separated if first[number] == number}
-        joined = int((first != np.arange(len(first))).sum())
-        self._summary.take(Counted("pictures met again in another file, and counted once", joined))
         return first
 
     def distinct_names(self) -> list[str]:
@@ -107,8 +99,9 @@ class ImageIds(dict[str, int]):
         sources = {n: self.source_of(n) for n in sorted(self._separated) if uses[names[n]] > 1}
         with_ids = [names[number] for number, source in sources.items() if source.scope != "rows"]
         apart = "ids met again in another file, and kept apart (see --shared-ids)"
-        self._summary.take(Counted(apart, len(with_ids) - len(set(with_ids))))
-        prefixes = _prefixes({source.file.path for source in sources.values()})
+        self._summary.count(apart, len(with_ids) - len(set(with_ids)))
+        has_rows = len(self.sources) > 1 and any(source.scope == "rows" for source in self.sources)
+        prefixes = _prefixes({own.file.path for own in (self.sources if has_rows else sources.values())})
         ends = [*(source.start for source in self.sources[1:]), len(names)]
         for source, end in zip(self.sources, ends, strict=False):
             if source.scope == "rows":  # a file's rows all have one prefix, by which they are found again

@@ -3,20 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 
-from reverie_graph.errors import CorpusError
 from reverie_graph.labels import MAX_NAME_BYTES, normalise
 from reverie_graph.readers.files import NOT_UNICODE, is_text
 from reverie_graph.readers.options import ReadOptions
-from reverie_graph.readers.values import UNCALCULATED
+from reverie_graph.readers.values import UNCALCULATED, BadValue
+from reverie_graph.rules import LabelRules
 
 NO_LABEL = -1
 
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|name\?|ref!|value!|div/0!|num!|null!|spill!)", re.IGNORECASE)
-
-
-class BadValue(Exception):
-    """A label or id that cannot be used. Whoever catches it knows the file and line."""
 
 
 def check_name(kind: str, name: str, longest: int = MAX_NAME_BYTES) -> None:
@@ -42,64 +39,33 @@ class LabelNumbers(dict[str, int]):
 
     def __init__(self, options: ReadOptions) -> None:
         self.numbers: dict[str, int] = {}  # by label, in order of arrival
-        self.labels: list[str] = []  # by number
         self.is_exact = False  # whether the current file's labels are beyond doubt
         self.dropped: set[str] = set()
         self.merged: set[str] = set()
-        self.to_drop = {normalise(label) for label in options.drop_labels}
-        self.to_merge = _followed({normalise(a): normalise(b) for a, b in options.merge_labels.items()})
+        self.rules = LabelRules.of(options.merge_labels, options.drop_labels)
         self._synonyms: defaultdict[str, set[str]] = defaultdict(set)
-        for synonym, label in self.to_merge.items():
-            self._synonyms[label].add(synonym)
+        for synonym, label in self.rules.merged.items():
+            self.add_synonyms(label, [synonym])
 
     def __missing__(self, spelling: str) -> int:
-        label = normalise(spelling)
-        if label in self.to_merge and label not in self.to_drop:
-            self.merged.add(label)
-            label = self.to_merge[label]
-        if label in self.to_drop:
-            self.dropped.add(label)
-            label = ""
+        label = self.rules.kept_as(given := normalise(spelling))
+        if label != given:
+            (self.merged if label else self.dropped).add(given)
         check_name("label", label)
         if label.startswith("#") and not self.is_exact:
             check_cell("label", label)
         number = self[spelling] = self.numbers.setdefault(label, len(self.numbers)) if label else NO_LABEL
-        if number == len(self.labels):
-            self.labels.append(label)
         return number
 
     def add_synonyms(self, label: str, names: Iterable[str]) -> None:
-        label = normalise(label)
-        if label not in self.to_drop:
-            self._synonyms[self.to_merge.get(label, label)].update(map(normalise, names))
+        for name in map(normalise, names):
+            with suppress(BadValue):  # one that Neo4j could not hold is no reason to refuse the file
+                check_name("synonym", name)
+                self._synonyms[self.rules.kept_as(normalise(label))].add(name)
 
     def synonyms(self, labels: Iterable[str]) -> dict[str, list[str]]:
         """Return the synonyms of those of these labels that have any: the corpus's own, and the user's."""
         found = {
-            label: sorted(filter(_can_be_held, self._synonyms[label] - {label, ""} - self.to_drop))
-            for label in labels
-            if label in self._synonyms
+            label: self._synonyms.get(label, set()) - {label, ""} - self.rules.dropped for label in labels
         }
-        return {label: names for label, names in found.items() if names}
-
-
-def _can_be_held(synonym: str) -> bool:
-    try:
-        check_name("synonym", synonym)
-    except BadValue:
-        return False
-    return True
-
-
-def _followed(synonyms: dict[str, str]) -> dict[str, str]:
-    """Send each synonym to the end of its chain."""
-    synonyms = {synonym: label for synonym, label in synonyms.items() if synonym != label}
-    for synonym, label in synonyms.items():
-        seen = {synonym}
-        while label in synonyms:
-            if label in seen:
-                raise CorpusError(f"The labels to merge go round in a circle, through {label!r}.")
-            seen.add(label)
-            label = synonyms[label]
-        synonyms[synonym] = label
-    return synonyms
+        return {label: sorted(names) for label, names in found.items() if names}

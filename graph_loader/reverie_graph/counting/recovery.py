@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from reverie_graph.counting.label_numbers import NO_LABEL, BadValue, LabelNumbers
+from reverie_graph.counting.label_numbers import NO_LABEL, LabelNumbers
 from reverie_graph.graph import LabelGraph
-from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Counted, Note, Probabilities, Understood, Warned
+from reverie_graph.readers.files import InputFile, Probabilities
+from reverie_graph.readers.values import BadValue
 
 MAX_LABEL_IMAGES = 1_000_000  # twelve digits, as Python 2 may print, tell such fractions apart
 _TOLERANCE = 1e-11
 
 
-def recover(file: InputFile, rows: Probabilities) -> tuple[LabelGraph, list[Note]]:
+def recover(file: InputFile, rows: Probabilities) -> LabelGraph:
     """Return the graph with the smallest whole counts that give these probabilities."""
     if file.options.merge_labels:
         raise file.error("holds no images, so its labels cannot be merged.")
@@ -41,12 +41,13 @@ def recover(file: InputFile, rows: Probabilities) -> tuple[LabelGraph, list[Note
         raise file.error(f"{_NO_COUNTS} P({b!r} given {a!r}) is one that does not fit.")
     pairs = _pair_images(p, label_images)
     total = _total_images(file, label_images, pairs)
-    notes: list[Note] = [Understood(f"{file.path.name}: {counts}")]
-    notes.append(Counted("labels dropped by the list", len(label_numbers.dropped)))
+    file.understood(counts)
+    file.summary.count("labels dropped by the list", len(label_numbers.dropped))
+    file.summary.labels_read = len(labels)
     if file.options.total_images is None:
         estimate = f"The number of images is an estimate: the counts need at least {total:,}."
-        notes.append(Warned(f"{estimate} Give the true number with --total-images."))
-    return LabelGraph(labels, label_images.astype(np.int32), pairs, total, None), notes
+        file.summary.warnings.append(f"{estimate} Give the true number with --total-images.")
+    return LabelGraph(labels, label_images.astype(np.int32), pairs, total, None)
 
 
 _NO_COUNTS = (

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from reverie_graph.readers import Format
 from reverie_graph.readers.files import InputFile, picture_key
-from reverie_graph.readers.findings import IdScope, Warned
+from reverie_graph.readers.nested.forms import IdScope
 
 _AGREEMENT = 0.8  # of the pictures that two sources name alike: so many must have the same labels in both
 _VARIED = 3  # different sets of labels, from which on a full agreement is no accident
@@ -29,7 +29,6 @@ class Source:
     kind: Format
     scope: IdScope
     start: int  # the number of the first of them
-    pictures: dict[str, str] = field(default_factory=dict)  # their files' names, where ids are something else
 
 
 @dataclass
@@ -43,9 +42,9 @@ class _Set:
 
 def same_pictures(
     sources: Sequence[Source], ids: list[str], has_label: sparse.csr_array, is_certain: bool
-) -> Iterator[dict[int, int] | Warned]:
+) -> Iterator[dict[int, int]]:
     """Yield, for each two sets that share pictures, the number of the earlier image for each later one."""
-    if len({source.kind.title for source in sources}) < 2 and sum(bool(s.pictures) for s in sources) < 2:
+    if len({source.kind.title for source in sources}) < 2 and sum(bool(s.file.pictures) for s in sources) < 2:
         return
     for a, b, pairs in _shared(_sets(_pictures(sources, ids))):
         # Within one format, ids have already decided, unless they are not the pictures' names.
@@ -54,7 +53,7 @@ def same_pictures(
         if is_certain or _agree(has_label, a, b, pairs):
             yield pairs
         else:
-            yield Warned(
+            sources[0].file.summary.warnings.append(
                 f"{len(pairs):,} pictures have the same names in {a.path} and {b.path}, but other labels, so "
                 "they count as different images. If they are the same, say --shared-ids merge."
             )
@@ -78,7 +77,7 @@ def _pictures(sources: Sequence[Source], ids: list[str]) -> Iterator[tuple[Sourc
     for source, end in zip(sources, [*(source.start for source in sources[1:]), len(ids)], strict=True):
         for image in range(source.start, end):
             is_name = source.scope == "file" or not ids[image].isdecimal()
-            yield source, picture_key(source.pictures.get(ids[image]) or ids[image] * is_name), image
+            yield source, picture_key(source.file.pictures.get(ids[image]) or ids[image] * is_name), image
 
 
 def _sets(images: Iterable[tuple[Source, str, int]]) -> list[_Set]:

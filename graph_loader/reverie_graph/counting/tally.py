@@ -9,34 +9,22 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from reverie_graph import limits
-from reverie_graph.counting.box_tally import BoxTally
+from reverie_graph.counting.box_tally import BoxTally, Integers
 from reverie_graph.counting.edges import FEWER_EDGES, check_edges
 from reverie_graph.counting.image_ids import ImageIds
 from reverie_graph.counting.label_check import SAMPLE_LABELS, what_is_wrong
-from reverie_graph.counting.label_numbers import NO_LABEL, BadValue, LabelNumbers
+from reverie_graph.counting.label_numbers import NO_LABEL, LabelNumbers
 from reverie_graph.counting.same_pictures import Source
-from reverie_graph.counting.summary import Summary
 from reverie_graph.errors import CorpusError
 from reverie_graph.graph import Boxes, Images, LabelGraph
 from reverie_graph.readers import Format
 from reverie_graph.readers.boxes.image_sizes import Size, size_of
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import (
-    Counted,
-    Finding,
-    Note,
-    Pictures,
-    Probabilities,
-    Synonyms,
-    Terms,
-    Understood,
-    Warned,
-)
 from reverie_graph.readers.options import ReadOptions
+from reverie_graph.readers.summary import Summary
+from reverie_graph.readers.values import BadValue, Record
 
-Integers = NDArray[np.int32]
-
-_TICK_RECORDS = 500  # so few that their boxes are still in the processor's cache when they are converted
+_TICK_RECORDS = 500
 _LEFT_OUT = -1
 
 
@@ -46,102 +34,67 @@ class Tally:
     def __init__(self, options: ReadOptions, summary: Summary) -> None:
         self.ids = ImageIds(options, summary)
         self.label_numbers = LabelNumbers(options)
-        self.matrix: Probabilities | None = None  # what a file gave instead of records
         self._options, self._summary = options, summary
         self._images, self._lengths = array("i"), array("i")  # one of each a record
         self._labels = array("i")
-        self._boxes = BoxTally(options, summary, self._sizes_of)
+        self._boxes = BoxTally(options, summary, self._size_of)
         self._unchecked: tuple[InputFile, int] | None = None  # where the labels yet to be checked start
 
-    def add(
-        self, file: InputFile, kind: Format, findings: Iterable[Finding], tick: Callable[[], None]
-    ) -> None:
-        """Take in one file's findings, calling `tick` now and then."""
-        ids, number_of, most = self.ids, self.label_numbers.__getitem__, limits.MAX_LABELS_PER_IMAGE
-        add_image, add_length, add_labels = self._images.append, self._lengths.append, self._labels.extend
-        add_values, add_boxed = self._boxes.values.extend, self._boxes.records.append
-        keeps_boxes, records = self._options.keeps_boxes, self._images
-        terms, line, is_started = Terms(), 0, False
+    def add(self, file: InputFile, kind: Format, records: Iterable[Record], tick: Callable[[], None]) -> None:
+        """Take in one file's records, calling `tick` now and then."""
+        number_of, keeps_boxes = self.label_numbers.__getitem__, self._options.keeps_boxes
         try:
-            for finding in findings:
-                if not isinstance(finding, tuple):
-                    terms = self._heed(file, finding) or terms
-                    continue
-                if not is_started:
-                    self._start_file(file, kind, terms)
-                    is_started = True
-                line, image, labels, box = finding
-                if box is not None and keeps_boxes:
-                    add_values(box)
-                    add_boxed(len(records))
-                if len(labels) > most:
-                    labels = list(set(labels))
-                    if (distinct := len(set(map(number_of, labels)) - {NO_LABEL})) > most:
-                        raise BadValue(_too_many(image, distinct))
-                add_image(ids[image])
-                add_length(len(labels))
-                add_labels(map(number_of, labels))
-                if not len(records) % _TICK_RECORDS:
-                    self._boxes.convert()
+            for count, (file.number, name, labels, box) in enumerate(records):
+                if not count:
+                    self._start_file(file, kind)
+                elif not count % _TICK_RECORDS:
                     self._check_labels(SAMPLE_LABELS)
                     tick()
-        except BadValue as problem:
-            raise file.counting(terms.unit).error(str(problem), line) from None
+                image, numbers = self.ids[name], list(map(number_of, labels))
+                if len(numbers) > limits.MAX_LABELS_PER_IMAGE:
+                    numbers = list(set(numbers) - {NO_LABEL})
+                    if len(numbers) > limits.MAX_LABELS_PER_IMAGE:
+                        raise BadValue(_too_many(name, len(numbers)))
+                self._images.append(image)
+                self._lengths.append(len(numbers))
+                self._labels.fromlist(numbers)
+                if box and keeps_boxes:
+                    for label in numbers:
+                        self._boxes.add(image, label, box)
+        except (BadValue, RecursionError) as problem:
+            raise file.error(str(problem).removesuffix(".") + ".", file.number) from None
+        for label_name, synonyms in file.synonyms.items():
+            self.label_numbers.add_synonyms(label_name, synonyms)
 
-    def _start_file(self, file: InputFile, kind: Format, terms: Terms) -> None:
+    def _start_file(self, file: InputFile, kind: Format) -> None:
         # A file of one image says too little about its boxes and labels, so a run of those is judged as one.
-        is_first = not self.ids.sources or self.ids.sources[-1].kind is not kind or len(self.ids) > 1
-        if is_first and self.ids.sources:
+        if not self.ids.sources or self.ids.sources[-1].kind is not kind or len(self.ids) > 1:
             self._end_files()
-        if is_first and not (terms.is_exact or self._options.labels_as_written):
-            self._unchecked = file, len(self._labels)
-        self.ids.start_file(Source(file, kind, kind.ids if terms.has_ids else "rows", len(self.ids.names)))
-        self.ids.is_exact = self.label_numbers.is_exact = terms.is_exact
+            if not (file.is_exact or self._options.labels_as_written):
+                self._unchecked = file, len(self._labels)
+        self.ids.start_file(Source(file, kind, kind.ids if file.has_ids else "rows", len(self.ids.names)))
+        self.label_numbers.is_exact = file.is_exact
 
     def _end_files(self) -> None:
-        self._check_labels(0)
-        self._boxes.settle(self.ids.sources[-1].file.path.name)
+        if self.ids.sources:
+            self._check_labels(0)
+            self._boxes.settle(self.ids.sources[-1].file.path.name)
 
     def _check_labels(self, least: int) -> None:
         """Check a sample of the labels since the last check, if there are so many."""
         if self._unchecked and len(self._labels) - self._unchecked[1] >= least:
             (file, start), self._unchecked = self._unchecked, None
-            names = self.label_numbers.labels
-            sample = Counter(
-                names[at] for at in self._labels[start : start + SAMPLE_LABELS] if at != NO_LABEL
-            )
-            if complaint := what_is_wrong(sample):
+            names, sample = list(self.label_numbers.numbers), self._labels[start : start + SAMPLE_LABELS]
+            if complaint := what_is_wrong(Counter(names[at] for at in sample if at != NO_LABEL)):
                 raise file.error(complaint)
 
-    def _sizes_of(self, records: Integers) -> tuple[list[Size], NDArray[np.intp]]:
-        images, image_at = np.unique([self._images[at] for at in records.tolist()], return_inverse=True)
-        named = ((self.ids.source_of(image), self.ids.names[image]) for image in images.tolist())
-        return [size_of(source.file, source.pictures.get(name) or name) for source, name in named], image_at
-
-    def _heed(
-        self, file: InputFile, finding: Terms | Synonyms | Pictures | Note | Probabilities
-    ) -> Terms | None:
-        """Take in a finding that is not a record. Return it if it changes the terms."""
-        match finding:
-            case Terms():
-                self._boxes.expect(finding.boxes)
-                return finding
-            case Synonyms():
-                self.label_numbers.add_synonyms(finding.label, finding.names)
-            case Pictures() if finding.names:
-                self.ids.sources[-1].pictures = finding.names
-            case Probabilities():
-                self.matrix = finding
-            case Understood():
-                self._summary.take(Understood(f"{file.path.name}: {finding.text}"))
-            case Counted() | Warned():
-                self._summary.take(finding)
-        return None
+    def _size_of(self, image: int) -> Size:
+        file, name = self.ids.source_of(image).file, self.ids.names[image]
+        return size_of(file, file.pictures.get(name) or name)
 
     def graph(self) -> LabelGraph:
         """Drop the images with too few labels, and count the pairs of the rest. This empties the tally."""
-        if self.ids.sources:
-            self._end_files()
+        self._end_files()
         labels, images = self._kept()
         check_edges(images.has_label)
         try:
@@ -154,14 +107,12 @@ class Tally:
     def _kept(self) -> tuple[list[str], Images]:
         """Return the labels and images that the graph keeps, each in name order."""
         self.ids.forget()
-        labels = self.label_numbers.labels
-        box_images, box_labels, corners = self._labelled_boxes()
+        labels, boxes = list(self.label_numbers.numbers), self._boxes.finish()
         has_label = self._has_label(len(self.ids.names), len(labels))
         first = self.ids.join_pictures(has_label)
         if joined := int((first != np.arange(len(first))).sum()):
             links = has_label.tocoo()
             has_label = sparse.csr_array((links.data, (first[links.row], links.col)), has_label.shape)
-            box_images = first[box_images]
         ids = self.ids.distinct_names()
         sizes = np.diff(has_label.indptr)
         if len(ids) and sizes.max() > limits.MAX_LABELS_PER_IMAGE:
@@ -175,27 +126,13 @@ class Tally:
         has_label = has_label[:, columns].astype(np.int32)
         has_label.sort_indices()
 
-        self._summary.images_read, self._summary.images_dropped = (
-            len(ids) - joined,
-            len(ids) - joined - len(rows),
-        )
-        self._summary.labels_read = len(labels)
-        box_rows, box_columns = (
-            _positions(rows, len(ids))[box_images],
-            _positions(columns, len(labels))[box_labels],
-        )
-        boxes = _linked(has_label, box_rows, box_columns, corners)
-        return [labels[at] for at in columns], Images([ids[at] for at in rows], has_label, boxes)
-
-    def _labelled_boxes(self) -> tuple[Integers, Integers, Integers]:
-        """Return each box once for each label of its record: the image, the label and the corners."""
-        records, corners = self._boxes.finish()
-        lengths = np.asarray(self._lengths)
-        boxes = np.repeat(np.arange(len(records)), lengths[records])
-        nth_label = np.arange(len(boxes)) - np.searchsorted(boxes, boxes)
-        starts = (np.cumsum(lengths) - lengths)[records[boxes]]
-        labels = np.asarray(self._labels)[starts + nth_label]
-        return np.asarray(self._images)[records[boxes]], labels, corners[boxes]
+        summary = self._summary
+        summary.count("pictures met again in another file, and counted once", joined)
+        summary.images_read, summary.labels_read = len(ids) - joined, len(labels)
+        summary.images_dropped = summary.images_read - len(rows)
+        box_rows = _positions(rows, len(ids))[first[boxes[:, 0]]]
+        linked = _linked(has_label, box_rows, _positions(columns, len(labels))[boxes[:, 1]], boxes[:, 2:])
+        return [labels[at] for at in columns], Images([ids[at] for at in rows], has_label, linked)
 
     def _has_label(self, images: int, labels: int) -> sparse.csr_array:
         rows = np.repeat(np.asarray(self._images), np.asarray(self._lengths))

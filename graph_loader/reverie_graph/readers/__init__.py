@@ -1,13 +1,13 @@
 """The formats. A new one is an entry in nested/forms.py, or a module with `read(file)` and a line here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
 
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Finding, IdScope
-from reverie_graph.readers.nested.forms import FORMS
+from reverie_graph.readers.nested.forms import FORMS, IdScope
+from reverie_graph.readers.values import Record
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,12 @@ class Format:
     is_table: bool = False
     variant: str | None = None  # which of its formats a module that reads several is to read
 
-    def read(self, file: InputFile) -> Iterable[Finding]:
+    def read(self, file: InputFile) -> Iterator[Record]:
         read = import_module(f"{__name__}.{self.module}").read
-        findings: Iterable[Finding] = read(file, self.variant) if self.variant else read(file)
-        return findings
+        yield from read(file, self.variant) if self.variant else read(file)
 
 
+_LINES = "formats.text_lines"
 _JSON = (".json", ".jsonl", ".ndjson")
 
 FORMATS = {
@@ -37,7 +37,7 @@ FORMATS = {
     "jsonl": Format("tables.json_rows", "JSON records", _JSON, is_table=True),
     "reverie": Format("formats.reverie_lines", "Reverie's JSON Lines", _JSON, is_table=True),
     "pkb": Format("formats.peekaboom", "Peekaboom rounds", (".pkb",), ids="global"),
-    "image-names": Format("formats.image_names", "SOILIE's image names", (".txt",), ids="global"),
+    "image-names": Format(_LINES, "SOILIE's image names", (".txt",), ids="global", variant="image-names"),
     "pickle": Format("formats.pickles", "SOILIE's pickle", (".pkl", ".pickle", ".p", ""), ids="global"),
     "coco": Format("formats.coco", "COCO annotations", (".json",)),
     "lvis": Format("formats.coco", "LVIS annotations", (".json",)),
@@ -45,13 +45,13 @@ FORMATS = {
     "labelme": Format("formats.voc", "LabelMe XML", (".xml",), ids="file"),
     "cvat": Format("formats.cvat", "CVAT's XML", (".xml",)),
     "via3": Format("formats.via3", "VIA 3 project", (".json",)),
-    "yolo": Format("formats.text_lines", "YOLO labels", (".txt",), ids="file", variant="yolo"),
-    "yolo-keras": Format("formats.text_lines", "YOLO labels for Keras", (".txt",), variant="yolo-keras"),
-    "kitti": Format("formats.text_lines", "KITTI labels", (".txt",), ids="file", variant="kitti"),
+    "yolo": Format(_LINES, "YOLO labels", (".txt",), ids="file", variant="yolo"),
+    "yolo-keras": Format(_LINES, "YOLO labels for Keras", (".txt",), variant="yolo-keras"),
+    "kitti": Format(_LINES, "KITTI labels", (".txt",), ids="file", variant="kitti"),
     "box-lines": Format(
         "formats.text_lines", "one image's boxes", (".txt",), ids="file", variant="box-lines"
     ),
-    "tags": Format("formats.text_lines", "one image's tags", (".txt",), ids="file", variant="tags"),
+    "tags": Format(_LINES, "one image's tags", (".txt",), ids="file", variant="tags"),
     "lists": Format(
         "formats.text_lines", "ids with lists of labels", (".txt",), is_table=True, variant="lists"
     ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from reverie_graph.boxes import BoxForm
 from reverie_graph.errors import CorpusError
@@ -58,7 +58,7 @@ class ReadOptions:
         return [name for name in given if name != "none"]
 
     @property
-    def paths(self) -> dict[str, str]:
+    def paths(self) -> dict[str, Any]:
         """The paths that are given, by their names in a form."""
         parts = ("images", "id", "size", "objects", "label", "box")
         return {part: path for part in parts if (path := getattr(self, f"{part}_path"))}

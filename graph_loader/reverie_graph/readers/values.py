@@ -1,5 +1,6 @@
-"""Typed values as the text that a person sees in them."""
+"""What a reader yields, and typed values as the text that a person sees in them."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -9,9 +10,18 @@ from uuid import UUID
 
 import numpy as np
 
+from reverie_graph.boxes import BoxForm
+
+# How a box is written, its four numbers, and its image's width and height. Numbers may still be text.
+Box = tuple[BoxForm, Sequence[Any], Sequence[Any]]
+# A line or row number (0 for none), an image id, some of the image's labels, and a box that they fill.
+# Records that share an id add up.
+Record = tuple[int, str, Sequence[str], Box | None]
+
 UNCALCULATED = "#FORMULA!"  # stands for a formula that was saved without its result
 
 BLANK = -np.inf  # stands for a box's number, or a size, that is not given
+NO_SIZE = (BLANK, BLANK)
 UNREADABLE = (np.nan,) * 4  # stands for a box that is not four numbers
 
 _DENIABLE = "present found seen detected visible checked confirmed approved accepted verified correct agree"
@@ -19,14 +29,17 @@ _YES = f"true t yes y x + ✓ ✔ positive pos accept ja oui si sí wahr vrai {_
 _NO = "false f no n ✗ ✘ absent missing negative neg unsure reject rejected nein non nee falsch faux"
 _DENIED = [no + yes for no in ("not ", "not_", "not-", "not", "un", "in", "dis") for yes in _DENIABLE.split()]
 _ANSWERS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(["", "-", *_NO.split(), *_DENIED], 0.0)
-_LISTS = (list, tuple, np.ndarray)
-_SHOWN_AS_THEY_ARE = (int, date, time, timedelta, Decimal, UUID)
+_SHOWN_AS_THEY_ARE = (date, time, timedelta, Decimal, UUID)
+
+
+class BadValue(Exception):
+    """The line, row or record that is being read cannot be used. Whoever catches this says which it is."""
 
 
 def text_of(value: object) -> str:
-    """Return a label or id as text, and "" for a missing one. Raise TypeError for anything else."""
-    if isinstance(value, str):
-        return value
+    """Return a label or id as text, and "" for a missing one."""
+    if isinstance(value, str | int):
+        return str(value)
     if value is None:
         return ""
     if isinstance(value, bytes):
@@ -38,7 +51,7 @@ def text_of(value: object) -> str:
         return "" if value != value else f"{value:.15g}"
     if isinstance(value, (*_SHOWN_AS_THEY_ARE, Real)):
         return str(value)
-    raise TypeError(f"a {type(value).__name__} stands where text or a number should be")
+    raise BadValue(f"a {type(value).__name__} stands where text or a number should be")
 
 
 def as_cell(value: object) -> Any:
@@ -55,15 +68,3 @@ def amount(value: object) -> float | None:
     except ValueError:
         return None
     return number if np.isfinite(number) else None
-
-
-def boxes_in(value: object) -> list[Any]:
-    """Return the four numbers of each box, given one box or a list of them. Any other list is unreadable."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if not isinstance(value, list | tuple | dict) or not value:
-        return []
-    if isinstance(value, dict):
-        return [UNREADABLE]
-    boxes = value if isinstance(value[0], _LISTS) else [value]
-    return [box if isinstance(box, _LISTS) and len(box) == 4 else UNREADABLE for box in boxes]

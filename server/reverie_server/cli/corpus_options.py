@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import fields
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     """Add the flags. This imports nothing, so commands that read no corpus stay quick to start."""
     group = parser.add_argument_group("reading a corpus")
     add = partial(group.add_argument, action=_Once)
+    repeat = partial(group.add_argument, action="append", metavar="COLUMN")
     add("--min-labels", type=int, default=1, metavar="N", help="drop images with fewer labels (default: 1)")
     add("--format", metavar="F", help="the files' format, where it is not recognised")
     add("--encoding", metavar="NAME", help="of text that is not Unicode, such as windows-1252")
@@ -48,11 +50,9 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     add("--labels-as-written", action="store_true", help="keep labels that look like numbers or scores")
     add("--strip-scores", action="store_true", help="the 2 of cat:2 is a score or count, not part of a label")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a table's first row names columns")
-    add(
-        "--id-column", action="append", metavar="COLUMN", help="the ids' column, or none; several make one id"
-    )
-    add("--label-column", action="append", metavar="COLUMN", help="a column of labels, or all; may repeat")
-    add("--ignore-column", action="append", metavar="COLUMN", help="a column not to read; may repeat")
+    repeat("--id-column", help="the ids' column, or none; several make one id")
+    repeat("--label-column", dest="label_columns", help="a column of labels, or all; may repeat")
+    repeat("--ignore-column", dest="ignore_columns", help="a column not to read; may repeat")
     add("--box-columns", metavar="A,B,C,D", help="a box's four columns or its one, then perhaps width,height")
     add("--presence-column", metavar="COLUMN", help="the column that says if a row's label is there, or none")
     add("--delimiter", metavar="CHAR", help="what stands between a table's cells (tab, space, or itself)")
@@ -68,11 +68,12 @@ def refuse_read_options(args: argparse.Namespace) -> None:
     """Refuse the flags where no corpus is read, rather than ignore them."""
     parser = argparse.ArgumentParser(add_help=False)
     add_read_options(parser)
-    for name, default in vars(parser.parse_args([])).items():
-        is_for_cues = name == "encoding" and getattr(args, "each", None)
-        if getattr(args, name, default) != default and not is_for_cues:
-            flag = name.replace("_", "-")
-            raise InvalidArgument(f"--{flag} says how to read a corpus, so it goes with --corpus or `load`.")
+    for flag in parser._actions:
+        is_for_cues = flag.dest == "encoding" and getattr(args, "each", None)
+        if getattr(args, flag.dest, flag.default) != flag.default and not is_for_cues:
+            raise InvalidArgument(
+                f"{flag.option_strings[0]} says how to read a corpus, so it goes with --corpus or `load`."
+            )
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
@@ -80,28 +81,8 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     from reverie_graph.corpus import ReadOptions
     from reverie_graph.readers.labels.label_lists import read_labels_to_drop, read_labels_to_merge
 
-    return ReadOptions(
-        min_labels=args.min_labels,
-        format=args.format,
-        encoding=args.encoding,
-        drop_labels=read_labels_to_drop(args.drop_labels, args.encoding) if args.drop_labels else (),
-        merge_labels=read_labels_to_merge(args.merge_labels, args.encoding) if args.merge_labels else {},
-        shared_ids=args.shared_ids,
-        boxes=args.boxes,
-        image_sizes=args.image_sizes,
-        labels_as_written=args.labels_as_written,
-        strip_scores=args.strip_scores,
-        header=args.header,
-        id_column=args.id_column,
-        label_columns=tuple(args.label_column or ()),
-        ignore_columns=tuple(args.ignore_column or ()),
-        box_columns=tuple(name.strip() for name in args.box_columns.split(",")) if args.box_columns else (),
-        presence_column=args.presence_column,
-        delimiter=args.delimiter,
-        label_separator=args.label_separator,
-        sheet=args.sheet,
-        class_names=args.class_names,
-        total_images=args.total_images,
-        papers_filter=args.papers_filter,
-        **{f"{part}_path": getattr(args, f"{part}_path") for part in _PATHS},
-    )
+    given = {own.name: getattr(args, own.name) for own in fields(ReadOptions)}
+    for name, read in {"drop_labels": read_labels_to_drop, "merge_labels": read_labels_to_merge}.items():
+        given[name] = given[name] and read(given[name], args.encoding)
+    given["box_columns"] = args.box_columns and tuple(map(str.strip, args.box_columns.split(",")))
+    return ReadOptions(**{name: value for name, value in given.items() if value is not None})

@@ -2,13 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from reverie_graph.readers.names import is_number
-from reverie_graph.readers.values import BLANK
 
 _SHAPE = re.compile(
     r"(bounding|b|bnd)?box(es|2d)?|rect(angle)?s?|bounds|coord(inate)?s|polygons?|points|(region)?shapeattributes"
@@ -67,14 +65,6 @@ class BoxNames(NamedTuple):
     box: list[int]  # of the four numbers, of four corners, of one whole box, or none
     size: list[int]  # of the image's width and height, or none
 
-    def reader(self) -> Callable[[list[Any]], Any] | None:
-        """Return what takes a box's four numbers, and its image's size, from a row."""
-        if not self.box:
-            return None
-        pick, last = itemgetter(*self.box, *self.size), max(self.box + self.size)
-        no_size = () if self.size else (BLANK, BLANK)
-        return lambda cells: pick(cells if len(cells) > last else cells + [""] * last) + no_size
-
 
 def is_shape_name(name: str) -> bool:
     """Whether this names a whole box or outline, or a list of them."""
@@ -96,7 +86,8 @@ def find_traits(names: tuple[str, ...]) -> dict[str, str]:
     }
 
 
-def find_box(names: Sequence[str]) -> BoxNames:
+@lru_cache(256)
+def find_box(names: tuple[str, ...]) -> BoxNames:
     keys = list(map(_key, names))
     # Beside bbox_width, a plain width is the image's, so the names with a prefix are tried first.
     prefixed = [_PREFIX.sub("", key) if _PREFIX.match(key) else "" for key in keys]

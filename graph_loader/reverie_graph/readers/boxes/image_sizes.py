@@ -2,22 +2,20 @@
 
 import csv
 import json
-import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers import names
 from reverie_graph.readers.boxes.shapes import size_in
-from reverie_graph.readers.files import InputFile, input_file, picture_key, without_picture_suffix
-from reverie_graph.readers.values import BLANK, text_of
+from reverie_graph.readers.files import InputFile, input_file, picture_key
+from reverie_graph.readers.values import NO_SIZE, BadValue, text_of
 
 Size = tuple[Any, Any]
-T = TypeVar("T")
 
 is_list_of_sizes = re.compile(r"(.*[-_])?(image_data|image_metadata|sizes)\.(json|csv|tsv)").fullmatch
 
@@ -32,70 +30,50 @@ def size_of(file: InputFile, image: str) -> Size:
     if one := _ONE_SIZE.fullmatch(given):
         return one[1], one[2]
     known = file.remembered(("sizes", given or folder), lambda: _known(file, given))
-    found = known.get(image) or known.get(picture_key(image))
-    if isinstance(found, tuple):
-        return found
     # An id may be the picture's path, from the file's folder or from the one that the user named.
-    return (
-        measure(found or Path(given or folder, image))
-        if found or names.is_picture_name(image)
-        else (BLANK, BLANK)
-    )
+    found = known.get(image) or known.get(picture_key(image)) or Path(given or folder, image)
+    with suppress(OSError):  # an id may be too long for a path
+        return found if isinstance(found, tuple) else measure(found) if _is_picture(found) else NO_SIZE
+    return NO_SIZE
 
 
 def measure(picture: Path | IO[bytes]) -> Size:
     """Return a picture's size as it is shown, from its header alone."""
     from PIL import Image
 
-    with (
-        suppress(Exception),
-        warnings.catch_warnings(action="ignore"),
-    ):  # Pillow has no one type for a bad file
-        if not isinstance(picture, Path) or picture.is_file():
-            with Image.open(picture) as opened:
-                is_turned = (
-                    opened.format == "JPEG" and opened.getexif().get(_EXIF_ORIENTATION) in _ON_ITS_SIDE
-                )
-                return (opened.height, opened.width) if is_turned else opened.size
-    return BLANK, BLANK
+    # Pillow has no one type for a bad file.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"), Image.open(picture) as opened:
+        is_turned = opened.format == "JPEG" and opened.getexif().get(_EXIF_ORIENTATION) in _ON_ITS_SIDE
+        return (opened.height, opened.width) if is_turned else opened.size
+    return NO_SIZE
 
 
-def _known(file: InputFile, given: str) -> dict[str, Size | Path | None]:
+def _known(file: InputFile, given: str) -> dict[str, Any]:
     """Return the sizes, and the pictures yet to be measured, by name."""
-    if not given:
-        folders = (file.path.parent / near for near in _PICTURE_FOLDERS)
-        pictures = [
-            (path.name, path) for folder in folders for path in _files_in(folder) if _is_picture(path)
-        ]
-        listed: list[tuple[str, Size]] = []
-        for path in _files_in(file.path.parent):
-            if is_list_of_sizes(path.name.lower().removesuffix(".gz")):
-                with suppress(CorpusError):  # a file that loads never fails for the sake of its boxes
-                    listed += _listed(input_file(path, file.options))
-        return {**_by_name(pictures), **_by_name(listed)}
-    if Path(given).is_dir():
-        found = (Path(folder, name) for folder, _, files in os.walk(given) for name in files)
-        return {**_by_name((path.relative_to(given).as_posix(), path) for path in found if _is_picture(path))}
-    if not Path(given).exists():
+    if Path(given).is_file():
+        return _by_name(_listed(input_file(given, file.options)))
+    if given and not Path(given).is_dir():
         raise CorpusError(f"--image-sizes takes a size such as 640x480, a file or a folder, not {given!r}.")
-    return {**_by_name(_listed(input_file(given, file.options)))}
+    if given:
+        return _by_name(
+            (own.relative_to(given).as_posix(), own) for own in Path(given).rglob("*") if _is_picture(own)
+        )
+    near = (path for folder in _PICTURE_FOLDERS for path in (file.path.parent / folder).glob("*"))
+    listed: list[tuple[str, Size]] = []
+    for path in sorted(file.path.parent.glob("*")):
+        if is_list_of_sizes(path.name.lower().removesuffix(".gz")):
+            with suppress(CorpusError):  # a file that loads never fails for the sake of its boxes
+                listed += _listed(input_file(path, file.options))
+    return _by_name((path.name, path) for path in near if _is_picture(path)) | _by_name(listed)
 
 
 def _is_picture(path: Path) -> bool:
-    return without_picture_suffix(path.name) != path.name
+    return names.is_picture_name(path.name) and path.is_file()
 
 
-def _files_in(folder: Path) -> list[Path]:
-    try:
-        return sorted(folder.iterdir())
-    except OSError:
-        return []
-
-
-def _by_name(entries: Iterable[tuple[str, T]]) -> dict[str, T | None]:
+def _by_name(entries: Iterable[tuple[str, object]]) -> dict[str, Any]:
     """Index by whole names, and by bare ones too, except where two pictures share one."""
-    whole = dict(entries)
-    bare: dict[str, T | None] = {}
+    whole, bare = dict(entries), dict[str, object]()
     for name, value in whole.items():
         if bare.setdefault(picture_key(name), value) != value:
             bare[picture_key(name)] = None
@@ -103,27 +81,24 @@ def _by_name(entries: Iterable[tuple[str, T]]) -> dict[str, T | None]:
 
 
 def _listed(file: InputFile) -> list[tuple[str, Size]]:
-    try:
-        sizes = [
-            (name, size) for name, size in _entries(file.decode(file.whole()).strip()) if size[0] != BLANK
-        ]
-    except (ValueError, TypeError, AttributeError, RecursionError, csv.Error):
-        sizes = []
-    if not sizes:
-        raise file.error("is not a table or JSON of images, each with its id, width and height.")
-    return sizes
-
-
-def _entries(text: str) -> Iterator[tuple[str, Size]]:
-    if text.startswith(("[", "{")):
-        content = json.loads(text)
-        content = content.get("images", content) if isinstance(content, dict) else content
-    else:
-        lines = text.splitlines()
-        content = csv.DictReader(lines, restkey="", delimiter=max(",;\t", key=text.partition("\n")[0].count))
-    if isinstance(content, dict):
-        yield from ((name, size_in(size)) for name, size in content.items())
-        return
-    for record in content:
-        keys = (key for key in record if names.is_id_name(key) or key == "name")
-        yield from ((text_of(record[key]), size_in(record)) for key in keys)
+    text = file.whole_text().strip()
+    with suppress(ValueError, TypeError, AttributeError, RecursionError, csv.Error, BadValue):
+        if text.startswith(("[", "{")):
+            content = json.loads(text)
+            content = content.get("images", content) if isinstance(content, dict) else content
+        else:
+            lines = text.splitlines() or [""]
+            content = csv.DictReader(lines, restkey="", delimiter=max(",;\t", key=lines[0].count))
+        pairs = (
+            content.items()
+            if isinstance(content, dict)
+            else (
+                (text_of(own[key]), own)
+                for own in content
+                for key in own
+                if names.is_id_name(key) or key == "name"
+            )
+        )
+        if sizes := [(name, size) for name, own in pairs if (size := size_in(own)) != NO_SIZE]:
+            return sizes
+    raise file.error("is not a table or JSON of images, each with its id, width and height.")

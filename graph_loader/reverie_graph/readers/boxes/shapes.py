@@ -1,27 +1,30 @@
 """The box round a shape, whichever way a tool writes it, and the size of an image."""
 
 import base64
+import cmath
 import math
+import operator
 import re
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from reverie_graph.boxes import ORDERS, BoxForm
-from reverie_graph.readers.boxes.box_names import BoxNames, find_box, find_traits, is_shape_name, may_be_box
-from reverie_graph.readers.values import BLANK, UNREADABLE, amount
+from reverie_graph.readers.boxes.box_names import find_box, find_traits, is_shape_name, may_be_box
+from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.values import NO_SIZE, UNREADABLE, Record, amount
 
 Written = tuple[BoxForm, Sequence[Any]]
-Traits = dict[str, Any]  # what an object says of its box: "crowd", "angle", and CVAT's "turn"
+Traits = dict[str, Any]  # what is said of an object: "present", "crowd", "angle", and CVAT's "turn"
+Thing = tuple[Sequence[str], Any, Traits]  # labels, and the shape that they fill
 
-GEMINI = BoxForm("yxyx", "thousandths")  # a list under the key box_2d
-
+_GEMINI = BoxForm("yxyx", "thousandths")  # a list under the key box_2d
 _FORMS = {order: BoxForm(order) for order in (None, "xyxy", "xywh", "cxcywh")}
 _CORNERS = BoxForm("xyxy", is_certain=True)  # worked out here, so no option can reorder them
 _LABEL_STUDIO = BoxForm("xyxy", "percent", is_certain=True)
@@ -35,18 +38,38 @@ def traits_of(thing: dict[str, Any]) -> Traits:
     return traits
 
 
-def is_set(traits: Traits, trait: str) -> bool:
+def records_of(
+    file: InputFile,
+    image: str,
+    things: Iterable[Thing],
+    size: Sequence[Any] = NO_SIZE,
+    known: BoxForm = _FORMS[None],
+) -> Iterator[Record]:
+    """Yield an image's records. `known` is what the format says of its boxes, where a shape does not."""
+    number, unboxed = file.number, list[str]()
+    for labels, shape, traits in things:
+        if "present" in traits and amount(str(traits["present"])) in (0, -1):
+            continue
+        box = _box_of(shape, traits, known) if shape is not None and file.options.keeps_boxes else None
+        if box and not _is_set(traits, "crowd"):  # a crowd's box is no one person's
+            yield number, image, labels, (*box, size)
+        else:
+            file.summary.count("boxes round crowds, left out", bool(box))
+            unboxed += labels
+    yield number, image, unboxed, None
+
+
+def _is_set(traits: Traits, trait: str) -> bool:
     return trait in traits and amount(str(traits[trait] or 0)) not in (0, -1, None)
 
 
-def box_of(shape: Any, traits: Traits, known: BoxForm) -> Written | None:
-    """Return an object's upright box. `known` is what the format says, where the shape does not."""
+def _box_of(shape: Any, traits: Traits, known: BoxForm) -> Written | None:
     if (written := box_round(shape)) is None or written[0] is _LABEL_STUDIO:
         return written
     form, numbers = _completed(written[0], known), written[1]
-    if traits and is_set(traits, "turn"):
+    if _is_set(traits, "turn"):
         return _completed(_CORNERS, known), _turned_about_centre(form, numbers, traits["turn"])
-    return form, UNREADABLE if traits and is_set(traits, "angle") else numbers
+    return form, UNREADABLE if _is_set(traits, "angle") else numbers
 
 
 @cache
@@ -60,8 +83,7 @@ def _turned_about_centre(form: BoxForm, numbers: Sequence[Any], degrees: Any) ->
     with suppress(TypeError, ValueError, KeyError):
         a, b, c, d = list(map(float, numbers)) @ ORDERS[form.order or ""]
         if form.units == "pixels" or (not form.units and max(c, d) > 2):
-            offsets = [(across * (c - a), down * (d - b)) for across in (-0.5, 0.5) for down in (-0.5, 0.5)]
-            return turned((a + c) / 2, (b + d) / 2, offsets, float(degrees))
+            return _turned((a + c) / 2, (b + d) / 2, (c - a) / 2, (d - b) / 2, float(degrees))
     return UNREADABLE
 
 
@@ -94,68 +116,54 @@ def size_in(value: Any) -> tuple[Any, Any]:
         return value[0], value[1]
     if isinstance(value, dict):
         for holder in (value, value.get("size"), value.get("image_size"), value.get("image")):
-            if isinstance(holder, dict) and (size := _names(keys := tuple(holder)).size):
+            if isinstance(holder, dict) and (size := find_box(keys := tuple(holder)).size):
                 return holder[keys[size[0]]], holder[keys[size[1]]]
-    return BLANK, BLANK
+    return NO_SIZE
 
 
-def corners(xs: Sequence[Any], ys: Sequence[Any]) -> tuple[float, ...]:
-    """Return the box round some points, whose numbers may be text."""
-    try:
-        across, down = list(map(float, xs)), list(map(float, ys))
-        return min(across), min(down), max(across), max(down)
-    except (TypeError, ValueError, OverflowError):
-        return UNREADABLE
-
-
-def turned(x: float, y: float, offsets: Sequence[tuple[float, float]], degrees: float) -> tuple[float, ...]:
-    """Return the box round points that lie at these offsets from (x, y), once turned clockwise about it."""
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return corners([x + a * cos - b * sin for a, b in offsets], [y + a * sin + b * cos for a, b in offsets])
-
-
-def ellipse(x: float, y: float, across: float, down: float, degrees: float = 0) -> tuple[float, ...]:
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    across, down = math.hypot(across * cos, down * sin), math.hypot(across * sin, down * cos)
+def _turned(
+    x: float, y: float, across: float, down: float, degrees: float, is_round: bool = False
+) -> Sequence[float]:
+    """Return the box round a rectangle or an ellipse, given its centre and how far it reaches from that."""
+    cos, sin = abs(math.cos(math.radians(degrees))), abs(math.sin(math.radians(degrees)))
+    reach = math.hypot if is_round else operator.add
+    across, down = reach(across * cos, down * sin), reach(across * sin, down * cos)
     return x - across, y - down, x + across, y + down
 
 
-@lru_cache(256)
-def _names(keys: tuple[str, ...]) -> BoxNames:
-    return find_box(keys)
-
-
 def _outline(xs: Sequence[Any], ys: Sequence[Any]) -> Written | None:
-    return (_CORNERS, corners(xs, ys)) if len(xs) > 1 else None
+    """Return the box round two or more points, whose numbers may be text."""
+    across, down = list(map(float, xs)), list(map(float, ys))
+    return (_CORNERS, (min(across), min(down), max(across), max(down))) if len(xs) > 1 else None
 
 
 def _of_object(shape: dict[str, Any]) -> Written | None:
     if "original_width" in shape:
         return _of_label_studio(shape)
-    found = _names(keys := tuple(shape))
+    found = find_box(keys := tuple(shape))
     if len(found.box) >= 4:
         numbers = [shape[keys[at]] for at in found.box]
         return (_FORMS[found.order], numbers) if len(numbers) == 4 else box_round(numbers)
     if "all_points_x" in shape:
         return _outline(shape["all_points_x"], shape["all_points_y"])
-    if "outline" in shape:
-        return _outline(shape["outline"][::2], shape["outline"][1::2])
+    if isinstance(outline := shape.get("outline"), list):
+        return _outline(outline[::2], outline[1::2])
     if "origin" in shape and "data" in shape:
         return _of_bitmap(shape["origin"], base64.b64decode(shape["data"][:2000]))
     if "rim" in shape:
         radius = math.dist(shape["centre"], shape["rim"])
-        return _CORNERS, ellipse(shape["centre"][0], shape["centre"][1], radius, radius)
+        return _CORNERS, _turned(shape["centre"][0], shape["centre"][1], radius, radius, 0)
     if "cx" in shape and (across := shape.get("r") or shape.get("rx")):
         degrees = math.degrees(shape.get("theta", 0))
         x, y, across, down = map(float, (shape["cx"], shape["cy"], across, shape.get("ry", across)))
-        return _CORNERS, ellipse(x, y, across, down, degrees)
+        return _CORNERS, _turned(x, y, across, down, degrees, is_round=True)
     key = next((key for key in keys if is_shape_name(key) and shape[key]), None)
     inner = box_round(shape[key]) if key else _under_any_key(shape)
     if inner and key == "coordinates" and inner[0].order == "xywh":  # Create ML's x and y are the centre
         return _FORMS["cxcywh"], inner[1]
     if inner and key == "box_2d" and inner[0].order is None:
-        return GEMINI, inner[1]
-    is_turned = inner and key and isinstance(shape[key], dict) and is_set(traits_of(shape[key]), "angle")
+        return _GEMINI, inner[1]
+    is_turned = inner and key and isinstance(shape[key], dict) and _is_set(traits_of(shape[key]), "angle")
     if is_turned or (inner is None and any(may_be_box(*part) for part in shape.items())):
         return _FORMS[None], UNREADABLE
     return inner
@@ -165,7 +173,9 @@ def _under_any_key(shape: dict[str, Any]) -> Written | None:
     """Find a box by its numbers' own names, as in `"at": {"x1": …}` or `"topleft": {"x": …}`."""
     parts = {key: value for key, value in shape.items() if isinstance(value, dict)}
     joined = {key + name: number for key, part in parts.items() for name, number in part.items()}
-    boxes = [part for part in (joined, *parts.values()) if len(_names(tuple(part)).box) == 4] if parts else []
+    boxes = (
+        [part for part in (joined, *parts.values()) if len(find_box(tuple(part)).box) == 4] if parts else []
+    )
     if len(boxes) == 1:
         return _of_object(boxes[0])
     if not isinstance(outline := shape.get("segmentation"), list):
@@ -190,8 +200,9 @@ def _of_label_studio(shape: dict[str, Any]) -> Written | None:
     aspect = float(shape["original_width"]) / float(shape["original_height"]) if degrees else 1
     x, y = float(shape["x"]) * aspect, float(shape["y"])
     if "radiusX" in shape:
-        box = ellipse(x, y, float(shape["radiusX"]) * aspect, float(shape["radiusY"]), degrees)
+        box = _turned(x, y, float(shape["radiusX"]) * aspect, float(shape["radiusY"]), degrees, is_round=True)
     else:
-        width, height = float(shape["width"]) * aspect, float(shape["height"])
-        box = turned(x, y, [(0, 0), (width, 0), (0, height), (width, height)], degrees)
+        half = complex(float(shape["width"]) * aspect, float(shape["height"])) / 2
+        centre = complex(x, y) + half * cmath.rect(1, math.radians(degrees))
+        box = _turned(centre.real, centre.imag, half.real, half.imag, degrees)
     return _LABEL_STUDIO, (box[0] / aspect, box[1], box[2] / aspect, box[3])

@@ -1,4 +1,4 @@
-"""One input file: its bytes, its text, and errors that name it."""
+"""One input file: its bytes, its text, what reading it has shown, and errors that name it."""
 
 import gzip
 import io
@@ -6,21 +6,24 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, AnyStr, Self, TypeVar, cast
+from typing import IO, Any, AnyStr, TypeVar, cast
 
 from reverie_graph import limits
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers.options import ReadOptions
+from reverie_graph.readers.summary import Summary
+from reverie_graph.readers.values import BadValue
 
 HEAD_BYTES = 2**16
 PICTURE_SUFFIX = re.compile(r"\.(jpe?g|png|gif|tiff?|webp|bmp)\s*$", re.IGNORECASE)
 _GZIP = b"\x1f\x8b"
 
 T = TypeVar("T")
+Probabilities = dict[str, dict[str, tuple[float | None, float]]]  # by a and b: n(a,b) if known, and P(b|a)
 
 NOT_UNICODE = (
     "is not UTF-8 text. Name the file's encoding with --encoding "
@@ -35,24 +38,27 @@ EXPORTED_EDGES = (
 )
 
 
-@dataclass(slots=True)
-class _Stream:
-    """What opening a file has shown."""
-
-    stored: IO[bytes] | None = None  # while it is open
-    unpacked_size: int | None = None  # if it is gzipped
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)
 class InputFile:
     """A file that may be gzipped. It can be opened any number of times."""
 
     path: Path
     size: int
     options: ReadOptions
+    summary: Summary = field(default_factory=Summary)  # shared by a corpus's files, as the memory is
+    memory: dict[Hashable, Any] = field(default_factory=dict)
+
+    # What its reader has found so far.
     unit: str = "line"  # what the number in an error counts
-    memory: dict[Hashable, Any] = field(default_factory=dict, compare=False)  # shared by a corpus's files
-    _stream: _Stream = field(default_factory=_Stream, compare=False)
+    number: int = 0  # of the line, row or record that is being read
+    has_ids: bool = True  # if not, its rows are numbered instead
+    is_exact: bool = False  # no person or spreadsheet has touched its ids and labels
+    pictures: dict[str, str] = field(default_factory=dict)  # their names by id, where ids are something else
+    synonyms: dict[str, set[str]] = field(default_factory=dict)  # other names that it gives its labels
+    matrix: Probabilities | None = None  # what it holds instead of images
+
+    _stored: IO[bytes] | None = None  # while it is open
+    _unpacked_size: int | None = None  # if it is gzipped
 
     @property
     def name(self) -> str:
@@ -72,12 +78,17 @@ class InputFile:
     @property
     def position(self) -> int:
         """How many of the bytes on disk have been read."""
-        stored = self._stream.stored
-        return self.size if stored is None or stored.closed else stored.tell()
+        return self.size if self._stored is None or self._stored.closed else self._stored.tell()
 
-    def counting(self, unit: str) -> Self:
-        """Return the same file, with errors that name a row or a record instead of a line."""
-        return replace(self, unit=unit)
+    def each(self, items: Iterable[T], unit: str = "line") -> Iterator[T]:
+        """Yield the items and count them, so that an error names the one that is being read."""
+        self.unit = unit
+        for self.number, item in enumerate(items, 1):
+            yield item
+
+    def understood(self, decision: str) -> None:
+        """Put something that was decided about the file in the summary, for the user to check."""
+        self.summary.understood.append(f"{self.path.name}: {decision}")
 
     def remembered(self, key: Hashable, look_up: Callable[[], T]) -> T:
         """Look something up once for the whole corpus, such as the list of classes in a folder."""
@@ -93,10 +104,13 @@ class InputFile:
         """Turn what a library raises about a damaged file into an error that names the file."""
         try:
             yield
-        except CorpusError:
+        except (CorpusError, BadValue):
             raise
         except faults as error:
-            raise self.error(f"is not a sound {kind} ({str(error.__cause__ or error)[:200]}).") from error
+            cause = f"is not a sound {kind} ({str(error.__cause__ or error)[:200]})."
+            raise self.error(
+                f'has no "{error.args[0]}".' if type(error) is KeyError else cause, self.number
+            ) from error
 
     def check_unpacked(self, unpacked: int, packed: int | None = None) -> None:
         if unpacked > limits.most_unpacked(self.size if packed is None else packed):
@@ -106,33 +120,33 @@ class InputFile:
             )
 
     @contextmanager
-    def binary(self) -> Iterator["io.BufferedReader[Any]"]:
-        """Open the unpacked bytes."""
+    def binary(self, limit: int = 0) -> Iterator["io.BufferedReader[Any]"]:
+        """Open the unpacked bytes, unless they are more than a limit."""
         try:
             with io.BufferedReader(io.FileIO(self.path)) as stored:
-                self._stream.stored = stored
-                if stored.peek().startswith(_GZIP):
+                self._stored = stored
+                if is_packed := stored.peek().startswith(_GZIP):
                     self._measure(stored)
-                    yield io.BufferedReader(gzip.GzipFile(fileobj=stored), HEAD_BYTES)
-                else:
-                    yield stored
+                if 0 < limit < (self._unpacked_size or self.size):
+                    raise self.error(f"is larger than this format's limit of {limit >> 20} MB.")
+                yield io.BufferedReader(gzip.GzipFile(fileobj=stored), HEAD_BYTES) if is_packed else stored
         except OSError as error:
             raise self.error(f"cannot be read: {error.strerror or error}.") from error
         except UnicodeError as error:
             raise self.error(f"is cut short, or not in the encoding expected ({error}).") from error
         finally:
-            self._stream.stored = None
+            self._stored = None
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """Open the unpacked bytes for a library that seeks in them, which is slow in a gzip stream."""
         with self.binary() as stream:
-            yield stream if self._stream.unpacked_size is None else io.BytesIO(stream.read())
+            yield stream if self._unpacked_size is None else io.BytesIO(stream.read())
 
     @contextmanager
-    def text(self) -> Iterator[io.TextIOWrapper]:
+    def text(self, limit: int = 0) -> Iterator[io.TextIOWrapper]:
         """Open the text. Bytes that are not text become surrogates, which labels and ids may not hold."""
-        with self.binary() as stream:
+        with self.binary(limit) as stream:
             yield io.TextIOWrapper(stream, self._encoding(stream.peek()), "surrogateescape")
 
     def lines(self) -> Iterator[str]:
@@ -149,39 +163,29 @@ class InputFile:
             return any(re.search(pattern, piece) for piece in pieces(stream))
 
     def head(self) -> bytes:
-        with self.binary() as stream:
-            return stream.read(HEAD_BYTES)
+        if self.memory.get("head", [None])[0] is not self:  # it is asked for several times running
+            with self.binary() as stream:
+                self.memory["head"] = self, stream.read(HEAD_BYTES)
+        return bytes(self.memory["head"][1])
 
     def start(self) -> str:
         """Return the text of the head, from its first character that is not white space."""
-        return self.decode(self.head(), errors="replace").lstrip()
+        return (head := self.head()).decode(self._encoding(head), "replace").lstrip()
 
-    def whole(self, limit: int = limits.MAX_DOCUMENT_BYTES) -> bytes:
-        if self.size <= limit:  # a corpus may be many small files, for which buffering costs much
-            with suppress(OSError), io.FileIO(self.path) as stored:
-                if not (content := stored.readall()).startswith(_GZIP):
-                    return content
-        with self.binary() as stream:
-            if (self._stream.unpacked_size or self.size) > limit:
-                raise self.error(f"is larger than this format's limit of {limit >> 20} MB.")
+    def whole_text(self) -> str:
+        with self.text(limits.MAX_DOCUMENT_BYTES) as stream:
             return stream.read()
-
-    def decode(self, content: bytes, errors: str = "surrogateescape") -> str:
-        try:
-            return content.decode(self._encoding(content), errors)
-        except UnicodeError as error:
-            raise self.error(f"is cut short, or not in the encoding expected ({error}).") from error
 
     def _measure(self, stored: IO[bytes]) -> None:
         """Unpack the file without keeping it, so that a huge or damaged one is refused before parsing."""
-        if self._stream.unpacked_size is None:
+        if self._unpacked_size is None:
             stream = gzip.GzipFile(fileobj=stored)
             try:
                 while stream.read(2**20):
                     self.check_unpacked(stream.tell(), stored.tell())
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise self.error(f"is a damaged or incomplete gzip file ({error}).") from error
-            self._stream.unpacked_size = stream.tell()
+            self._unpacked_size = stream.tell()
             stored.seek(0)
 
     def _encoding(self, start: bytes) -> str:

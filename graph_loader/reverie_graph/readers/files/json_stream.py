@@ -11,7 +11,7 @@ from typing import IO, Any
 import ijson
 
 from reverie_graph import limits
-from reverie_graph.readers.files import HEAD_BYTES, NOT_UNICODE, InputFile, is_text
+from reverie_graph.readers.files import HEAD_BYTES, NOT_UNICODE, InputFile
 
 _FIRST_RECORDS = 10  # the very first may be an image with no labels, which shows little of its format
 _DECODER = json.JSONDecoder()
@@ -50,22 +50,13 @@ def items(file: InputFile, prefix: str, *, pairs: bool = False) -> Iterator[Any]
             ) from error
 
 
-def numbered(file: InputFile) -> InputFile:
-    """Return the file, counting lines if it has a value on each, and records if not."""
-    return file.counting("line" if _is_one_value_a_line(file) else "record")
-
-
 def records(file: InputFile) -> Iterator[tuple[int, Any]]:
-    """Yield each line's value, each item of one array, or the one object, of a `numbered` file."""
-    if file.unit == "line":
-        for number, line in enumerate(file.lines(), 1):
-            if not line.isspace():
-                yield number, _parse(file, line, number)
+    """Yield each line's value, each item of one array, or the one object."""
+    if is_one_value_a_line(file):
+        yield from ((at, _parse(file, line, at)) for at, line in enumerate(file.lines(), 1) if line.strip())
         return
-    with file.text() as text:
-        start = text.read(HEAD_BYTES)
-    is_whole, start = len(start) < HEAD_BYTES, start.lstrip()
-    if is_whole and start.startswith("{") and is_text(start):
+    file.unit = "record"
+    if (start := file.start()).startswith("{") and len(file.head()) < HEAD_BYTES and "\ufffd" not in start:
         # A corpus may be many small files, for which streaming costs several times as much.
         with suppress(ValueError, RecursionError):  # streaming then says what is wrong
             yield 1, json.loads(start)
@@ -73,7 +64,7 @@ def records(file: InputFile) -> Iterator[tuple[int, Any]]:
     yield from enumerate(items(file, "item" if start.startswith("[") else ""), 1)
 
 
-def _is_one_value_a_line(file: InputFile) -> bool:
+def is_one_value_a_line(file: InputFile) -> bool:
     first, _, rest = file.start().replace("\r", "\n").partition("\n")
     if rest.strip() and first.rstrip().endswith(("}", "]")) and rest.lstrip()[0] not in ",]}":
         return True

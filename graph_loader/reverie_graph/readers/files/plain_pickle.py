@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from reverie_graph import limits
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.values import BadValue
 
 MAX_STEPS = 20_000_000
 MAX_OBJECTS = 1_000_000  # lists and dicts; also the values waiting for one
@@ -22,19 +23,14 @@ _OTHERS = """PROTO FRAME STOP MARK NONE INT BININT BININT1 BININT2 LONG LONG1 FL
 _SCALARS = {str, bytes, int, float}
 
 
-class _Refused(Exception):
-    pass
-
-
-def load(file: InputFile) -> object:
-    content = file.whole(limits.MAX_PICKLE_BYTES)
+def load(file: InputFile) -> Any:
+    with file.binary(limits.MAX_PICKLE_BYTES) as stream:
+        content = stream.read()
     if content.partition(b"\n")[0].endswith(b"\r") and content.startswith(b"("):
         content = content.replace(b"\r\n", b"\n")  # Python 2 on Windows wrote text pickles so
     encoding = file.options.encoding or "utf-8"
     try:
         return _PlainUnpickler(io.BytesIO(content), encoding=encoding, errors="surrogateescape").load()
-    except _Refused as refusal:
-        raise file.error(f"this pickle {refusal}.") from None
     except (pickle.PickleError, EOFError, ValueError, LookupError, TypeError, AttributeError, struct.error):
         raise file.error("is not a whole pickle: it is damaged or cut short.") from None
 
@@ -48,13 +44,15 @@ class _PlainUnpickler(pickle._Unpickler):
 
     def check_size(self) -> None:
         if len(self.metastack) > _MAX_NESTING:
-            raise _Refused("nests too deeply")
+            raise BadValue("this pickle nests too deeply")
         waiting = len(self.stack) + sum(map(len, self.metastack))
         if self.steps > MAX_STEPS or len(self.memo) > MAX_REMEMBERED or waiting > MAX_OBJECTS:
-            raise _Refused("holds more values than the limit")
+            raise BadValue("this pickle holds more values than the limit")
 
     def forbid(self) -> None:
-        raise _Refused("holds more than plain text, numbers, lists and dicts, so it could run code")
+        raise BadValue(
+            "this pickle holds more than plain text, numbers, lists and dicts, so it could run code"
+        )
 
     dispatch: ClassVar[dict[int, Any]] = dict.fromkeys(range(256), forbid)
 
@@ -70,11 +68,11 @@ def _guarded(name: str) -> Callable[[_PlainUnpickler], None]:
             self.check_size()
         # Hashing a nested tuple can take exponential time, or overflow the C stack.
         if makes_tuple and not _SCALARS.issuperset(map(type, self.stack[-1])):
-            raise _Refused("nests values inside a tuple")
+            raise BadValue("this pickle nests values inside a tuple")
         if makes_container:
             self.containers += 1
             if self.containers > MAX_OBJECTS:
-                raise _Refused("holds more lists and dicts than the limit")
+                raise BadValue("this pickle holds more lists and dicts than the limit")
 
     return guarded
 

@@ -47,7 +47,7 @@ def _by_content(file: InputFile) -> str | None:
     if _PICKLE.match(head) or file.suffix in (".pkl", ".pickle"):
         return "pickle"
 
-    text = file.decode(head, errors="replace").lstrip()
+    text = file.start()
     if "\0" in text[:1000] and not text[:20].replace("\t", "").partition("\n")[0].isprintable():
         return None
     if text.startswith("<") or file.suffix == ".xml":
@@ -106,7 +106,7 @@ def _json_format(file: InputFile, text: str) -> str:
                 return name
     if paths := file.options.paths:
         return "json" if paths.keys() - {"images"} else "jsonl"
-    if text.startswith("{") and keys & _COCO_KEYS and json_stream.numbered(file).unit != "line":
+    if text.startswith("{") and keys & _COCO_KEYS and not json_stream.is_one_value_a_line(file):
         is_one_image = any(names.is_label_name(key) or names.is_id_name(key) for key in keys - _COCO_KEYS)
         if not is_one_image or {"images", "annotations"} <= keys:
             return "coco"

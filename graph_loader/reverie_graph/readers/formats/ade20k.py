@@ -9,34 +9,26 @@ import numpy as np
 from scipy.io import loadmat
 
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Finding, Synonyms
+from reverie_graph.readers.values import Record
 
 _HEADER_BYTES = 128
 _COMPRESSED = 15
 _UNNAMED = "-"
 
 
-def read(file: InputFile) -> Iterator[Finding]:
-    with file.seekable() as stream:
-        try:
-            unpacked = _declared_size(stream)
-        except (struct.error, zlib.error) as error:
-            raise file.error("is not a whole MATLAB 5 file.") from error
-        file.check_unpacked(unpacked)
-        try:
-            index = loadmat(stream, variable_names=["index"])["index"][0, 0]
-            images = [str(name[0]).removesuffix(".jpg") for name in index["filename"].ravel()]
-            objects = [str(name[0]).split(",") for name in index["objectnames"].ravel()]
-            whole = index["objectPresence"] > index["objectIsPart"]
-        except Exception as error:  # scipy has no one type for a bad file
-            raise file.error(f"is not the ADE20K index ({type(error).__name__}: {error}).") from error
+def read(file: InputFile) -> Iterator[Record]:
+    # scipy has no one type for a bad file.
+    with file.seekable() as stream, file.expecting("ADE20K index in MATLAB 5's format", Exception):
+        file.check_unpacked(_declared_size(stream))
+        index = loadmat(stream, variable_names=["index"])["index"][0, 0]
+        images = [str(name[0]).removesuffix(".jpg") for name in index["filename"].ravel()]
+        objects = [str(name[0]).split(",") for name in index["objectnames"].ravel()]
+        whole = (index["objectPresence"] > index["objectIsPart"]).reshape(len(objects), len(images))
     names = [name for name, *_ in objects]
-    if whole.shape != (len(names), len(images)):
-        raise file.error("is not the ADE20K index: objectPresence is not objects by images.")
     for image, present in zip(images, whole.T, strict=True):
         yield 0, image, [names[at] for at in np.flatnonzero(present) if names[at] != _UNNAMED], None
     for at in np.flatnonzero(whole.any(axis=1)):
-        yield Synonyms(names[at], objects[at][1:])
+        file.synonyms.setdefault(names[at], set()).update(objects[at][1:])
 
 
 def _declared_size(stream: IO[bytes]) -> int:

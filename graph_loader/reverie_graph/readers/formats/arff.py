@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile, input_file
-from reverie_graph.readers.findings import Finding, Terms, Understood
 from reverie_graph.readers.labels import class_names
-from reverie_graph.readers.values import amount
+from reverie_graph.readers.values import BadValue, Record, amount
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -16,7 +15,7 @@ _VALUE = re.compile(rf"""\s*+((?:{_QUOTED}|[^,'"])++)""")
 _MULAN_LABEL = re.compile(r"""<label\s+name\s*=\s*(["'])(.*?)\1""")
 
 
-def read(file: InputFile) -> Iterator[Finding]:
+def read(file: InputFile) -> Iterator[Record]:
     lines = ((number, line.strip()) for number, line in enumerate(file.lines(), 1))
     lines = ((number, line) for number, line in lines if line and not line.startswith("%"))
     relation, attributes, kinds = "", [], []
@@ -35,23 +34,23 @@ def read(file: InputFile) -> Iterator[Finding]:
     id_at = next(
         (at for at, name in enumerate(attributes) if names.is_id_name(name) and at not in labels), None
     )
-    yield Understood(f"{len(labels):,} of {len(attributes):,} attributes are labels, {how}")
-    yield Terms(has_ids=id_at is not None)
-    for count, (number, line) in enumerate(lines, 1):
-        row = _row(file, number, line, len(attributes))
+    file.understood(f"{len(labels):,} of {len(attributes):,} attributes are labels, {how}")
+    file.has_ids = id_at is not None
+    for count, (file.number, line) in enumerate(lines, 1):
+        row = _row(line, len(attributes))
         image = str(count) if id_at is None else row.get(id_at, "0")
         present = {at for at, value in row.items() if at in labels and (amount(value) or 0) > 0}
-        yield number, image, [attributes[at] for at in present | (implied - row.keys())], None
+        yield file.number, image, [attributes[at] for at in present | (implied - row.keys())], None
 
 
-def _row(file: InputFile, number: int, line: str, width: int) -> dict[int, str]:
+def _row(line: str, width: int) -> dict[int, str]:
     if line.startswith("{"):
         cells = [cell.split(None, 1) for cell in _VALUE.findall(line[1:].partition("}")[0])]
         if all(len(cell) == 2 and cell[0].isdecimal() and int(cell[0][:18]) < width for cell in cells):
             return {int(at): _unquoted(value) for at, value in cells}
     elif len(values := _VALUE.findall(re.sub(r",\s*\{[\d.]+\}$", "", line))) == width:  # less a row's weight
         return dict(enumerate(map(_unquoted, values)))
-    raise file.error(f"is not a row of the {width:,} attributes: {line[:60]!r}", number)
+    raise BadValue(f"is not a row of the {width:,} attributes: {line[:60]!r}")
 
 
 def _label_positions(
@@ -86,7 +85,7 @@ def _mulans_labels(file: InputFile, attributes: list[str]) -> tuple[list[str], s
     """Return the labels in the XML file of the same name, or else in the only one beside it, if it fits."""
     own = file.path.with_name(re.sub(r"[-_](train|test)\d*$", "", file.stem) + ".xml")
     near = [own] if own.is_file() else list(file.path.parent.glob("*.xml"))
-    text = file.decode(input_file(near[0], file.options).whole()) if len(near) == 1 else ""
+    text = input_file(near[0], file.options).whole_text() if len(near) == 1 else ""
     listed = [html.unescape(name) for _, name in _MULAN_LABEL.findall(text)]
     if listed and (near == [own] or set(listed) <= set(attributes)):
         return listed, f"as {near[0].name} says"

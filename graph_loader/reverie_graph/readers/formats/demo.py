@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from itertools import repeat
 
-from reverie_graph.boxes import BoxForm
+from reverie_graph.boxes import IN_FRACTIONS
 from reverie_graph.demo.images import generate
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Finding, Terms
-from reverie_graph.readers.values import BLANK
+from reverie_graph.readers.values import NO_SIZE, Record
 
 
-def read(file: InputFile) -> Iterator[Finding]:
+def read(file: InputFile) -> Iterator[Record]:
     images = generate()
-    yield Terms(boxes=BoxForm("xyxy", "fractions", is_certain=True), is_exact=True)
+    file.is_exact = True
     yield from zip(repeat(0), images.ids, images.labels, repeat(None))
-    boxes = zip(*images.corners.T.tolist(), repeat(BLANK), repeat(BLANK))
+    boxes = zip(repeat(IN_FRACTIONS), images.corners.tolist(), repeat(NO_SIZE))
     yield from zip(repeat(0), map(images.ids.__getitem__, images.box_images), zip(images.box_labels), boxes)

@@ -1,21 +1,20 @@
 """Text with an object or an image on each line: YOLO's, KITTI's, and plain lists of tags."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import dropwhile, islice
 
-from reverie_graph.boxes import BoxForm
+from reverie_graph.boxes import IN_PIXELS, BoxForm
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers import names
-from reverie_graph.readers.boxes.shapes import corners
+from reverie_graph.readers.boxes.shapes import Thing, records_of
 from reverie_graph.readers.files import InputFile, input_file
-from reverie_graph.readers.findings import Finding, Terms
 from reverie_graph.readers.formats.yolo import Habits
-from reverie_graph.readers.labels import class_names, codes
-from reverie_graph.readers.labels.class_names import ClassList
-from reverie_graph.readers.values import BLANK, UNREADABLE
+from reverie_graph.readers.labels import class_names
+from reverie_graph.readers.labels.codes import in_words
+from reverie_graph.readers.values import NO_SIZE, UNREADABLE, BadValue, Record
 
 _NUMBER = r"-?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _FRACTION = r"-?(?:[01](?:\.\d*+)?|\.\d++|\d\.?\d*+[eE](?:-\d++|\+0++))"
@@ -40,15 +39,15 @@ _CAPTION = re.compile(r"(?=.*\.$).*?\b\w++(?: \w++){5}")  # six words in a row, 
 _LONGEST_TRIED = 50_000  # characters
 _YOLO_SAMPLE = 100  # files, and lines of each
 _YOLO_LEVELS = 3  # from labels/train/a.txt up to the folder that holds the data set's own
-_IN_PIXELS = Terms(boxes=BoxForm("xyxy", "pixels", is_certain=True))
-_CENTRED, _OUTLINED = (
-    Terms(boxes=BoxForm(order, "fractions", is_certain=True)) for order in ("cxcywh", "xyxy")
-)
 
 
-def read(file: InputFile, name: str) -> Iterator[Finding]:
-    readers = {"yolo": _yolo, "yolo-keras": _yolo_keras, "kitti": _kitti, "box-lines": _box_lines}
-    return (readers | {"tags": _tags, "lists": _lists})[name](file)
+def read(file: InputFile, name: str) -> Iterable[Record]:
+    if name in ("tags", "lists"):
+        return in_words(file, _tags(file) if name == "tags" else _lists(file))
+    if name == "image-names":
+        return _image_names(file)
+    records = _objects(file, *_OBJECTS[name]) if name in _OBJECTS else _yolo_keras(file)
+    return in_words(file, records, must_name=True, levels=_YOLO_LEVELS)
 
 
 def format_of_lines(lines: list[str]) -> str | None:
@@ -61,29 +60,30 @@ def format_of_lines(lines: list[str]) -> str | None:
     return None
 
 
-def _yolo(file: InputFile) -> Iterator[Finding]:
-    """A line is a class number, then a box's centre and size, or else the points of an outline."""
-    classes, terms = _classes(file), None
-    yield 0, file.stem, (), None
-    for number, line in _lines(file, LINES["yolo"], "a class number and a box, in fractions"):
-        label, *numbers = map(float, line[0].split())
-        if len(numbers) > 4:
-            habits = file.remembered(("yolo", file.path.parent), partial(_habits, file, classes))
-            numbers, score = habits.parts(numbers)
-            numbers = numbers if 0 <= (score or 0) <= 1 else list(UNREADABLE)  # it may be an angle
-        if terms is not (terms := _OUTLINED if len(numbers) > 4 else _CENTRED):
-            yield terms
-        box = corners(numbers[::2], numbers[1::2]) if len(numbers) > 4 else numbers
-        yield number, file.stem, [_name(file, classes, f"{label:.0f}", number)], (*box, BLANK, BLANK)
-    if classes:
-        yield codes.named_by(classes)
+def _objects(
+    file: InputFile, pattern: re.Pattern[str], expected: str, form: BoxForm, thing_of: Callable[..., Thing]
+) -> Iterator[Record]:
+    """Read a file of one image, with an object on each line."""
+    yield 0, (image := file.stem), (), None
+    for line in file.each(map(str.strip, file.lines())):
+        if found := pattern.fullmatch(line):
+            yield from records_of(file, image, [thing_of(file, found)], known=form)
+        elif line and not line.startswith(_NOTES):
+            raise BadValue(f"is not {expected}: {line[:60]!r}")
 
 
-def _habits(file: InputFile, classes: ClassList | None) -> Habits:
-    """Judge by the file and by those beside it."""
-    texts = [
-        next(line for line in file.lines() if len(line.split()) > 5 and LINES["yolo"].fullmatch(line.strip()))
-    ]
+def _yolo(file: InputFile, line: re.Match[str]) -> Thing:
+    label, *numbers = map(float, line[0].split())
+    if len(numbers) > 4:
+        habits = file.remembered(("yolo", file.path.parent), partial(_habits, file, line[0]))
+        numbers, score = habits.parts(numbers)
+        numbers = numbers if 0 <= (score or 0) <= 1 else list(UNREADABLE)  # it may be an angle
+    return [f"{label:.0f}"], numbers, {}
+
+
+def _habits(file: InputFile, first: str) -> Habits:
+    """Judge by one line and by the files of its folder."""
+    texts, classes = [first], class_names.find(file, _YOLO_LEVELS)
     for path in sorted(file.path.parent.glob("*.txt"))[:_YOLO_SAMPLE]:
         with suppress(CorpusError):
             texts += islice(input_file(path, file.options).lines(), _YOLO_SAMPLE)
@@ -91,28 +91,49 @@ def _habits(file: InputFile, classes: ClassList | None) -> Habits:
     return Habits.of([line for line in lines if len(line) > 4], bool(classes and classes.has_keypoints))
 
 
-def _yolo_keras(file: InputFile) -> Iterator[Finding]:
+def _kitti(_: InputFile, line: re.Match[str]) -> Thing:
+    return [line[1]], line[2].split()[3:7], {"present": line[1].lower() != "dontcare"}
+
+
+def _box_line(_: InputFile, line: re.Match[str]) -> Thing:
+    numbers = (line["box"] or line["outline"]).split()
+    if len(numbers) == 5:  # the score comes first, unless the last number is too small for a pixel's
+        numbers.pop(-1 if 0 < float(numbers[-1]) <= 1 < float(numbers[2]) - 1 else 0)
+    return [line["name"] or line["last"]], numbers, {}
+
+
+_OBJECTS = {
+    "yolo": (
+        LINES["yolo"],
+        "a class number and a box, in fractions",
+        BoxForm("cxcywh", "fractions", True),
+        _yolo,
+    ),
+    "kitti": (LINES["kitti"], "a KITTI label and its 14 numbers", IN_PIXELS, _kitti),
+    "box-lines": (_BOX_LINE, "a class and a box", BoxForm(), _box_line),
+}
+
+
+def _yolo_keras(file: InputFile) -> Iterator[Record]:
     """A line is a picture, then xmin,ymin,xmax,ymax,class for each of its objects."""
-    classes = _classes(file) if re.search(r",\d+\s", file.start() + "\n") else None
-    yield _IN_PIXELS
-    for number, line in enumerate(map(str.strip, file.lines()), 1):
+    for line in file.each(map(str.strip, file.lines())):
         if found := LINES["yolo-keras"].fullmatch(line):
             for *box, label in (thing.split(",") for thing in found[2].split()):
-                yield number, found[1], [_name(file, classes, label, number)], (*box, BLANK, BLANK)
+                yield file.number, found[1], [label], (IN_PIXELS, box, NO_SIZE)
         elif re.search(r"\d,\d", line):
-            raise file.error(f"is not a picture, then xmin,ymin,xmax,ymax,class: {line[:60]!r}", number)
+            raise BadValue(f"is not a picture, then xmin,ymin,xmax,ymax,class: {line[:60]!r}")
         elif line:
-            yield number, line, (), None
-    if classes:
-        yield codes.named_by(classes)
+            yield file.number, line, (), None
 
 
-def _kitti(file: InputFile) -> Iterator[Finding]:
-    yield _IN_PIXELS
-    yield 0, file.stem, (), None
-    for number, line in _lines(file, LINES["kitti"], "a KITTI label and its 14 numbers"):
-        if line[1].lower() != "dontcare":
-            yield number, file.stem, [line[1]], (*line[2].split()[3:7], BLANK, BLANK)
+def _image_names(file: InputFile) -> Iterator[Record]:
+    """SOILIE's lines of `id:label,label,…`, with repeats."""
+    for line in file.each(file.lines()):
+        image, colon, labels = line.partition(":")
+        if colon:
+            yield file.number, image, labels.split(","), None
+        elif line.strip():
+            raise BadValue(f"is not of the form id:label,label: {line.strip()[:60]!r}")
 
 
 def are_box_lines(file: InputFile) -> bool:
@@ -120,20 +141,7 @@ def are_box_lines(file: InputFile) -> bool:
     return bool(_BOX_LINE.fullmatch(next(lines, "")))
 
 
-def _box_lines(file: InputFile) -> Iterator[Finding]:
-    """A line is a class and its box, whose order and units the numbers must show."""
-    yield 0, file.stem, (), None
-    for number, line in _lines(file, _BOX_LINE, "a class and a box"):
-        label, numbers = line["name"] or line["last"], (line["box"] or line["outline"]).split()
-        classes = _classes(file) if label.isdecimal() else None
-        if len(numbers) == 5:  # the score comes first, unless the last number is too small for a pixel's
-            numbers.pop(-1 if 0 < float(numbers[-1]) <= 1 < float(numbers[2]) - 1 else 0)
-        box = numbers if line["box"] else corners(numbers[::2], numbers[1::2])
-        yield Terms() if line["box"] else _IN_PIXELS
-        yield number, file.stem, [_name(file, classes, label, number)], (*box, BLANK, BLANK)
-
-
-def _tags(file: InputFile) -> Iterator[Finding]:
+def _tags(file: InputFile) -> Iterator[Record]:
     """One tag a line, or a single line of them."""
     lines = [line.strip() for line in file.lines() if line.strip() and not line.startswith("# ")]
     separator = file.options.label_separator
@@ -142,37 +150,29 @@ def _tags(file: InputFile) -> Iterator[Finding]:
         separator = next((mark for mark in "\t|;," if mark in lines[0]), None)
     if separator not in (None, "none"):
         lines = [tag for line in lines for tag in line.split(separator)]
-    yield from codes.in_words(file, [(0, file.stem, lines, None)])
+    yield 0, file.stem, lines, None
 
 
 def are_ids_then_lists(lines: list[str]) -> bool:
     """Whether lines such as "a1.jpg cat,sofa" start with an id and a space, not with a longer id."""
     ids, rests = zip(*map(_id_and_list, lines[len(lines) > 1 and _is_header(lines[0]) :]), strict=True)
-    if any("\t" in line for line in lines) or not all(
-        names.looks_like_id(own) and not _MARKS.search(own) for own in ids
-    ):
-        return False
     labels = [[label.strip() for label in _MARKS.split(own)] for own in rests]
-    if not (later := {label for own in labels for label in own[1:]}) or not all(
-        own[0] for own in labels if own[1:]
-    ):
+    later = {label for own in labels for label in own[1:]}
+    are_ids = all(names.looks_like_id(own) and not _MARKS.search(own) for own in ids)
+    if not (are_ids and later) or "\t" in "".join(lines) or not all(own[0] for own in labels if own[1:]):
         return False
-    are_marked = all(map(names.is_picture_name, ids)) or all(
-        re.match(r"\S+(:| [-=]>?)( |$)", own) for own in lines
-    )
-    return (
-        are_marked or sum(own[0] in later and not names.is_number(own[0]) for own in labels) >= len(lines) / 4
-    )
+    if all(map(names.is_picture_name, ids)) or all(re.match(r"\S+(:| [-=]>?)( |$)", own) for own in lines):
+        return True
+    return sum(own[0] in later and not names.is_number(own[0]) for own in labels) >= len(lines) / 4
 
 
-def _lists(file: InputFile) -> Iterator[Finding]:
+def _lists(file: InputFile) -> Iterator[Record]:
     """An id and a space, then its labels."""
     separator = file.options.label_separator or max(",;|", key=file.start().count)
     separator = "\n" if separator == "none" else separator
     body = dropwhile(lambda own: _is_header(own[1]) or own[1][:2] in ("# ", "\n"), enumerate(file.lines(), 1))
     lines = ((number, _id_and_list(line)) for number, line in body if line[:2] != "# ")
-    records = ((number, image, labels.split(separator), None) for number, (image, labels) in lines if image)
-    yield from codes.in_words(file, records)
+    return ((number, image, labels.split(separator), None) for number, (image, labels) in lines if image)
 
 
 def _is_header(line: str) -> bool:
@@ -185,26 +185,3 @@ def _id_and_list(line: str) -> tuple[str, str]:
     if (spaced := _PICTURE_FIRST.match(line)) and names.is_picture_name(spaced[1]):
         image, labels = spaced[1], line[spaced.end() :]
     return image.removesuffix(":"), _POINTER.sub("", labels)
-
-
-def _lines(file: InputFile, pattern: re.Pattern[str], expected: str) -> Iterator[tuple[int, re.Match[str]]]:
-    for number, line in enumerate(map(str.strip, file.lines()), 1):
-        if found := pattern.fullmatch(line):
-            yield number, found
-        elif line and not line.startswith(_NOTES):
-            raise file.error(f"is not {expected}: {line[:60]!r}", number)
-
-
-def _classes(file: InputFile) -> ClassList | None:
-    if file.options.labels_as_written and not file.options.class_names:
-        return None
-    if (classes := class_names.find(file, _YOLO_LEVELS)) is None:
-        raise codes.unnamed(file)
-    return classes
-
-
-def _name(file: InputFile, classes: ClassList | None, label: str, number: int) -> str:
-    try:
-        return codes.name_of(classes, label) if classes else label
-    except LookupError as error:
-        raise file.error(f"{error.args[0]}.", number) from None

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers import names as column_names
 from reverie_graph.readers.files import InputFile, input_file
+from reverie_graph.readers.values import BadValue
 
 is_machine_id = re.compile(r"/[mg]/\w+").fullmatch
 
@@ -33,6 +34,16 @@ class ClassList:
     source: str = ""
     has_keypoints: bool = False  # YOLO's data.yaml says that a box is followed by points
 
+    def names_of(self, labels: Sequence[str]) -> list[str]:
+        """Return the names for class numbers or machine ids. Words stay as they are."""
+        for key in map(str.strip, labels):
+            if key not in self.names and (key.isdecimal() or is_machine_id(key)):
+                raise BadValue(
+                    f"{key[:40]!r} is not in the list of {len(self.names):,} classes{self.source and ' in '}"
+                    f"{self.source}. Name the list that goes with this file with --class-names"
+                )
+        return [self.names.get(label.strip(), label) for label in labels]
+
 
 def is_named_like_one(path: Path) -> bool:
     return bool(_FILE_NAME.fullmatch(path.name.lower().removesuffix(".gz")))
@@ -47,7 +58,7 @@ def find(file: InputFile, levels: int = 0) -> ClassList | None:
 
 def parse(file: InputFile) -> ClassList | None:
     """Read a list of distinct names, with or without their numbers. Return None for any other file."""
-    if file.size > _LARGEST or "\0" in (text := file.decode(file.whole()).strip()):
+    if file.size > _LARGEST or "\0" in (text := file.whole_text().strip()):
         return None
     if file.suffix in (".yaml", ".yml"):
         import yaml
@@ -136,24 +147,18 @@ def _given(file: InputFile, path: Path) -> ClassList:
 
 
 def _nearest(file: InputFile, levels: int) -> ClassList | None:
-    folder = file.path.absolute().parent
+    folder, lists = file.path.absolute().parent, []
     for near in (folder, folder.parent / "metadata", *folder.parents[:levels]):
-        if lists := list(_lists_in(file, near)):
-            names = {key: name for found in lists for key, name in found.names.items()}
-            source = ", ".join(found.source for found in lists)
-            if any(
-                names[key] != name for found in lists for key, name in found.names.items() if key.isdecimal()
-            ):
+        for path in sorted(filter(is_named_like_one, near.glob("*"))):
+            with suppress(CorpusError):  # nobody asked for this file, so what is wrong with it is no matter
+                if path != file.path.absolute() and (found := parse(input_file(path, file.options))):
+                    lists.append(found)
+        if lists:
+            names = {key: name for own in lists for key, name in own.names.items()}
+            source = ", ".join(own.source for own in lists)
+            if any(names[key] != name for own in lists for key, name in own.names.items() if key.isdecimal()):
                 raise CorpusError(
                     f"{near}: {source} name the classes differently. Choose one with --class-names."
                 )
-            return ClassList(names, source, any(found.has_keypoints for found in lists))
+            return ClassList(names, source, any(own.has_keypoints for own in lists))
     return None
-
-
-def _lists_in(file: InputFile, folder: Path) -> Iterator[ClassList]:
-    with suppress(OSError):
-        for path in sorted(filter(is_named_like_one, folder.iterdir())):
-            with suppress(CorpusError):  # nobody asked for this file, so what is wrong with it is no matter
-                if path != file.path.absolute() and (found := parse(input_file(path, file.options))):
-                    yield found

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Counted, Finding, Note, Understood, Warned
 from reverie_graph.readers.labels import class_names
 from reverie_graph.readers.labels.class_names import ClassList, is_machine_id
-from reverie_graph.readers.values import amount
+from reverie_graph.readers.values import BadValue, Record, amount
 
 Rewrite = Callable[[Sequence[str]], list[str]]
 
@@ -36,82 +34,61 @@ _LARGEST_COUNT = 100
 
 
 def in_words(
-    file: InputFile, findings: Iterable[Finding], classes: ClassList | None = None, *, must_name: bool = False
-) -> Iterable[Finding]:
-    """Return the findings with plain labels, as the first few hundred records show them to be written.
+    file: InputFile,
+    records: Iterable[Record],
+    classes: ClassList | None = None,
+    must_name: bool = False,
+    levels: int = 0,
+) -> Iterable[Record]:
+    """Return the records with plain labels, as the first few hundred show them to be written.
 
-    With `must_name`, whole numbers cannot be the labels themselves, so it is an error to have no names.
+    With `must_name`, whole numbers cannot be the labels themselves, so it is an error to have no names. A
+    list of them is looked for so many `levels` above the file.
     """
-    findings = iter(findings)
-    start = list(islice(findings, _SAMPLE_RECORDS))
-    findings = chain(start, findings)
-    sample = [finding[2] for finding in start if isinstance(finding, tuple) and finding[2]]
-    labels = {label.strip() for own in sample for label in own} - {""}
-    if len(sample) > 1 and len(set(map(len, labels))) == 1 and all(map(_BITS.fullmatch, labels)):
-        if file.options.labels_as_written:
-            return findings
-        spread = _rewritten(
-            file, findings, lambda own: list("".join(own).strip()), Understood("a digit a class")
-        )
-        return in_words(file, spread, classes)
-    if classes or file.options.class_names:
-        classes = class_names.find(file) if file.options.class_names else classes
-    elif not labels or file.options.labels_as_written:
-        return findings
+    classes = class_names.find(file) if file.options.class_names else classes
+    records, sample, labels = _sampled(records)
+    if not classes and (not labels or file.options.labels_as_written):
+        return records
+    if (
+        not must_name
+        and len(sample) > 1
+        and len(set(map(len, labels))) == 1
+        and all(map(_BITS.fullmatch, labels))
+    ):
+        file.understood("a digit a class")
+        records, sample, labels = _sampled(_rewritten(file, records, lambda own: list("".join(own).strip())))
     if file.options.strip_scores or (not classes and _are_scored(file, sample)):
-        note = Understood("a score follows each label; 0 means absent")
-        plain = replace(file, options=replace(file.options, strip_scores=False))
-        findings = _rewritten(file, findings, _unscored, note)
-        # What the scores follow may be class numbers.
-        return in_words(plain, findings, classes) if file.options.strip_scores else findings
+        file.understood("a score follows each label; 0 means absent")
+        records, sample, labels = _sampled(_rewritten(file, records, _unscored))
+    are_numbers = bool(labels) and all(map(str.isdecimal, labels))
     if _are_vectors(sample, labels):
-        return _rewritten(
-            file, findings, *_by_position(file, classes or class_names.find(file), len(sample[0]))
-        )
-    if classes or all(map(str.isdecimal, labels)) or any(map(is_machine_id, labels)):
-        return _named(file, findings, classes, labels, must_name)
-    return findings
-
-
-def unnamed(file: InputFile) -> Exception:
-    return file.error(
-        "gives its classes as numbers, and no list of their names is near it. Name the list with "
-        f"--class-names (one name a line, from class 0), or keep the numbers with {AS_WRITTEN}."
-    )
-
-
-def name_of(classes: ClassList, label: str) -> str:
-    """Return the name for a class number or machine id. Raise LookupError if it should have one."""
-    if (name := classes.names.get(key := label.strip())) is None and (key.isdecimal() or is_machine_id(key)):
-        raise LookupError(
-            f"{key[:40]!r} is not in the list of {len(classes.names):,} classes"
-            f"{classes.source and ' in '}{classes.source}. "
-            "Name the list that goes with this file with --class-names"
-        )
-    return label if name is None else name
-
-
-def named_by(classes: ClassList) -> Note:
-    return Counted(f"files whose classes are named by {classes.source}", bool(classes.source))
-
-
-def _named(
-    file: InputFile, findings: Iterable[Finding], classes: ClassList | None, labels: set[str], must_name: bool
-) -> Iterable[Finding]:
-    are_numbers = not any(map(is_machine_id, labels))
-    if classes is None and (near := class_names.find(file)):
+        classes = classes or class_names.find(file)
+        return _rewritten(file, records, _by_position(file, classes, len(sample[0])), classes)
+    if not (classes or are_numbers or any(map(is_machine_id, labels))):
+        return records
+    if not classes and (near := class_names.find(file, levels)):
         # A table's numbers may count from 1, or have nothing to do with a list that happens to be near.
         fits = labels <= near.names.keys() and ("0" in labels or "0" not in near.names)
         classes = near if fits or must_name or not (are_numbers or "0" in near.names) else None
-    if (found := classes) is not None:
-        return _rewritten(
-            file, findings, lambda own: [name_of(found, label) for label in own], named_by(found)
-        )
+    if classes:
+        return _rewritten(file, records, classes.names_of, classes)
     if must_name and are_numbers:
-        raise unnamed(file)
-    kind = "numbers" if are_numbers else "machine ids"
-    advice = "For words, name the list of classes with --class-names."
-    return chain([Warned(f"The labels of {file.path.name} are {kind}. {advice}")], findings)
+        raise file.error(
+            "gives its classes as numbers, and no list of their names is near it. Name the list with "
+            f"--class-names (one name a line, from class 0), or keep the numbers with {AS_WRITTEN}."
+        )
+    file.summary.warnings.append(
+        f"The labels of {file.path.name} are {'numbers' if are_numbers else 'machine ids'}. For words, name "
+        "the list of classes with --class-names."
+    )
+    return records
+
+
+def _sampled(records: Iterable[Record]) -> tuple[Iterable[Record], list[Sequence[str]], set[str]]:
+    """Return all the records, the labels of each of the first, and all of those together."""
+    start = list(islice(records := iter(records), _SAMPLE_RECORDS))
+    sample = [labels for _, _, labels, _ in start if labels]
+    return chain(start, records), sample, {label.strip() for own in sample for label in own} - {""}
 
 
 def _are_vectors(sample: list[Sequence[str]], labels: set[str]) -> bool:
@@ -125,7 +102,7 @@ def _are_vectors(sample: list[Sequence[str]], labels: set[str]) -> bool:
     return (are_flags and zeros > 0 and len(sample) * len(sample[0]) > 3) or zeros > 1.5 * len(sample)
 
 
-def _by_position(file: InputFile, classes: ClassList | None, length: int) -> tuple[Rewrite, Note]:
+def _by_position(file: InputFile, classes: ClassList | None, length: int) -> Rewrite:
     if classes is None or len(classes.names) != length:
         raise file.error(
             f"its labels are rows of 0 and 1, or of counts, with no class names for their {length} cells. "
@@ -135,10 +112,10 @@ def _by_position(file: InputFile, classes: ClassList | None, length: int) -> tup
 
     def present(cells: Sequence[str]) -> list[str]:
         if cells and (len(cells) != length or None in map(amount, cells)):
-            raise LookupError(f"is not a row of {length} numbers, as the first rows are")
+            raise BadValue(f"is not a row of {length} numbers, as the first rows are")
         return [name for name, cell in zip(names, cells, strict=False) if (amount(cell) or 0) > 0]
 
-    return present, named_by(classes)
+    return present
 
 
 def _are_scored(file: InputFile, sample: list[Sequence[str]]) -> bool:
@@ -177,14 +154,9 @@ def _unscored(labels: Sequence[str]) -> list[str]:
 
 
 def _rewritten(
-    file: InputFile, findings: Iterable[Finding], rewrite: Rewrite, note: Note
-) -> Iterator[Finding]:
-    yield note
-    for finding in findings:
-        if isinstance(finding, tuple):
-            number, image, labels, box = finding
-            try:
-                finding = number, image, rewrite(labels), box
-            except LookupError as error:
-                raise file.error(f"{error.args[0]}.", number) from None
-        yield finding
+    file: InputFile, records: Iterable[Record], rewrite: Rewrite, classes: ClassList | None = None
+) -> Iterator[Record]:
+    if classes and classes.source:
+        file.summary.count(f"files whose classes are named by {classes.source}")
+    for file.number, image, labels, box in records:
+        yield file.number, image, rewrite(labels), box

@@ -6,8 +6,11 @@ without a picture's suffix) and `_value`. The id `_file` is the name of the file
 """
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from reverie_graph.readers.findings import IdScope
+# Where an id names one image: everywhere, only within its file, or nobody knows. "rows" are not ids at all,
+# but the numbers of rows, so two files never share an image by them.
+IdScope = Literal["global", "file", "unknown", "rows"]
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,7 @@ FORMS = {
             "acno",
             id="acno",
             label="subjects.children[].children[].children[].name",
+            box="`null`",
             ids="global",
         )
     ],

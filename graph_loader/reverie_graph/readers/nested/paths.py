@@ -31,6 +31,8 @@ _OPTIONS = jmespath.Options(custom_functions=_Functions())
 @cache
 def getter(path: str) -> Getter:
     """Return what follows a JMESPath. Plain keys, which most paths are, take a far quicker way."""
+    if path in ("", "@"):
+        return lambda value: value
     keys = path.split(" || ")
     if not all(map(_KEY.fullmatch, keys)):
         try:

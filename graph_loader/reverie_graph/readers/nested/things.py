@@ -2,20 +2,15 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from reverie_graph.readers import names
 from reverie_graph.readers.boxes.box_names import is_shape_name
-from reverie_graph.readers.boxes.shapes import Traits, box_of, box_round, is_set, traits_of
-from reverie_graph.readers.findings import Counted, Finding, Terms
+from reverie_graph.readers.boxes.shapes import Thing, Traits, box_round, traits_of
 from reverie_graph.readers.nested.paths import quoted
-from reverie_graph.readers.values import UNREADABLE, amount, text_of
-
-Thing = tuple[list[str], Any, Traits]  # labels, the shape that they fill, and what is said of it
-Image = tuple[int, str, Iterable[Thing], Sequence[Any]]  # a line or row number, an id, the things, a size
+from reverie_graph.readers.values import UNREADABLE, BadValue, amount, text_of
 
 _DEEPEST_IMAGES = 3  # levels
 _VIA_DEFAULT = "not_defined"  # the name that VIA's sample project gives every region
@@ -23,7 +18,7 @@ _SURE_KEY = re.compile(r"name|choices|(rectangle|polygon|ellipse|brush|keypoint|
 _LIKELY_KEY = re.compile(r"(class|category|label)(id|index|title)|cls|detections|predictions")
 
 
-class UnclearLabel(TypeError):
+class UnclearLabel(BadValue):
     """An object has several keys that may hold its label, or none, or one that may say that it is absent."""
 
     def __init__(self, keys: Sequence[str], denial: str | None = None) -> None:
@@ -65,31 +60,15 @@ def things_in(value: Any, shapes: Any = None, traits: Traits | None = None) -> I
         }
         if isinstance(item, dict):
             yield from ((labels, drawn, own | more) for labels, drawn, more in _of_object(item, shape))
-        elif isinstance(item, list) and list(map(type, item)) in ([str, float], [str, int]):  # with its score
+        elif is_scored(item):
             yield item[:1] * (item[1] > 0), shape, own
         else:
             yield [text_of(item)], shape, own
 
 
-def with_boxes(terms: Terms, images: Iterable[Image]) -> Iterator[Finding]:
-    """Yield the images' records. The terms say what the format knows of its boxes."""
-    yield terms
-    seen, crowds = terms.boxes, 0
-    for number, image, things, size in images:
-        unboxed: list[str] = []
-        box = None
-        for labels, shape, traits in things:
-            written = None if shape is None else box_of(shape, traits, terms.boxes)
-            if written is None or (traits and is_set(traits, "crowd")):  # a crowd's box is no one person's
-                crowds += written is not None
-                unboxed += labels
-                continue
-            if seen is not (seen := written[0]):
-                yield replace(terms, boxes=seen)
-            yield number, image, labels, (box := (*written[1], *size))
-        if unboxed or not box:
-            yield number, image, unboxed, None
-    yield Counted("boxes round crowds, left out", crowds)
+def is_scored(item: Any) -> bool:
+    """Whether this is a label and its score."""
+    return isinstance(item, list) and list(map(type, item)) in ([str, float], [str, int])
 
 
 def holds_images(record: object) -> bool:

@@ -7,7 +7,6 @@ from itertools import chain, dropwhile
 
 from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Counted, Note, Warned
 from reverie_graph.readers.tables import Row, Table, is_blank
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, delimiter_of, first_filled, is_comment
 from reverie_graph.readers.values import UNCALCULATED
@@ -38,63 +37,48 @@ def _parted(file: InputFile, table: Table, delimiter: str) -> Iterator[Row]:
         yield number, parts
 
 
-class Body:
-    """The rows from `start` on, without comments, rules, repeated headers, and closing notes."""
+def body_rows(file: InputFile, table: Table, start: int, header: list[str]) -> Iterator[Row]:
+    """Return the rows from `start` on, without comments, rules, repeated headers, and closing notes."""
+    if table.nested:
+        return chain(table.sample[start:], table.rest)
+    rows = _without_asides(file, chain(table.sample[start:], table.rest), header or [""])
+    firsts = (first_filled(cells) for _, cells in reversed(table.sample[start:]))
+    ids = list(dropwhile(lambda first: _is_prose(first) or _TOTAL.fullmatch(first), firsts))
+    has_plain_ids = bool(ids) and all(names.looks_like_id(own) and not _is_prose(own) for own in ids)
+    may_close = has_plain_ids or (header and names.is_id_name(header[0]))
+    return _without_closing(file, rows, notes_stand_out=has_plain_ids) if may_close else rows
 
-    def __init__(self, file: InputFile, table: Table, start: int, header: list[str] | None) -> None:
-        self.rows: Iterator[Row] = chain(table.sample[start:], table.rest)
-        self._file, self._asides = file, 0
-        self._closing: list[Row] = []
-        if table.nested:
-            return
-        self.rows = self._without_asides(self.rows, header or [""])
-        firsts = (first_filled(cells) for _, cells in reversed(table.sample[start:]))
-        ids = list(dropwhile(lambda first: _is_prose(first) or _TOTAL.fullmatch(first), firsts))
-        has_plain_ids = bool(ids) and all(names.looks_like_id(own) and not _is_prose(own) for own in ids)
-        if has_plain_ids or (header and names.is_id_name(header[0])):
-            self.rows = self._without_closing(self.rows, notes_stand_out=has_plain_ids)
 
-    def notes(self) -> Iterator[Note]:
-        """Say what was skipped, once all the rows are read."""
-        yield Counted("comments and repeated headers, skipped", self._asides)
-        for number, cells in self._closing:
-            shown = ", ".join(cell for cell in cells if not is_blank(cell))[:60]
-            where = f"{self._file.path.name}, {self._file.unit} {number}"
-            yield Warned(f"{where}: {shown!r} was skipped as a note or total.")
+def _without_asides(file: InputFile, rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
+    last, keys = header[-1].lower(), list(map(names.key, header))
+    for number, cells in rows:
+        end = cells[-1].strip().lower()  # a glance at the last cell spares most rows the full test
+        may_repeat = end == last or "---" in end or "===" in end
+        if (may_repeat and _is_header_or_rule(cells, keys)) or (cells[0][:1] in "#`" and is_comment(cells)):
+            file.summary.count("comments and repeated headers, skipped")
+        else:
+            yield number, cells
 
-    def _without_asides(self, rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
-        last, keys = header[-1].lower(), list(map(names.key, header))
-        for row in rows:
-            cells = row[1]
-            end = cells[-1].strip().lower()  # a glance at the last cell spares most rows the full test
-            may_repeat = end == last or "---" in end or "===" in end
-            if (may_repeat and _is_header_or_rule(cells, keys)) or (
-                cells[0][:1] in "#`" and is_comment(cells)
-            ):
-                self._asides += 1
-            else:
-                yield row
 
-    def _without_closing(self, rows: Iterator[Row], notes_stand_out: bool) -> Iterator[Row]:
-        """Leave out the totals that end a table, and prose that ends it after an empty row."""
-        held, following = self._closing, 0  # `following` is the next row's number, unless there is a gap
-        for row in rows:
-            number, cells = row
-            first = cells[0] or first_filled(cells)
-            apart = notes_stand_out and (held or number != following)
-            following = number + 1
-            if not (apart or held) and first.isalnum() and not first.isalpha():  # a plain id, as most are
-                yield row
-                continue
-            is_closing = (apart and _is_prose(first)) or (_TOTAL.fullmatch(first) and _are_sums(cells, first))
-            if is_closing and len(held) < SEARCHED_ROWS:
-                held.append(row)
-                continue
-            if held:  # images follow, so the rows held back were images too
-                yield from held
-                held.clear()
-                notes_stand_out = False
-            yield row
+def _without_closing(file: InputFile, rows: Iterator[Row], notes_stand_out: bool) -> Iterator[Row]:
+    """Leave out the totals that end a table, and prose that ends it after an empty row."""
+    held, following = list[Row](), 0  # `following` is the next row's number, unless there is a gap
+    for number, cells in rows:
+        first = cells[0] or first_filled(cells)
+        apart, following = notes_stand_out and (held or number != following), number + 1
+        is_closing = (apart and _is_prose(first)) or (_TOTAL.fullmatch(first) and _are_sums(cells, first))
+        if is_closing and len(held) < SEARCHED_ROWS:
+            held.append((number, cells))
+            continue
+        if held:  # images follow, so the rows held back were images too
+            yield from held
+            held, notes_stand_out = [], False
+        yield number, cells
+    for number, cells in held:
+        shown = ", ".join(cell for cell in cells if not is_blank(cell))[:60]
+        file.summary.warnings.append(
+            f"{file.path.name}, {file.unit} {number}: {shown!r} was skipped as a note or total."
+        )
 
 
 def _is_header_or_rule(cells: list[str], keys: list[str]) -> bool:

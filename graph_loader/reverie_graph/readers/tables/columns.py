@@ -1,7 +1,8 @@
 """Which column holds the image ids, which hold labels, and which a box."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from reverie_graph.readers import names
 from reverie_graph.readers.boxes.box_names import (
@@ -12,8 +13,8 @@ from reverie_graph.readers.boxes.box_names import (
     may_be_box,
 )
 from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
-from reverie_graph.readers.nested.cells import hold_objects, parsed
 from reverie_graph.readers.tables import Column, Rows, flags, joined_id
+from reverie_graph.readers.tables.cells import hold_answers, hold_objects, parsed
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,15 @@ class Roles:
     open_ended: bool = False  # every cell after the last label column is a label too
     most: float = 0  # if the columns' names are the labels: the most of one that a cell may say an image has
     traits: dict[str, int] = field(default_factory=dict)  # the positions of what is said of each box
+    presence: tuple[Column, bool] | None = None  # what may deny a row's label, and whether it certainly does
+
+    @property
+    def ids(self) -> Sequence[Column]:
+        return self.id.parts or [self.id] if self.id else []
+
+    @cached_property
+    def has_objects(self) -> bool:
+        return len(self.labels) == 1 and hold_objects(self.labels[0].cells)
 
     @property
     def are_pairs(self) -> bool:
@@ -44,10 +54,10 @@ class Roles:
 
 def named_roles(file: InputFile, columns: list[Column]) -> Roles:
     """Choose the columns of a table with a header."""
-    options, labels = file.options, chosen(file, columns, file.options.label_columns)
+    options, labels = file.options, _chosen(file, columns, file.options.label_columns)
     free = [own for own in columns if own not in labels or labels == columns]
     image = _chosen_id(file, columns) if options.id_column else _id_column(free, columns)
-    ignored = [*(image.parts or [image] if image else []), *chosen(file, columns, options.ignore_columns)]
+    ignored = [image, *_chosen(file, columns, [*options.id_columns, *options.ignore_columns])]
     others = [own for own in columns if own not in ignored]
     if options.label_columns:
         labels = [own for own in labels if own not in ignored]
@@ -65,7 +75,13 @@ def named_roles(file: InputFile, columns: list[Column]) -> Roles:
         )
     positions, boxes = {own.name: own.at for own in unused}, _box(file, columns, unused)
     traits = {trait: positions[name] for trait, name in find_traits(tuple(positions)).items() if boxes.box}
-    return Roles(image, labels, boxes, not most and labels[-1] is columns[-1], most, traits)
+    for own in reversed(unused):  # a list of answers or scores may stand beside the list of labels
+        if (
+            names.is_presence_name(name := own.name.removesuffix("s")) or names.is_answer_name(name)
+        ) and hold_answers(own.cells):
+            traits["present"] = own.at
+    roles = Roles(image, labels, boxes, not most and labels[-1] is columns[-1], most, traits)
+    return _with_presence(file, columns, roles)
 
 
 def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: bool | None) -> Roles:
@@ -78,30 +94,43 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
         pictures = (own for own in columns if all(map(names.is_picture_name, own.cells)))
         image = None if columns[at].mostly(names.looks_like_id, 0.5) else next(pictures, None)
         image = image or (columns[at] if _starts_with_ids(file, columns[at], rows[:500], has_ids) else None)
-    boxes, labels = _box(file, columns, []), chosen(file, columns, options.label_columns)
+    boxes, labels = _box(file, columns, []), _chosen(file, columns, options.label_columns)
     labels_at = [own.at for own in labels if labels != columns]
     if image and (found := find_unnamed_box(rows[:200], at, image.at, labels_at)):
         labels, boxes = labels or [columns[found[0]]], boxes if boxes.box else found[1]
     if labels and labels != columns:
-        return Roles(image, labels, boxes)
+        return _with_presence(file, columns, Roles(image, labels, boxes))
     ignored = [
         image,
-        *chosen(file, columns, [*options.id_columns, *options.ignore_columns, *options.box_columns]),
+        *_chosen(file, columns, [*options.id_columns, *options.ignore_columns, *options.box_columns]),
     ]
     labels = [own for own in columns[at:] if own not in ignored] or columns[-1:]
     if not options.label_columns:
         _check_all_are_labels(file, labels, [cells for cells in rows if len(cells) > labels[0].at], image)
-    return Roles(image, labels, boxes, open_ended=labels[-1] is columns[-1])
+    return _with_presence(file, columns, Roles(image, labels, boxes, open_ended=labels[-1] is columns[-1]))
 
 
-def chosen(file: InputFile, columns: list[Column], given: Sequence[str]) -> list[Column]:
+def _with_presence(file: InputFile, columns: list[Column], roles: Roles) -> Roles:
+    options, (label, *more) = file.options, roles.labels
+    if given := options.presence_column:
+        return replace(roles, presence=None if given == "none" else (_find(file, columns, given), True))
+    if more or (roles.open_ended and not label.name):
+        return roles
+    used = [*roles.ids, label, *_chosen(file, columns, options.ignore_columns)]
+    others = [
+        own for own in columns if own not in used and own.at not in (*roles.traits.values(), *roles.boxes.box)
+    ]
+    column, is_sure = flags.presence_column(others, roles.id, label)
+    # What has a box is there.
+    return (
+        replace(roles, presence=(column, is_sure)) if column and (is_sure or not roles.boxes.box) else roles
+    )
+
+
+def _chosen(file: InputFile, columns: list[Column], given: Sequence[str]) -> list[Column]:
     """Return the columns that the user gave by name or by number, in the table's order."""
     found = columns if list(given) == ["all"] else {_find(file, columns, name) for name in given}
     return sorted(found, key=lambda own: own.at)
-
-
-def chosen_one(file: InputFile, columns: list[Column], name: str | None) -> Column | None:
-    return None if name in (None, "none") else _find(file, columns, str(name))
 
 
 def _chosen_id(file: InputFile, columns: list[Column]) -> Column | None:
@@ -122,7 +151,7 @@ def _find(file: InputFile, columns: list[Column], name: str) -> Column:
 
 def _box(file: InputFile, columns: list[Column], unused: list[Column]) -> BoxNames:
     given = [_find(file, columns, name).at for name in file.options.box_columns]
-    found = find_box([own.name * (own in unused and own.at not in given) for own in columns])
+    found = find_box(tuple(own.name * (own in unused and own.at not in given) for own in columns))
     numbers = 1 if len(given) < 4 else 4
     return BoxNames(None, given[:numbers], given[numbers:] or found.size) if given else found
 
@@ -155,7 +184,7 @@ def _label_columns(file: InputFile, columns: list[Column], others: list[Column])
                 return [words]
     labels = [own for own in others if names.is_label_name(own.name)]
     likely = [own for own in others if names.is_likely_label_name(own.name)]
-    box = find_box([own.name for own in columns]).box
+    box = find_box(tuple(own.name for own in columns)).box
     rest = [own for own in others if own not in likely and own.at not in box]
     labels = labels or likely * all(own.is_numeric or names.is_detail_name(own.name) for own in rest)
     labels = labels or [own for own in others if names.is_findings_name(own.name) and hold_objects(own.cells)]

@@ -10,10 +10,10 @@ from itertools import islice
 
 from reverie_graph.readers import CHOICES, names
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, delimiter_of, kinds_named
 from reverie_graph.readers.tables.records import read_table
+from reverie_graph.readers.values import Record
 
 _IN_QUOTES = r'"(?:[^"]|"")*+"'
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"(?:[^"]|"")*+"|[^\t,;|]*+) *([\t,;|])')
@@ -26,7 +26,7 @@ _reader = partial(csv.reader, skipinitialspace=True, strict=True)
 _WRITERS_QUOTES = re.compile(r'^"|\t"[^"\t,;\n]*+(?:[,;\n]|"")|^\d+(?:\t"[^"\t]*+")++$')
 
 
-def read(file: InputFile) -> Iterable[Finding]:
+def read(file: InputFile) -> Iterable[Record]:
     top = [line for line in islice(file.lines(), 200) if line.strip()]
     hint = _EXCEL_HINT.fullmatch(top[0]) if top else None
     if delimiter := file.options.delimiter:

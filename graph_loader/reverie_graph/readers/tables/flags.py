@@ -8,7 +8,7 @@ from reverie_graph.readers import names
 from reverie_graph.readers.boxes.box_names import find_box
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.tables import Column, cell_at
-from reverie_graph.readers.values import amount
+from reverie_graph.readers.values import BadValue, amount
 
 _ADVICE = "If it is no label, name it with --ignore-column; if it is, say --label-column all"
 
@@ -51,7 +51,7 @@ def one_hot_reader(columns: list[Column], most: float) -> Callable[[list[Any]], 
 
     def is_present(column: Column, cell: str) -> bool:
         if (number := amount(cell)) is None or number % 1 or not -1 <= number <= most:
-            raise TypeError(f"column {column} holds {cell[:40]!r}, where others have yes or no. {_ADVICE}")
+            raise BadValue(f"column {column} holds {cell[:40]!r}, where others have yes or no. {_ADVICE}")
         return number > 0
 
     return lambda cells: [
@@ -86,12 +86,12 @@ def says_no(column: Column, is_sure: bool, cells: list[Any]) -> bool:
     cell = str(cell_at(cells, column.at)).strip()
     level, is_score = amount(cell), names.is_score_name(column.name)
     if not is_sure and level is not None and level <= 0:
-        raise TypeError(
+        raise BadValue(
             f"{column} says no. Say --presence-column {column.at + 1} if that means that the row's label is "
             "absent, or --presence-column none if it does not"
         )
     if is_sure and level is None and not is_score:
-        raise TypeError(f"{column} holds {cell[:40]!r}, not yes or no. Mend it, or see --presence-column")
+        raise BadValue(f"{column} holds {cell[:40]!r}, not yes or no. Mend it, or see --presence-column")
     if level is None or (is_score and cell in ("", "-")):  # an empty cell is a no, except among scores
         return False
     return (level <= 0) != names.is_absence_name(column.name)
@@ -110,4 +110,4 @@ def _are_counts(columns: list[Column]) -> bool:
     """Whether whole numbers say how many of each label an image has, rather than which class, or where."""
     header = [own.name for own in columns]
     has_zeros = sum(own.zeros for own in columns) >= len(columns) * len(columns[0].cells) / 5
-    return has_zeros and not all(map(names.may_name_labels, header)) and not find_box(header).box
+    return has_zeros and not all(map(names.may_name_labels, header)) and not find_box(tuple(header)).box

@@ -16,11 +16,11 @@ _MADE_UP_NAME = re.compile(r"Unnamed: \d+|\.\.\.\d+")  # by pandas and R, for a 
 _COMMENT = re.compile(r"# (?!\d+\s*$)|```")
 
 
-def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
-    """Return the columns' names or None, and the position in the sample of the first row of data."""
+def find_header(file: InputFile, table: Table) -> tuple[list[str], int]:
+    """Return the columns' names, if any, and the position in the sample of the first row of data."""
     rows, options = table.sample, file.options
     if table.nested:
-        return (rows[0][1], 1) if table.has_header else (None, 0)
+        return (rows[0][1], 1) if table.has_header else ([], 0)
     start = next((at for at, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)
     at = None if options.header is False else header_position(rows, options)
     if (at := start if at is None and options.header else at) is not None:
@@ -31,7 +31,7 @@ def find_header(file: InputFile, table: Table) -> tuple[list[str] | None, int]:
     start *= options.id_column != "none"  # without ids, a row of one cell is an image, not a title
     if options.header is None and len(rows) > start + 1:
         _check_not_a_header(file, rows[start:])
-    return None, start
+    return [], start
 
 
 def header_position(rows: list[Row], options: ReadOptions) -> int | None:

@@ -45,7 +45,7 @@ def pictures_to_measure(schema: Any, columns: list[str]) -> list[str]:
     )
     return (
         [field.name for field in schema if is_picture(field)][:1]
-        if has_boxes and not find_box(columns).size
+        if has_boxes and not find_box(tuple(columns)).size
         else []
     )
 

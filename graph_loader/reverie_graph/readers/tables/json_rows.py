@@ -5,20 +5,20 @@ from itertools import chain, islice
 from typing import Any
 
 from reverie_graph.readers import names
-from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
-from reverie_graph.readers.findings import Finding
-from reverie_graph.readers.nested.records import as_rows
+from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile, json_stream
+from reverie_graph.readers.nested.records import Records, images_at
 from reverie_graph.readers.nested.things import holds_images
 from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.records import read_table
-from reverie_graph.readers.values import as_cell
+from reverie_graph.readers.values import Record, as_cell
 
 _SAMPLE_RECORDS = 1000
 _MAX_KEYS = 20_000
 
 
-def read(file: InputFile) -> Iterable[Finding]:
-    file, records = as_rows(file)
+def read(file: InputFile) -> Iterable[Record]:
+    path = file.options.images_path or "*" * _is_map_of_images(file)
+    records = _keyed(images_at(file, path)) if path.endswith("*") else images_at(file, path)
     sample = list(islice(records, _SAMPLE_RECORDS))
     if len(sample) == 1 and not file.options.images_path and holds_images(sample[0][1]):
         raise file.error(
@@ -28,6 +28,25 @@ def read(file: InputFile) -> Iterable[Finding]:
     are_lists = bool(sample) and isinstance(sample[0][1], list)
     rows = _lists(file, chain(sample, records)) if are_lists else _objects(file, sample, records)
     return read_table(file, Table.of(rows, has_header=not are_lists, has_ids=False, nested=True), "JSON")
+
+
+def _is_map_of_images(file: InputFile) -> bool:
+    is_object = (start := file.start()).startswith("{") and not json_stream.is_one_value_a_line(file)
+    keys = next(iter(json_stream.first_records(start)), ()) if is_object else ()
+    return bool(keys) and all(names.looks_like_id(key) and not names.is_label_name(key) for key in keys)
+
+
+def _keyed(records: Records) -> Records:
+    """Turn the keys of an object of images into a column of ids."""
+    are_scores = None  # whether each image is just labels and their scores, as the first with any keys shows
+    for number, record in records:
+        is_object = isinstance(value := record["_value"], dict)
+        if are_scores is None and is_object and value:
+            are_scores = all(isinstance(own, float) and 0 <= own <= 1 for own in value.values())
+        yield (
+            number,
+            (value if is_object and not are_scores else {"labels": value}) | {"image_id": record["_key"]},
+        )
 
 
 def _lists(file: InputFile, records: Iterable[tuple[int, Any]]) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""Several labels in one cell. What cannot be read is a TypeError, to which the caller adds the row."""
+"""Several labels in one cell."""
 
 import csv
 import re
@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from reverie_graph.readers import names
-from reverie_graph.readers.nested.cells import parsed, without_numpy
 from reverie_graph.readers.tables import Column
-from reverie_graph.readers.values import text_of
+from reverie_graph.readers.tables.cells import parsed, without_numpy
+from reverie_graph.readers.values import BadValue, text_of
 
 Splitter = Callable[[Any], list[str]]
 
@@ -19,7 +19,7 @@ _EMPTY_LIST = ("set()", "character(0)")
 
 
 def labels_in(cell: Any) -> list[str]:
-    """Return the labels of a cell that is one label, or a true list. Raise TypeError for other things."""
+    """Return the labels of a cell that is one label, or a true list."""
     return [text_of(item) for item in (cell if isinstance(cell, list) else [cell])]
 
 
@@ -28,7 +28,10 @@ def split_by(separator: str) -> Splitter:
         if not isinstance(cell, str):
             return labels_in(cell)
         if separator == "," and re.search(r'(^|,)\s*"[^"]*,[^"]*"', cell):
-            return next(csv.reader([cell.replace("\n", " ")], skipinitialspace=True))
+            try:
+                return next(csv.reader([cell.replace("\n", " ")], skipinitialspace=True))
+            except csv.Error as error:
+                raise BadValue(str(error)) from error
         return cell.split(separator)
 
     return split
@@ -44,7 +47,7 @@ def _split_bracketed(cell: Any) -> list[str]:
     if isinstance(labels := parsed(cell), list) and not cell.startswith("{"):
         return labels_in(labels)
     if "..." in cell or re.search(r"[\[{]|^\s*'", inner := cell[1:-1]):
-        raise TypeError(f"the list {cell[:60]!r} cannot be read")
+        raise BadValue(f"the list {cell[:60]!r} cannot be read")
     return split_by(" " if re.fullmatch(r"[\d\s.]*", inner) else ",")(inner)
 
 
@@ -88,7 +91,7 @@ def choose_splitter(column: Column, ids_repeat: bool) -> tuple[Splitter | None, 
         raise _unclear(holding[mark][0])
     for other in _SEPARATORS.partition(mark)[2]:
         if len(holding[other]) > len(divided) / 2 and _parts_too(other, mark, holding[other]):
-            raise TypeError(f"its cells hold both {mark!r} and {other!r}. {_unclear(texts[0])}")
+            raise BadValue(f"its cells hold both {mark!r} and {other!r}. {_unclear(texts[0])}")
     return split_by(mark), f"several labels a cell, split at {mark!r}"
 
 
@@ -109,7 +112,7 @@ def check_not_lists(cells: list[Any]) -> None:
     """Refuse lists in a column whose rows run on past it: one of the two separators is inside a label."""
     barred = [cell for cell in cells if isinstance(cell, str) and re.search(r"[,;|\n]|^\s*\[", cell)]
     if len(barred) > len(cells) / 2:
-        raise TypeError(
+        raise BadValue(
             f"has lists such as {barred[0][:60]!r}, and also rows longer than its header. Put quotes round "
             "each list, name every column, or say --label-separator none if every cell is one label"
         )
@@ -129,8 +132,8 @@ def _unsplit(cell: Any) -> list[str]:
     return labels_in(cell)
 
 
-def _unclear(cell: str) -> TypeError:
-    return TypeError(
+def _unclear(cell: str) -> BadValue:
+    return BadValue(
         f"{cell[:60]!r} may be one label or several. Say what stands between labels with --label-separator "
         "(such as , or ; or space), or --label-separator none to keep cells whole"
     )

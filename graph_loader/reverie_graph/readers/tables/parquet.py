@@ -9,17 +9,16 @@ from pyarrow import parquet
 from reverie_graph.readers import names
 from reverie_graph.readers.boxes.box_names import is_shape_name
 from reverie_graph.readers.files import InputFile
-from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.tables import Row, Table, hugging_face
 from reverie_graph.readers.tables.records import read_table
-from reverie_graph.readers.values import as_cell
+from reverie_graph.readers.values import Record, as_cell
 
 _BATCH_BYTES = 2**29
 _FAULTS = pa.ArrowException, OSError, ValueError, KeyError, OverflowError
 
 
-def read(file: InputFile) -> Iterator[Finding]:
-    file = file.counting("row")
+def read(file: InputFile) -> Iterator[Record]:
+    file.unit = "row"
     with file.seekable() as stream, file.expecting("Parquet file", *_FAULTS):
         rows = _rows(file, parquet.ParquetFile(stream))
         yield from read_table(file, Table.of(rows, has_header=True, nested=True), "Parquet")

@@ -1,9 +1,7 @@
 """From a table's rows to images and labels."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, zip_longest
 from operator import itemgetter
 from typing import Any
@@ -11,125 +9,101 @@ from typing import Any
 from reverie_graph.boxes import BoxForm
 from reverie_graph.labels import normalise
 from reverie_graph.readers import names
-from reverie_graph.readers.boxes.shapes import GEMINI
+from reverie_graph.readers.boxes.shapes import records_of, size_in
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
-from reverie_graph.readers.findings import Counted, Finding, Terms, Understood, Warned
 from reverie_graph.readers.labels.codes import in_words
-from reverie_graph.readers.nested import cells as objects
-from reverie_graph.readers.nested.cells import LabelsOf, hold_objects
+from reverie_graph.readers.nested.forms import JsonForm
+from reverie_graph.readers.nested.images import read_records
+from reverie_graph.readers.nested.paths import quoted
+from reverie_graph.readers.nested.things import UnclearLabel, things_in
 from reverie_graph.readers.tables import Column, Row, Rows, Table, cell_at, flags, is_blank, joined_id, lists
-from reverie_graph.readers.tables.body import Body, in_columns
-from reverie_graph.readers.tables.columns import Roles, chosen, chosen_one, named_roles, unnamed_roles
+from reverie_graph.readers.tables.body import body_rows, in_columns
+from reverie_graph.readers.tables.cells import are_named, objects_in, parsed
+from reverie_graph.readers.tables.columns import Roles, named_roles, unnamed_roles
 from reverie_graph.readers.tables.header import find_header
-from reverie_graph.readers.values import text_of
+from reverie_graph.readers.values import NO_SIZE, BadValue, Record, text_of
+
+LabelsOf = Callable[[list[Any]], Any]  # from a row's cells
 
 _FILLERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "None", "<NA>", "\\N", "-")
 
 
-def read_table(file: InputFile, table: Table, kind: str) -> Iterator[Finding]:
-    """Decide what the columns mean from the sample, say what was decided, and yield the records."""
+def read_table(file: InputFile, table: Table, kind: str) -> Iterable[Record]:
+    """Decide what the columns mean from the sample, say what was decided, and return the records."""
     if not table.sample:
-        yield Understood("empty")
-        return
+        file.understood("empty")
+        return ()
     table = in_columns(file, table)
     if sorted(names.key(str(cell)) for cell in table.sample[0][1]) == ["images", "p", "source", "target"]:
         raise file.error(EXPORTED_EDGES)
     header, start = find_header(file, table)
-    body = Body(file, table, start, header)
-    sample = list(islice(body.rows, len(table.sample)))
-    yield Counted("title rows above tables, skipped", start - bool(header))
+    file.summary.count("title rows above tables, skipped", start - bool(header))
     if not table.has_header:
         kind += f"; header on {file.unit} {table.sample[start - 1][0]}" if header else "; no header"
-    rows, all_rows = [cells for _, cells in sample], chain(sample, body.rows)
-    header = ["", *header] if header and _has_row_numbers(file, header, rows) else header
-    if not rows:
-        yield Understood("a header, and no rows")
-    elif header and file.options.paths.keys() - {"images"}:
-        yield from objects.by_paths(file, header, all_rows)
-    else:
-        yield from _by_columns(file, table, kind, header or [], rows, all_rows)
-    yield from body.notes()
+    rows = body_rows(file, table, start, header)
+    if not (first := list(islice(rows, len(table.sample)))):
+        file.understood("a header, and no rows")
+        return ()
+    sample, rows = [cells for _, cells in first], chain(first, rows)
+    header = ["", *header] if header and _has_row_numbers(file, header, sample) else header
+    if header and file.options.paths.keys() - {"images"}:
+        images = ((number, dict(zip(header, map(parsed, cells), strict=False))) for number, cells in rows)
+        return read_records(file, images, JsonForm())
 
-
-def _by_columns(
-    file: InputFile, table: Table, kind: str, header: list[str], sample: Rows, rows: Iterable[Row]
-) -> Iterator[Finding]:
     width = len(header) or max(2, *map(len, sample))
     by_column = islice(zip_longest([""] * width, *sample, fillvalue=""), width)
     columns = [Column(at, cell_at(header, at), list(cells[1:])) for at, cells in enumerate(by_column)]
     roles = named_roles(file, columns) if header else unnamed_roles(file, columns, sample, table.has_ids)
-    label, is_single = roles.labels[0], len(roles.labels) == 1
-    has_objects = is_single and hold_objects(label.cells)
-    try:
-        labels_of, cells_hold = _label_reader(file, roles, sample, table.nested, has_objects)
-    except TypeError as error:
-        raise file.error(f"{error}.") from error
+    labels_of, cells_hold = _label_reader(file, roles, sample, table.nested)
     if header:
         labels_of = _within_header(header, roles, sample, labels_of, table.splits_labels)
-    labels_of, answers_at = objects.with_answers(header, sample, labels_of)
-
-    presence, is_sure = chosen_one(file, columns, file.options.presence_column), True
-    if is_single and not (file.options.presence_column or (roles.open_ended and not header)):
-        used = [
-            roles.id,
-            label,
-            *chosen(file, columns, [*file.options.id_columns, *file.options.ignore_columns]),
-        ]
-        others = [own for own in columns if own not in used and own.at not in (answers_at, *roles.boxes.box)]
-        presence, is_sure = flags.presence_column(others, roles.id, label)
-        presence = presence if is_sure or not roles.boxes.box else None  # what has a box is there
-    yield Understood("; ".join([kind, *_describe(columns, roles, cells_hold, presence if is_sure else None)]))
+    file.has_ids = roles.id is not None
+    file.understood("; ".join([kind, *_describe(columns, roles, cells_hold)]))
     if file.options.keeps_boxes and roles.may_miss_boxes(columns):
-        yield Warned(f"{file.path.name} may hold boxes. Name them with --box-columns, or say --boxes none.")
-
-    is_gemini = [columns[at].name for at in roles.boxes.box] == ["box_2d"] and not hold_objects(
-        columns[roles.boxes.box[0]].cells
-    )
-    terms = Terms(
-        file.unit, GEMINI if is_gemini else BoxForm(roles.boxes.order), has_ids=roles.id is not None
-    )
-    is_nested = has_objects or roles.traits or len(roles.boxes.box) not in (0, 4)
-    box_of = list if is_nested else roles.boxes.reader()  # `unpacked` takes the whole row for the box
-    says_no = presence and partial(flags.says_no, presence, is_sure)
-    records = _records(file, rows, roles, labels_of, says_no, box_of)
-    found = (
-        objects.unpacked(file, terms, header, label.at, roles.boxes, roles.traits, records)
-        if is_nested
-        else records
-    )
-    must_name = has_objects and not objects.are_named(label.cells)
-    yield terms
-    yield from found if roles.most else in_words(file, found, must_name=must_name)
+        file.summary.warnings.append(
+            f"{file.path.name} may hold boxes. Name them with --box-columns, or say --boxes none."
+        )
+    records = _records(file, header, rows, roles, labels_of)
+    must_name = roles.has_objects and not are_named(roles.labels[0].cells)
+    return records if roles.most else in_words(file, records, must_name=must_name)
 
 
 def _records(
-    file: InputFile, rows: Iterable[Row], roles: Roles, labels_of: LabelsOf, says_no: Any, box_of: Any
-) -> Iterator[Finding]:
-    id_at, number, negatives = roles.id.at if roles.id else None, 0, 0
-    parts = roles.id.parts if roles.id else ()
-    try:
-        for image, (number, cells) in enumerate(rows, 1):
-            name = str(image) if id_at is None else text_of(cells[id_at]) if id_at < len(cells) else ""
-            if parts:
-                name = joined_id(cell_at(cells, part.at) for part in parts)
-            if says_no and says_no(cells):
-                negatives += 1
-                yield number, name, [], None
-            else:
-                yield number, name, labels_of(cells), box_of and box_of(cells)
-    except (TypeError, csv.Error) as error:
-        raise file.error(f"{error}.", number) from error
-    yield Counted("negative labels, skipped", negatives)
+    file: InputFile, header: list[str], rows: Iterable[Row], roles: Roles, labels_of: LabelsOf
+) -> Iterator[Record]:
+    order, box, size = roles.boxes
+    form, ids = BoxForm(order), [own.at for own in roles.ids]
+    shape_of: Any = itemgetter(*box) if box else lambda _: ()
+    is_plain = not (roles.has_objects or roles.traits) and len(box) in (0, 4)
+    padding = [""] * max([0, *ids, *box, *size, *roles.traits.values()])
+    for count, (file.number, cells) in enumerate(rows, 1):
+        labels, cells = labels_of(cells), cells + padding
+        image = joined_id(cells[at] for at in ids) if ids[1:] else text_of(cells[ids[0]] if ids else count)
+        sides = (cells[size[0]], cells[size[1]]) if size else NO_SIZE
+        if roles.presence and flags.says_no(*roles.presence, cells):
+            file.summary.count("negative labels, skipped")
+            yield file.number, image, [], None
+        elif is_plain:
+            yield file.number, image, labels, (form, shape_of(cells), sides) if box else None
+        else:
+            shape = (parsed if len(box) == 1 else list)(shape_of(cells)) or None
+            traits = {trait: parsed(cells[at]) for trait, at in roles.traits.items() if cells[at] != ""}
+            if (is_gemini := box and cell_at(header, box[0]) == "box_2d") or isinstance(shape, dict):
+                shape = {"box_2d" if is_gemini else "box": shape}
+            try:
+                sides = sides if size else size_in(dict(zip(header, cells, strict=False)))
+                yield from records_of(file, image, things_in(objects_in(labels), shape, traits), sides, form)
+            except UnclearLabel as error:
+                name = roles.labels[0].name
+                raise BadValue(error.advised(quoted(name)) if name else f"{error}. Add a header") from error
 
 
-def _label_reader(
-    file: InputFile, roles: Roles, rows: Rows, nested: bool, has_objects: bool
-) -> tuple[LabelsOf, str]:
+def _label_reader(file: InputFile, roles: Roles, rows: Rows, nested: bool) -> tuple[LabelsOf, str]:
     """Return what gives a row's labels, and what it takes the cells to hold."""
     positions, last = [own.at for own in roles.labels], roles.labels[-1]
     if roles.most:
         return flags.one_hot_reader(roles.labels, roles.most), "yes or no for each column's label"
-    if has_objects:
+    if roles.has_objects:
         return lambda cells: cell_at(cells, last.at), "objects in each cell"
     if len(positions) > 1:
         _check_padding(file, rows)
@@ -155,14 +129,14 @@ def _label_reader(
     return lambda cells: [label for cell in pick(cells) for label in split(cell)], cells_hold
 
 
-def _describe(columns: list[Column], roles: Roles, cells_hold: str, presence: Column | None) -> Iterator[str]:
+def _describe(columns: list[Column], roles: Roles, cells_hold: str) -> Iterator[str]:
     yield f"ids in {roles.id}" if roles.id else "each row is an image"
     every = f"every {'other ' * bool(roles.id)}column" * (roles.open_ended and not roles.labels[0].name)
     yield f"labels in {every or names.listed(roles.labels)}, {cells_hold}"
     box, size = ([columns[at] for at in positions] * bool(roles.boxes.box) for positions in roles.boxes[1:])
-    used = {roles.id, *(roles.id.parts if roles.id else ()), presence, *roles.labels, *box, *size}
-    used |= {columns[at] for at in roles.traits.values()}
-    parts = {"boxes in": box, "image sizes in": size, "presence in": [presence] if presence else []}
+    presence = [roles.presence[0]] if roles.presence and roles.presence[1] else []
+    used = {*roles.ids, *presence, *roles.labels, *box, *size, *(columns[at] for at in roles.traits.values())}
+    parts = {"boxes in": box, "image sizes in": size, "presence in": presence}
     parts["ignored"] = [own for own in columns if own.name and own not in used]
     yield from (f"{what} {names.listed(some)}" for what, some in parts.items() if some)
 
@@ -206,10 +180,10 @@ def _within_header(
     if runs_on and not several:
         return labels_of
 
-    def checked(cells: list[Any]) -> list[str]:
+    def checked(cells: list[Any]) -> Any:
         # Past a gap, a cell is likelier a note in the margin than one label more.
         if len(cells) > width and (not runs_on or (not usual and any(map(is_blank, cells[width - 1 :])))):
-            raise TypeError(
+            raise BadValue(
                 f"has {len(cells)} cells under a header of {width}. Put quotes round a cell that holds the "
                 "separator, or name every column"
             )

@@ -10,19 +10,18 @@ import openpyxl
 
 from reverie_graph.readers import names
 from reverie_graph.readers.files import InputFile, pieces
-from reverie_graph.readers.findings import Finding
 from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.header import SEARCHED_ROWS, header_position, kinds_named
 from reverie_graph.readers.tables.records import read_table
-from reverie_graph.readers.values import UNCALCULATED, text_of
+from reverie_graph.readers.values import UNCALCULATED, Record, text_of
 
 _WORKBOOK = ".xlsx workbook", Exception  # openpyxl has no one type for a bad file
 _EXCEL_ROWS = 1_048_576
 _NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 
 
-def read(file: InputFile) -> Iterator[Finding]:
-    file = file.counting("row")
+def read(file: InputFile) -> Iterator[Record]:
+    file.unit = "row"
     with file.seekable() as stream:
         with file.expecting(*_WORKBOOK), zipfile.ZipFile(stream) as archive:
             if not any(name.startswith("xl/") for name in archive.namelist()):

@@ -3,12 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from reverie_graph.readers.findings import Counted, Note, Understood
-
 
 @dataclass
 class Summary:
-    """The counting fills this in, from the readers' notes and its own."""
+    """The readers and the counting fill this in as they go."""
 
     files: Counter[str] = field(default_factory=Counter)  # by format
     images_read: int = 0
@@ -18,8 +16,6 @@ class Summary:
     counts: Counter[str] = field(default_factory=Counter)  # of things set aside or merged
     warnings: list[str] = field(default_factory=list)
 
-    def take(self, note: Note) -> None:
-        if not isinstance(note, Counted):
-            (self.understood if isinstance(note, Understood) else self.warnings).append(note.text)
-        elif note.number:
-            self.counts[note.what] += note.number
+    def count(self, what: str, number: int = 1) -> None:
+        if number:
+            self.counts[what] += int(number)

@@ -1,0 +1,32 @@
+"""XML without its entities, and with errors that name the file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from reverie_graph.readers.files import InputFile
+
+
+def children(file: InputFile, limit: int = 0) -> Iterator[Any]:
+    """Yield each element just within the root, and then forget it, as a file may hold a whole data set."""
+    with file.text(limit) if file.options.encoding else file.binary(limit) as stream:
+        start = stream.read(100)
+        stream.seek(0)
+        stream.read(len(start) - len(start.lstrip()))  # white space may not stand before a declaration
+        depth = 0
+        try:
+            for event, element in ElementTree.iterparse(stream, ("start", "end")):
+                element.tag = element.tag.rpartition("}")[2]  # without its namespace
+                depth += 1 if event == "start" else -1
+                if event == "end" and depth == 1:
+                    yield element
+                    element.clear()
+        except DefusedXmlException as error:
+            raise file.error("declares XML entities, which are never expanded. Remove them.") from error
+        except ElementTree.ParseError as error:
+            hint = "" if file.head().isascii() else " If the file is not UTF-8, name its --encoding."
+            file.unit = "line"
+            raise file.error(f"is not valid XML: {error}.{hint}", error.position[0]) from error
+        except (ValueError, LookupError) as error:
+            raise file.error(f"its text cannot be decoded ({error}). Name its --encoding.") from error
