@@ -145,6 +145,13 @@ def test_clothes_are_on_their_wearer_and_never_over_the_face(garment, pose, mirr
     assert part(plain, *PERSON) != part(dressed, *PERSON)
 
 
+def test_a_stop_sign_reads_the_same_when_it_faces_left():
+    box = 0.4, 0.2, 0.6, 0.9
+    assert pixels(laid_out(thing("stop sign", box, mirrored=True))) == pixels(
+        laid_out(thing("stop sign", box))
+    )
+
+
 def test_a_part_that_its_owner_shows_is_only_named():
     car, wheel = (
         thing("car", (0.1, 0.4, 0.9, 0.8)),

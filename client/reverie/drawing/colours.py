@@ -10,7 +10,7 @@ NAMED = {
     **{"golden": "#dba83c", "beige": "#e3d2b0", "tan": "#d2ab7c", "cream": "#f4e9cf", "navy": "#2f4270"},
     **{"teal": "#2f9797", "turquoise": "#40c4c0", "maroon": "#7f2b38", "ginger": "#d9803a"},
 }
-SKINS = "#eebb94", "#c98e62", "#f4cdb0", "#9c6644"  # the shapes are drawn in the first
+SKINS = "#eebb94", "#c98e62", "#e2a878", "#9c6644"  # the shapes are drawn in the first
 _NIGHT = "#161d45"
 _LAMPLIGHT = "#ffe9a3"
 # The shapes use these colours only for lamps, for windows seen from outside, and for the view from inside.

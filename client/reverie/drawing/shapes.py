@@ -14,14 +14,15 @@ _FADE_STEPS = 32  # a fade is flat strips, because a gradient would need an id
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A symbol. Its `data` are its `data-` attributes, of which all but the first may be missing.
+    """A symbol. Its `data` are its `data-` attributes, each of which may be missing.
 
-    points    four points on its paint, for a name above, to the left, to the right and below to point at
+    points    all but stuff: what a name above, to the left, to the right and below would point at
     others    the main colours of a second and a third of its kind
+    lettered  it is never mirrored
     lit       night does not darken it
     repeat    "x" or "xy": it is repeated to fill a box, rather than stretched
     fade      stuff: the colours under its texture, from top to bottom
-    ground    stuff: things cast shadows on it
+    shadow    stuff: the colour of the mark that a thing makes on it
     body      a person: where the garments of the body go, as a transform; `head` likewise
     on        a garment: "body" or "head"
     layer     a garment: higher ones lie over lower ones
@@ -57,7 +58,7 @@ def painted(shape: Shape, colour: str, darkness: float, skin: int = 0, without: 
     """Return a shape's markup in this main colour, without the parts of these classes."""
     markup = re.sub(r">\s+<", "><", shape.markup.strip())
     for name in without:
-        markup = re.sub(f'<g class="{name}">', '<g display="none">', markup)
+        markup = markup.replace(f'<g class="{name}">', '<g display="none">')
     changes = colours.with_shades(colours.SKINS[0], colours.SKINS[skin])
     changes |= colours.with_shades(shape.colour, colour)
     return colours.repainted(markup, changes, 0 if "lit" in shape.data else darkness)
