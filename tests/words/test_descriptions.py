@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reverie import NotFound
 from reverie_server import Engine
-from reverie_server.words.grammar.wordings import WORDINGS
+from reverie_server.words.grammar.small_words import WORDINGS
 
 IMAGES = [
     *[["cat", "dog", "table", "chair", "vase", "book", "fork", "knife", "bed", "pillow"]] * 3,
@@ -47,6 +47,9 @@ def described(engine, text):
         ("two men riding horses", {"person": 2, "horse": 2}),
         ("a dog drinks from a bowl", {"dog": 1, "bowl": 1}),
         ("a baby giraffe", {"giraffe": 1}),
+        ("two red and three green apples", {"apple": 5}),
+        ("a man fishing with some sheep", {"person": 1, "sheep": 3}),
+        ("a cat walks by a red can", {"cat": 1, "can": 1}),
         ("a 1950 car", {"car": 1}),
     ],
 )
@@ -98,6 +101,7 @@ def test_relations_are_read(engine, text, relations):
         ("no forks on the table", "table", "fork"),
         ("a man not wearing a hat", "person", "hat"),
         ("a beach with no people but a boat", "beach boat", "person"),
+        ("nobody on a dog-free beach", "beach", "person dog"),
         ("a red car and no blue cars", "car", ""),
     ],
 )

@@ -14,10 +14,11 @@ from reverie_server.words.forms import How
 from reverie_server.words.grammar import Sentence
 from reverie_server.words.grammar.clauses import Relation
 from reverie_server.words.grammar.phrases import Phrase
-from reverie_server.words.grammar.wordings import Role
+from reverie_server.words.grammar.small_words import Role
 from reverie_server.words.matches import Match
 
 _CLOSE_CALL = 0.1  # in score
+_LARGEST_COUNT = 2**31 - 1  # that a message can hold
 _MOST_IDS = 64  # no layout has more objects
 
 Taken = dict[Phrase, Match]
@@ -31,7 +32,11 @@ def choose(phrases: Sequence[Phrase], shared_images: Callable[[Indices], Counts]
     """
     taken = {phrase: phrase.matches[0] for phrase in phrases if phrase.matches}
     rivals = {
-        phrase: [match for match in phrase.matches if match.score >= best.score - _CLOSE_CALL]
+        phrase: [
+            match
+            for match in phrase.matches
+            if match.how == best.how and match.score >= best.score - _CLOSE_CALL
+        ]
         for phrase, best in taken.items()
         if not phrase.negated
     }
@@ -145,7 +150,7 @@ def _write(description: pb.Description, label: str, things: list[_Thing], taken:
             if entry and not is_plain:
                 description.kinds[name] = entry.name
     if total:
-        description.counts[label] = total
+        description.counts[label] = min(total, _LARGEST_COUNT)
 
 
 def _statements(

@@ -1,6 +1,7 @@
 """The words of a graph that one typed word may stand for: itself, inflected or corrected."""
 
 from enum import StrEnum
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Form(NamedTuple):
     word: str
 
 
+@lru_cache(maxsize=2**12)
 def right_forms(word: str) -> list[Form]:
     """Return the word, then its other number and its spelling overseas, whether or not a label has them."""
     if word in MINOR_WORDS:

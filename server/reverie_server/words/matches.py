@@ -127,7 +127,7 @@ class Matcher:
             index: (fit * _ACTION, how if gerund == verb else How.INFLECTION)
             for gerund in ([verb] if verb.endswith("ing") else gerunds(verb))
             for index, (fit, how) in self.by_reading(gerund, [gerund], correcting=False).items()
-            if fit >= GOOD and all(sense.sort == "quality" for sense in senses(gerund))
+            if fit >= GOOD and all(sense.sort in ("quality", "place") for sense in senses(gerund))
         }
 
     def ruled_out(self, entry: Entry, company: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The English of descriptions: text -> `tokens` -> `phrases` -> `clauses`. `wordings` has its small words."""
+"""The English of descriptions: text -> `tokens` -> `phrases` -> `clauses`. `small_words` has its tables."""
 
 from typing import NamedTuple
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from reverie_server.words.grammar.phrases import Phrase
+from reverie_server.words.grammar.small_words import ACTIONS, JOINS, NEED_A_NOUN, Role
 from reverie_server.words.grammar.tokens import Token
-from reverie_server.words.grammar.wordings import ACTIONS, JOINS, NEED_A_NOUN, Role
 
 _RELATING = Role.RELATION, Role.INVERSE
 _PREDICATES = *_RELATING, Role.BE, Role.POSTURE, Role.VERB
@@ -72,7 +72,7 @@ class Clauses:
         elif noun.negated:
             return
         elif step.has(Role.OF) and latest:
-            self._belong(latest, noun)
+            self._belong(latest[-1], noun)
         elif step.has(Role.WITH) and latest:
             self._accompany(step, noun)
         elif step.has(Role.VERB, Role.POSTURE, Role.LINK) and self._subjects and not step.has(*JOINS):
@@ -165,17 +165,12 @@ class Clauses:
             self._name([thing], Token(Role.WITH, "with"))
         self._state(step, [thing])
 
-    def _belong(self, latest: list[Phrase], other: Phrase) -> None:
-        """Read "of", as in "a bowl of apples", "the seat of a motorcycle" and "a statue of a man"."""
-        one = latest[-1]
-        if other.is_a("drink"):
-            other.whole = one
-        elif one.is_a("container", "tableware") and other.count:
+    def _belong(self, one: Phrase, other: Phrase) -> None:
+        """Read "of", as in "a bowl of apples" and "the seat of a motorcycle"."""
+        if one.is_a("container", "tableware") and other.count:
             self.relations.append(Relation(other, "in" if one.is_a("container") else "on", [one]))
         elif not one.is_known or one.is_piece_of(other):
             one.whole = other
-        elif other.is_a("person", "animal"):
-            latest[-1] = other
 
     def _read_pronoun(self, step: _Step, pronoun: Token) -> None:
         relation, latest = step.relation, self._lists[-1]

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from reverie_graph.vocabulary import Entry, entry_for, kinds, senses
-from reverie_server.words.english import is_inflected_verb, noun_forms
+from reverie_server.words.english import is_inflected_verb
 from reverie_server.words.forms import How
-from reverie_server.words.grammar.tokens import Token, Tokens
-from reverie_server.words.grammar.wordings import (
+from reverie_server.words.grammar.small_words import (
     ACTIONS,
     DESCRIBING,
     DETERMINERS,
@@ -17,9 +16,11 @@ from reverie_server.words.grammar.wordings import (
     WEATHER,
     Role,
 )
+from reverie_server.words.grammar.tokens import Token, Tokens
 from reverie_server.words.matches import FEW_IMAGES, OTHER_NAME, Match, Matcher
 
 _A_PLURAL, _A_PAIR = 3, 2  # how many "trees" are, and how many "shoes"
+_LOOKAHEAD = 4  # tokens
 _NATURAL = "person", "animal", "plant", "food"
 
 
@@ -52,7 +53,7 @@ class Phrase:
         return self.entry.sort if self.entry else ""
 
     def is_a(self, *names: str) -> bool:
-        return self.entry is not None and any(kind.name in names for kind in (self.entry, *kinds(self.entry)))
+        return is_a(self.entry, *names)
 
     def is_piece_of(self, other: "Phrase") -> bool:
         """A window is a piece of a car, being smaller. But a bowl is no piece of a dog."""
@@ -70,11 +71,11 @@ class NounPhrases:
         self.phrases: list[Phrase] = []  # with those that are named in passing
         self.ignored: list[Token] = []
         self._named, self._is_label, self._matcher = tokens.named, bool(tokens.label), matcher
-        self._tokens = [*tokens, *[Token(Role.STOP, "")] * 3]  # so that the reader can look ahead, or back
+        self._tokens = [*tokens, *[Token(Role.STOP, "")] * _LOOKAHEAD]
         self._at = 0
         # A text with no small words, such as "dog ball park", is a list in which every noun counts.
-        self._is_list = all(token.role in (Role.NAME, *JOINS) for token in self._tokens[:-3])
-        while self._at < len(self._tokens) - 3:
+        self._is_list = all(token.role in (Role.NAME, *JOINS) for token in self._tokens[:-_LOOKAHEAD])
+        while self._at < len(self._tokens) - _LOOKAHEAD:
             token = self._peek()
             if token.role == Role.NAME and self._is_verb(token):
                 self._read_verb(token)
@@ -90,8 +91,7 @@ class NounPhrases:
         determiners: list[Token] = []
         names: list[Token] = []
         while True:
-            token, after_article = self._peek(), self._peek(-1).role in (Role.A, Role.THE)
-            has_noun = any(name.is_noun for name in names)
+            token, has_noun = self._peek(), any(name.is_noun for name in names)
             if token.role == Role.FRAME and self._last_role() not in (Role.WITH, Role.RELATION, Role.AND):
                 # A picture that opens a sentence is no thing, but in "a wall with a picture of a cat" it is.
                 self._at += 1
@@ -102,8 +102,8 @@ class NounPhrases:
             if token.role == Role.FRAME:
                 self._tokens[self._at : self._at + 1] = self._named(token.words[:-1]), Token(Role.OF, "of")
                 continue
-            if token.role in (Role.POSTURE, Role.RELATION, Role.BE) and after_article:
-                names.append(self._named(token.words))  # "a stand", "a can", "a parked car"
+            if (token.role == Role.POSTURE or token.value in ACTIONS) and self._is_no_verb(token, has_noun):
+                names.append(self._named(token.words))
             elif token.role in DETERMINERS and not (has_noun or (names and token.role in (Role.A, Role.THE))):
                 determiners.append(token)
             elif token.role == Role.NAME and not (names and self._ends(names[-1], token)):
@@ -111,14 +111,26 @@ class NounPhrases:
             elif not (self._joins_adjectives(names) or (token.role == Role.FILLER and not has_noun)):
                 break
             self._at += 1
+        is_elided = self._peek().role in JOINS and self._peek(2).colour and self._peek(3).is_noun
+        if is_elided and determiners and all(name.colour for name in names):  # "a red and a blue car"
+            names.append(self._peek(3))
         self._add(determiners, names)
+
+    def _is_no_verb(self, word: Token, has_noun: bool) -> bool:
+        """Say whether this is the "stand" of "a fruit stand", or the "parked" of "two parked cars"."""
+        if self._is_one() and word.text in ("stand", "rest", "ride") and self._peek(1).role != Role.RELATION:
+            return True
+        return not has_noun and (self._peek(-1).text in ("a", "the") or self._peek(1).is_noun)
 
     def _ends(self, last: Token, name: Token) -> bool:
         """Say whether a phrase ends between these two names."""
         if last.owns or (last.colour and name.is_noun and not (name.is_plural and self._is_one())):
             return False
         if last.is_noun:
-            return last.is_plural or self._follows_as_verb(name)
+            is_next = (
+                self._is_list and bool(name.colour) and last.text not in DESCRIBING
+            )  # "red car blue bus"
+            return is_next or last.is_plural or self._follows_as_verb(name)
         return not name.is_noun and self._peek(1).role != Role.NAME and self._follows_as_verb(name)
 
     def _is_verb(self, name: Token) -> bool:
@@ -138,14 +150,24 @@ class NounPhrases:
     def _follows_as_verb(self, name: Token) -> bool:
         """Say whether a name that directly follows a noun is its verb."""
         following = self._peek(1).role
-        if len(name.words) > 1 or name.colour or (self._is_list and name.is_thing):
+        if (
+            len(name.words) > 1
+            or name.colour
+            or (self._is_list and name.is_thing and not name.text.endswith("ing"))
+        ):
             return False
         if self._peek(-1).is_plural and not self._is_list:  # "dogs play", but "dogs cats and birds"
             return not (name.is_plural and name.is_noun)
         if not is_inflected_verb(name.text):
             return False
         if not name.is_plural:  # "a man painting a wall", but "an oil painting"
-            return following in DETERMINERS or not name.is_thing
+            is_doer = is_a(self._peek(-1).entry, "person", "animal")
+            return (
+                is_doer
+                or following in DETERMINERS
+                or not name.entry
+                or name.entry.sort in ("place", "quality")
+            )
         has_object = following in (Role.NAME, *DETERMINERS) and self._opener().role not in (
             Role.NUMBER,
             Role.SOME,
@@ -185,7 +207,7 @@ class NounPhrases:
             )
         if phrase.matches and head.words[1:] == [phrase.matches[0].label] and _loses_sense(phrase):
             self._add_aside(head.words[0])
-        used = [colour, head if phrase.is_known else None]
+        used = [colour, head] if phrase.is_known else []
         for noun in before:
             if noun not in nouns:
                 continue
@@ -237,7 +259,7 @@ class NounPhrases:
                 count = int(word.value)
             elif word.role == Role.GROUP:
                 count = (count or 1) * (1 if is_one_thing and word.value == 2 else int(word.value))
-            elif word.role == Role.SOME and (noun.is_plural or len(noun_forms(noun.text)) == 1):
+            elif word.role == Role.SOME and (is_plural or is_a(entry, "animal")):  # but "lots of pizza"
                 count = int(word.value)
         is_plural = is_plural and not any(word.role == Role.A for word in determiners)  # a lost apostrophe
         return count or (1 if not is_plural else _A_PAIR if entry and entry.sort != "thing" else _A_PLURAL)
@@ -296,6 +318,10 @@ class NounPhrases:
         return Role.NAME if isinstance(last, Phrase) else last.role if last else None
 
 
+def is_a(entry: Entry | None, *names: str) -> bool:
+    return entry is not None and any(kind.name in names for kind in (entry, *kinds(entry)))
+
+
 def _is_outdone(exact: Match, rival: Match) -> bool:
     return (
         rival.how in (How.INFLECTION, How.WORDS) and exact.images <= FEW_IMAGES and rival.score > exact.score
@@ -312,4 +338,6 @@ def _is_there(noun: Phrase, head: Phrase) -> bool:
     """Say whether a noun that describes another is in the scene too, as a "kitchen table" has its kitchen."""
     if any(sense.sort in ("stuff", "quality") for sense in senses(noun.text)):
         return False
-    return noun.sort == "place" or head.is_piece_of(noun) or (noun.is_label and not head.is_label)
+    if "place" in (noun.sort, head.sort):
+        return noun.sort == "place" or noun.is_a("person", "animal") or noun.is_label
+    return head.is_piece_of(noun) or (noun.is_label and not head.is_label)

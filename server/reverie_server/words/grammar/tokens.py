@@ -8,19 +8,12 @@ from itertools import pairwise
 from reverie_graph.vocabulary import Entry, entry_for, senses
 from reverie_server.runtime.call import Call
 from reverie_server.words.english import is_plural
-from reverie_server.words.grammar.wordings import WORDINGS, Role
+from reverie_server.words.grammar.small_words import REWORDINGS, WORDINGS, Role
 from reverie_server.words.matches import GOOD, Found, Matcher, best_fit
 from reverie_server.words.text import MINOR_WORDS, WORD, unaccented, words_of
 
 _LONGEST = 8  # words of a name or a wording
 _NOUN_FIT = 0.73  # a word that fits a label less well may be an adjective
-_SHORTENED = (
-    (r"\b(?:can['’]?t|cannot|won['’]t)\b", "can not"),
-    (r"\b(do|does|did|is|are|was|were|has|have|had|should|must)n['’]?t\b", r"\1 not"),
-    (r"\b(it|he|she|that|there|here|who)['’]s\b", r"\1 is"),
-    (r"['’](?:re|m|d|ve|ll)\b", " be"),
-    (r"\bside by side\b", "beside each other"),
-)
 _MARKS = (
     (Role.STOP, re.compile(r"[;!?。]|(?<!\b[sm]t)(?<!\b\w)\.")),  # but not the stop in "st. ives"
     (Role.AND, re.compile(r"[&+]")),
@@ -55,8 +48,8 @@ class Tokens:
     def __init__(self, text: str, matcher: Matcher, call: Call) -> None:
         # A text that is a label is one name, whatever it holds.
         self.label = text if matcher.has_label(text) else ""
-        for shortened, whole in _SHORTENED:
-            text = re.sub(shortened, whole, text)
+        for pattern, plain in REWORDINGS.items():
+            text = re.sub(pattern, plain, text)
         self._text, self._matcher, self._call = text, matcher, call
         self._spans = [word for word in WORD.finditer(text) if unaccented(word[1])]
         self.words = [unaccented(word[1]) for word in self._spans]
@@ -92,7 +85,10 @@ class Tokens:
         matcher, words = self._matcher, self.words[first:stop]
         if words[0] in MINOR_WORDS or words[-1] in MINOR_WORDS:
             return None
-        is_split = len(words) == 2 and senses("".join(words))
+        opener = next((word for word in reversed(self.words[:first]) if word in MINOR_WORDS), "")
+        if opener in ("a", "an", "one") and is_plural(words[-1]) and MINOR_WORDS.isdisjoint(words):
+            return None  # "a bus stops"
+        is_split = len(words) == 2 and not is_plural(words[-1]) and senses("".join(words))
         if not marks and not self._owns(first) and (senses(" ".join(words)) or is_split):
             return self._name(first, stop)
         if marks or any((word,) in WORDINGS for word in words):

@@ -47,13 +47,13 @@ _SIDE = "[to|on|at] [the] [far] {0} [hand] [side] of, (to|on|at) (the|{1}) [far]
 _RELATIONS = {
     "on": "on, upon, onto, on to, atop, on [the] top [of], at the top of, "
     f"(in|at) the (middle|centre|center) of, on ({_ITS}) (back|lap|head|shoulder|shoulders)",
-    "under": "under, underneath, beneath, in the shade of",
+    "under": "under, underneath, beneath, in the shade of, (hanging|hangs) from",
     "above": "above, over, overhead",
     "below": "below",
     "in": "in, into, inside [of], within, amid, (riding|rides|ride) in",
     "beside": "beside, besides, next to, by, alongside, [up] against, adjacent to, "
     f"(at|by|to) (the side of|({_ITS}) side)",
-    "near": "near [to], nearby, close (to|by), at, around, round, among, outside [of], opposite, "
+    "near": "near [to], nearby, close (to|by), at, around, among, outside [of], opposite, "
     "across from, surrounded by",
     "left of": _SIDE.format("left", _ITS),
     "right of": _SIDE.format("right", _ITS),
@@ -89,11 +89,14 @@ _GROUPS = {
     6: "half [a] dozen",
     12: "dozen",
     100: "hundred",
+    1000: "thousand",
+    1_000_000: "million",
 }
 _SOME = {
-    3: "few, several, various, assorted, multiple, (handful|number|set|variety|assortment) of",
+    3: "some, few, several, various, assorted, multiple, (handful|number|set|variety|assortment) of",
     5: "many, numerous, (lot|lots|plenty|dozens|hundreds|thousands|group|groups|herd|herds|flock|flocks|"
-    "crowd|bunch|bunches|pile|piles|stack|stacks|row|rows|line|pack|swarm|fleet|collection|cluster) of",
+    "crowd|bunch|bunches|pile|piles|stack|stacks|row|rows|line|pack|swarm|fleet|collection|cluster|"
+    "family|team|school|litter) of",
 }
 _PLAIN = {
     Role.A: "a, an",
@@ -105,7 +108,7 @@ _PLAIN = {
     Role.AND: "and, or, plus, as well as, then",
     Role.STOP: "but, while, whilst, whereas, where, when, just, only",
     Role.WHO: "that, which, who",
-    Role.BE: "is, are, was, were, be, been, being, am, do, does, did, can, will, should, must",
+    Role.BE: "is, are, was, were, be, been, being, am, do, does, did, can be, will, should, must",
     Role.POSTURE: "sit, sits, sitting, sat, seated, stand, stands, standing, stood, lie, lies, lying, lay, "
     "lays, laying, rest, rests, resting, hang, hangs, hanging, hung, leans, leaning, perches, perched, "
     "placed, parked, located, positioned, situated",
@@ -116,14 +119,25 @@ _PLAIN = {
     "(free|empty|devoid|instead) of, rather than, (apart|away) from",
     Role.IT: "it, he, she, him, they, them",
     Role.EACH_OTHER: "each other, one another",
-    Role.FILLER: "some, any, all [of], there, here, very, quite, really, also, too, either, right, directly, "
-    "together, alone, i, me, we, you, please, imagine, draw, show me, want, would like, see, got, made of, "
-    f"at all, in sight, on display, close up, closeup, (in|of) (the|this) ({_PICTURE}|frame), at the camera, "
+    Role.FILLER: "any, nothing, all [of], there, here, very, quite, really, also, too, either, right, "
+    "directly, together, alone, i, me, we, you, please, imagine, draw, show me, want, would like, [can] see, "
+    "got, made of, at all, in sight, on display, close up, closeup, "
+    f"(in|of) (the|this) ({_PICTURE}|frame), at the camera, "
     "the (top|bottom|side|back|front|edge|end|corner|base|foot|middle|centre|center|surface) of",
 }
 
+REWORDINGS = {
+    r"\b(can['’]?t|cannot|won['’]t)\b": "not",
+    r"\b(do|does|did|is|are|was|were|has|have|had|should|must)n['’]?t\b": r"\1 not",
+    r"\b(it|he|she|that|there|here|who)['’]s\b": r"\1 is",
+    r"['’](re|m|d|ve|ll)\b": " be",
+    r"\b(side by side|in a (row|line))\b": "beside each other",
+    r"\b(nobody|no[ -]one)\b": "no people",
+    r"\bround(?= (an?|the|it|them)\b)": "around",
+    r"\b(\w+)-free (\w+)": r"\2 without \1",
+}
 # Without a noun after them, as in "a dog walking by", these give no relation.
-NEED_A_NOUN = frozenset(("on", "in", "by", "at", "over", "around", "round", "outside", "before"))
+NEED_A_NOUN = frozenset(("on", "in", "by", "at", "over", "around", "outside", "before"))
 # Beside another noun these only describe it, as in "a baby elephant" and "a horse statue".
 DESCRIBING = frozenset(("baby", "adult", "male", "female", "giant", "pet", "toy", "model", "statue", "light"))
 WEATHER = {
