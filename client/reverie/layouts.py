@@ -122,9 +122,12 @@ class Layout(Result):
 
     def to_coco(self, width: int = 640, height: int = 480, image_id: int = 1) -> dict[str, Any]:
         """Return the content of a COCO annotations file, for one image of this size in pixels."""
-        categories = {label: number for number, label in enumerate(sorted(self.boxes), 1)}
+        things = self._things()
+        categories = {
+            label: number for number, label in enumerate(sorted({each.label for each in things}), 1)
+        }
         annotations = []
-        for number, each in enumerate(self.objects, 1):
+        for number, each in enumerate(things, 1):
             xmin, ymin, xmax, ymax = each.box
             bbox = [xmin * width, ymin * height, (xmax - xmin) * width, (ymax - ymin) * height]
             ids = {"id": number, "image_id": image_id, "category_id": categories[each.label]}
@@ -139,12 +142,13 @@ class Layout(Result):
 
     def to_gligen(self) -> dict[str, Any]:
         """Return keyword arguments for a layout-to-image model, as diffusers' GLIGEN pipeline names them."""
-        if len(self.objects) > _GLIGEN_BOXES:
-            raise InvalidArgument(
-                f"GLIGEN takes {_GLIGEN_BOXES} boxes, and this layout has {len(self.objects)}."
-            )
+        if len(things := self._things()) > _GLIGEN_BOXES:
+            raise InvalidArgument(f"GLIGEN takes {_GLIGEN_BOXES} boxes, and this layout has {len(things)}.")
         return {
-            "prompt": ", ".join(dict.fromkeys([*self.boxes, *self.caption])),
-            "gligen_phrases": [f"{each.colour} {each.label}".strip() for each in self.objects],
-            "gligen_boxes": [list(each.box) for each in self.objects],
+            "prompt": ", ".join(self.boxes),
+            "gligen_phrases": [f"{each.colour} {each.label}".strip() for each in things],
+            "gligen_boxes": [list(each.box) for each in things],
         }
+
+    def _things(self) -> list[LayoutObject]:
+        return [each for each in self.objects if each.label not in self.caption]

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from reverie_graph import changes
+from reverie_graph.changes import Change
 from reverie_graph.counting import geometry, grid
 from reverie_graph.counting.geometry import count_geometry, pair_figures
 from reverie_graph.counting.histograms import EMPTY, total
@@ -49,10 +51,11 @@ def test_each_image_counts_once_in_each_view():
     specks = {"a": (0, 0, 1e-5, 1e-5), "b": (1 - 1e-5, 1 - 1e-5, 1, 1)}
     pictures = [specks, *({"a": random_box(rng), "b": random_box(rng)} for _ in range(999))]
     histograms = by_name(pictures)
-    assert histograms["a"].counts.sum() == 5 * 1000
-    views = [0, grid.OFFSET_START, *range(grid.BOX_START, grid.PAIR_CELLS + 1, grid.VIEW_CELLS)]
+    assert histograms["a"].counts.sum() == 6 * 1000
+    views = [0, grid.OFFSET_START, *range(grid.BOX_START, grid.PAIR_CELLS, grid.VIEW_CELLS)]
+    views += [grid.PAIR_COUNT_START + grid.MOST_COUNTED, grid.PAIR_CELLS]
     cells, counts = histograms["a", "b"]
-    assert np.histogram(cells, views, weights=counts)[0].tolist() == [1000] * 7
+    assert np.histogram(cells, views, weights=counts)[0].tolist() == [1000] * 9
 
 
 def test_measures_give_their_box_back():
@@ -65,7 +68,28 @@ def test_a_label_counts_by_its_largest_box():
     images = images_of([{"a": (0.1, 0.1, 0.9, 0.9)}], ["a"])
     corners = np.array([[0, 0, 5, 5], *images.boxes.corners], np.int32)
     with_speck = Images(images.ids, images.has_label, Boxes.gather(np.zeros(2, int), corners, 1))
-    assert np.array_equal(count_geometry(with_speck).of_labels.cells, count_geometry(images).of_labels.cells)
+    cells = [count_geometry(some).of_labels.cells for some in (with_speck, images)]
+    assert np.array_equal(*(some[some < grid.LABEL_COUNT_START] for some in cells))
+
+
+def test_boxes_are_counted_for_each_label_and_for_each_side_of_a_pair():
+    def image(**counts):
+        return Change.of("", {label: [(0, 0, 9, 9 + n) for n in range(counts[label])] for label in counts})
+
+    def counts(histogram, start):
+        cells = zip(histogram.cells.tolist(), histogram.counts.tolist(), strict=True)
+        return {cell - start + 1: images for cell, images in cells if 0 <= cell - start < grid.MOST_COUNTED}
+
+    seen = [
+        image(chair=4, table=1),
+        image(chair=4, table=2),
+        image(chair=45, table=1),
+        image(chair=2, table=0),
+    ]
+    counted = count_geometry(changes.images_of(seen, {"chair": 0, "table": 1}))
+    assert counts(counted.histogram(0, 0), grid.LABEL_COUNT_START) == {2: 1, 4: 2, 30: 1}
+    assert counts(counted.histogram(0, 1), grid.PAIR_COUNT_START) == {4: 2, 30: 1}
+    assert counts(counted.histogram(0, 1), grid.PAIR_COUNT_START + grid.MOST_COUNTED) == {1: 2, 2: 1}
 
 
 @pytest.mark.parametrize("pictures", [[], [{}], [{"a": None, "b": None}]])

@@ -1,18 +1,19 @@
-"""Layouts, on a made-up street and on random boxes."""
+"""Layouts are well formed, and follow the corpus where it knows better than the vocabulary."""
 
-import math
+from itertools import combinations
 
 import numpy as np
 import pytest
 
-from reverie_server.layout.layout import METHODS
-from tests.support.boxed import Placer, random_box, random_pictures
+from reverie_server import Engine
+from tests.support.boxed import area, centre, overlap, shared
+from tests.support.corpora import shared_file
 
 SCENE = ["shirt", "sky", "person", "road"]
 
 
 def street(rng):
-    """Return a picture of someone anywhere on the road, in a shirt."""
+    """Return a picture of someone anywhere on the road, in a shirt, under a made-up thing."""
     horizon, height = rng.uniform(0.3, 0.5), rng.uniform(0.25, 0.45)
     x, y, width = rng.uniform(0.05, 0.75), rng.uniform(0.4, 0.5), height * 0.4
     return {
@@ -20,132 +21,126 @@ def street(rng):
         "road": (0, horizon, 1, 1),
         "person": (x, y, x + width, y + height),
         "shirt": (x + 0.1 * width, y + 0.15 * height, x + 0.9 * width, y + 0.5 * height),
-        "mood": None,
+        "zarg": (0.7, 0.05, 0.8, 0.15),
     }
 
 
 @pytest.fixture(scope="module")
-def placer():
+def streets():
     rng = np.random.default_rng(0)
-    alone = [{"moon": (0.7, 0.05, 0.8, 0.15)}, {"drain": (0.4, 0.85, 0.6, 0.95)}]
-    return Placer.of([street(rng) for _ in range(200)] + alone)
+    with Engine.from_label_sets([street(rng) for _ in range(200)]) as engine:
+        yield engine
 
 
 def shown(layout):
-    return {relation[:3] for relation in layout.relations}
+    return {(each.label, each.relation, each.other): (each.share, each.images) for each in layout.relations}
 
 
-def test_the_typical_layout_shows_what_is_usual(placer):
-    layout = placer.layout(SCENE)
-    assert list(layout.boxes) == SCENE
-    assert layout.order == ["road", "sky", "person", "shirt"]
-    assert layout.boxes["sky"] == pytest.approx((0, 0, 1, 0.4), abs=0.05)
-    assert {("sky", "above", "road"), ("shirt", "inside", "person")} <= shown(layout)
-    assert ("person", "larger", "shirt", 1.0, 200) in layout.relations
-
-
-def test_a_relation_says_how_seldom_the_corpus_agrees(placer):
-    upside_down = placer.layout(["sky", "road"], pinned={"sky": (0, 0.6, 1, 1), "road": (0, 0, 1, 0.6)})
-    assert upside_down.relations[0] == ("road", "above", "sky", 0.0, 200)
-    level = placer.layout(["sky", "road"], pinned={"sky": (0, 0, 0.5, 1), "road": (0.5, 0, 1, 1)})
-    assert level.relations == [("road", "beside", "sky", 0.0, 200)]
+def test_a_layout_says_how_often_the_corpus_agrees(streets):
+    usual = shown(streets.layout(SCENE))
+    assert usual["sky", "above", "road"] == usual["shirt", "inside", "person"] == (1, 200)
+    upside_down = streets.layout(["sky", "road"], pinned={"sky": (0, 0.6, 1, 1), "road": (0, 0, 1, 0.6)})
+    assert shown(upside_down)["road", "above", "sky"] == (0, 200)
 
 
 @pytest.mark.parametrize("person", [(0.1, 0.45, 0.24, 0.8), (0.85, 0.02, 0.95, 0.25), (0.3, 0.05, 0.7, 1)])
-def test_the_others_follow_a_pinned_box_even_to_a_new_place(placer, person):
-    layout = placer.layout(SCENE, pinned={"person": person})
-    assert {("shirt", "inside", "person"), ("sky", "above", "road")} <= shown(layout)
-    assert layout.boxes["sky"][1] < 0.05
+def test_clothes_follow_a_pinned_wearer(streets, person):
+    assert ("shirt", "inside", "person") in shown(streets.layout(SCENE, pinned={"person": person}))
 
 
-def test_a_backdrop_makes_way_for_another(placer):
-    road = placer.layout(["sky", "road"], pinned={"sky": (0, 0, 1, 0.8)}).boxes["road"]
-    assert road == pytest.approx((0, 0.8, 1, 1), abs=0.1)
+def test_a_backdrop_makes_way_for_another(streets):
+    road = streets.layout(["sky", "road"], pinned={"sky": (0, 0, 1, 0.8)}).boxes["road"]
+    assert road.ymin >= 0.8 and road.ymax == 1
 
 
-def test_labels_that_never_met_keep_their_own_places(placer):
-    layout = placer.layout(["drain", "moon"])
-    assert layout.boxes["moon"][3] < 0.4 < 0.6 < layout.boxes["drain"][1]
-    assert layout.relations == []
+def test_a_label_that_the_vocabulary_lacks_lies_as_the_corpus_has_it(streets):
+    assert streets.layout([*SCENE, "zarg"]).boxes["zarg"] == pytest.approx((0.7, 0.05, 0.8, 0.15), abs=0.03)
 
 
-def test_labels_without_boxes_are_flagged_and_kept_apart(placer):
-    layout = placer.layout(["mood", *SCENE, "air"])
-    assert layout.without_boxes == ["mood", "air"]
-    assert {label: layout.boxes[label] for label in SCENE} == placer.layout(SCENE).boxes
-    assert layout.boxes["mood"] != layout.boxes["air"]
-    assert placer.layout(["mood"]).boxes["mood"] == pytest.approx((0.42, 0.42, 0.58, 0.58))
+def test_a_missing_object_is_found_where_the_corpus_has_it(streets):
+    real = street(np.random.default_rng(1))
+    for label in "person", "sky", "zarg":
+        found = streets.layout(label, {other: box for other, box in real.items() if other != label})
+        assert overlap(found.boxes[label], real[label]) > 0.5
 
 
-def test_a_label_that_keeps_to_one_side_is_not_mirrored():
-    placer = Placer.of([{"port": (0.1, 0.4, 0.3, 0.6), "starboard": (0.7, 0.4, 0.9, 0.6)}] * 30)
-    for temperature in (0, 0.5, 1):
-        boxes = placer.layout(["port", "starboard"], temperature=temperature, seed=1).boxes
-        assert boxes["port"][2] < 0.5 < boxes["starboard"][0]
+def test_counts_are_learned_from_the_corpus_and_the_company():
+    def boxes(count):
+        return [(0.1 * at, 0.5, 0.1 * at + 0.09, 0.8) for at in range(count)]
 
-
-def test_a_label_that_always_fills_the_width_leaves_no_sliver_beside_it():
-    placer = Placer.of([{"sky": (0, 0, 1, 0.3 + number / 100)} for number in range(20)])
-    for seed in range(30):
-        assert placer.layout(["sky"], temperature=1, seed=seed).boxes["sky"][:3] == (0, 0, 1)
-
-
-def test_temperature_takes_layouts_further_from_the_typical_one(placer):
-    def spread(temperature):
-        fresh = [placer.layout(SCENE, temperature=temperature, seed=seed).boxes for seed in range(40)]
-        assert len({boxes["shirt"] for boxes in fresh}) == (40 if temperature else 1)
-        return np.abs([np.subtract(boxes["sky"], typical["sky"]) for boxes in fresh]).mean()
-
-    typical = placer.layout(SCENE).boxes
-    assert 0 == spread(0) < spread(0.1) < spread(0.5) < spread(1) < spread(4)
-
-
-def test_fresh_layouts_are_plausible(placer):
-    fresh = [shown(placer.layout(SCENE, temperature=1, seed=seed)) for seed in range(50)]
-    assert sum({("sky", "above", "road"), ("shirt", "inside", "person")} <= each for each in fresh) >= 45
+    rooms = [{"table": boxes(1), "chair": boxes(4)}, {"bed": boxes(1), "chair": boxes(1)}] * 60
+    with Engine.from_label_sets(rooms) as engine:
+        for cue, chairs in ("table", 4), ("bed", 1):
+            assert engine.imagine(cue, layout=True).layout.description.counts == {cue: 1, "chair": chairs}
+        assert len(engine.layout(["table", "chair"]).objects) == 2
 
 
 def test_soilie_puts_each_label_at_its_offset_from_the_cue():
-    placer = Placer.of([{"table": (0.1, 0.6, 0.5, 0.8), "lamp": (0.45, 0.3, 0.55, 0.5)}] * 3)
-    boxes = placer.layout(["table", "lamp"], method="soilie").boxes
-    assert boxes["table"] == pytest.approx((0.3, 0.4, 0.7, 0.6), abs=0.01)
-    assert boxes["lamp"] == pytest.approx((0.65, 0.1, 0.75, 0.3), abs=0.05)
-    boxes = placer.layout(["lamp", "table"], method="soilie", pinned={"lamp": (0.7, 0, 0.8, 0.2)}).boxes
-    assert boxes["table"] == pytest.approx((0.35, 0.3, 0.75, 0.5), abs=0.05)
+    with Engine.from_label_sets(
+        [{"table": (0.1, 0.6, 0.5, 0.8), "lamp": (0.45, 0.3, 0.55, 0.5)}] * 3
+    ) as engine:
+        boxes = engine.layout(["table", "lamp"], method="soilie").boxes
+        assert boxes["table"] == pytest.approx((0.3, 0.4, 0.7, 0.6), abs=0.01)
+        assert boxes["lamp"] == pytest.approx((0.65, 0.1, 0.75, 0.3), abs=0.05)
+        boxes = engine.layout(["lamp", "table"], method="soilie", pinned={"lamp": (0.7, 0, 0.8, 0.2)}).boxes
+        assert boxes["table"] == pytest.approx((0.35, 0.3, 0.75, 0.5), abs=0.05)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_any_layout_is_sound_and_repeatable(seed):
-    rng, names = np.random.default_rng(seed), list("abcdefg")
-    placer = Placer.of(random_pictures(rng, names, 4**seed))
-    for _ in range(40):
-        labels = rng.permutation(names)[: rng.integers(8)].tolist()
-        speck = 0.0, 0.0, 1e-200, 1e-200
-        pinned = {
-            name: random_box(rng) if rng.random() < 0.9 else speck for name in labels if rng.random() < 0.3
-        }
-        temperature, method = rng.choice([0, 0.3, 1, 5, math.inf]), rng.choice(METHODS)
-        options = {"pinned": pinned, "temperature": temperature, "method": method, "seed": 1}
-        layout = placer.layout(labels, **options)
-        assert layout.boxes.items() >= pinned.items()
-        assert sorted(layout.order) == sorted(layout.boxes) == sorted(labels)
-        assert all(0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1 for x0, y0, x1, y1 in layout.boxes.values())
-        again = placer.layout(labels if method == "soilie" else labels[::-1], **options)
-        assert (again.boxes, again.order, again.relations) == (layout.boxes, layout.order, layout.relations)
+def test_a_graph_without_boxes_gets_a_picture_and_a_caption(bare):
+    layout = bare.layout(["cat", "table", "kitchen", "turner, joseph"])
+    assert layout.caption == ("kitchen", "turner, joseph")
+    assert all(each.from_vocabulary for each in layout.objects) and layout.backdrop[0].drawing == "wall"
+    assert [band.drawing for band in bare.layout(["cat", "beach"]).backdrop] == ["sky", "sea", "sand"]
+    assert bare.layout(["cat", "street", "night"]).night
 
 
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        ({"method": "best"}, "relations or soilie"),
-        ({"temperature": -1}, "0 or more"),
-        ({"temperature": math.nan}, "0 or more"),
-        ({"pinned": {"moon": (0, 0, 1, 1)}}, "label of the layout"),
-        ({"pinned": {"sky": (0, 0, 640, 200)}}, "from 0 to 1"),
-        ({"pinned": {"sky": (0.5, 0, 0.5, 1)}}, "not empty"),
-        ({"pinned": {"sky": (0, math.nan, 1, 1)}}, "from 0 to 1"),
-    ],
-)
-def test_bad_options_are_refused(placer, options, cause):
-    with pytest.raises(ValueError, match=cause):
-        placer.layout(SCENE, **options)
+@pytest.mark.parametrize("temperature", [0, 1])
+def test_things_rest_on_their_holders_and_each_has_its_own(engine, temperature):
+    labels = ["bed", "pillow", "table", "cup", "person", "person", "shirt", "shirt"]
+    found = {each.id: each for each in engine.layout(labels, temperature=temperature, seed=1).objects}
+    assert (found["pillow"].owner, found["cup"].owner) == ("bed", "table")
+    assert found["cup"].box.ymax == pytest.approx(found["table"].box.ymin, abs=0.02)
+    assert {found["shirt"].owner, found["shirt#2"].owner} == {"person", "person#2"}
+    for shirt in found["shirt"], found["shirt#2"]:
+        wearer = found[shirt.owner].box
+        assert shirt.box.ymin > wearer.ymin + 0.14 * (wearer.ymax - wearer.ymin)
+        assert shared(shirt.box, wearer) > 0.9 * area(shirt.box) and shirt.depth < found[shirt.owner].depth
+
+
+def test_a_wheel_is_low_on_one_of_two_cars(engine):
+    found = {each.id: each for each in engine.layout(["car", "car", "wheel"]).objects}
+    wheel, car = found["wheel"].box, found[found["wheel"].owner].box
+    assert shared(wheel, car) > 0.9 * area(wheel) and centre(wheel)[1] > centre(car)[1]
+
+
+def test_what_is_further_away_is_smaller_and_higher(bare):
+    people = bare.layout(["person"] * 12 + ["park"]).objects[-12:]
+    feet, heights = zip(*((each.box.ymax, each.box.ymax - each.box.ymin) for each in people), strict=True)
+    assert list(feet) == sorted(feet) and np.corrcoef(feet, heights)[0, 1] > 0.8
+
+
+def test_re_rolls_differ_and_stay_well_formed(engine):
+    layouts = [engine.layout(["dog", "cow", "tractor"], temperature=1, seed=seed) for seed in range(12)]
+    assert np.mean([overlap(a.boxes["dog"], b.boxes["dog"]) for a, b in combinations(layouts, 2)]) < 0.5
+    for layout in layouts:
+        for behind, before in combinations(layout.objects, 2):
+            assert shared(behind.box, before.box) < 0.3 * area(behind.box)
+
+
+def test_layouts_are_like_vrd_s_unseen_pictures():
+    """The floors allow for a small sample. benchmarks/layout.py measures closely."""
+    with Engine.from_corpus(shared_file("boxes/vrd.csv")) as engine:
+        pictures = [{label: boxes[0] for label, boxes in image.boxes.items()} for image in engine.images()]
+    above, larger, missing = [], [], []
+    with Engine.from_label_sets(pictures[300:]) as engine:
+        for real in (picture for picture in pictures[:300] if 3 <= len(picture) <= 8):
+            boxes = engine.layout(list(real)).boxes
+            for a, b in combinations(real, 2):
+                above.append(
+                    (centre(boxes[a])[1] < centre(boxes[b])[1]) == (centre(real[a])[1] < centre(real[b])[1])
+                )
+                larger.append((area(boxes[a]) > area(boxes[b])) == (area(real[a]) > area(real[b])))
+            label = list(real)[len(missing) % len(real)]
+            found = engine.layout(label, {other: box for other, box in real.items() if other != label})
+            missing.append(overlap(found.boxes[label], real[label]))
+    assert np.mean(above) > 0.75 and np.mean(larger) > 0.78 and np.mean(missing) > 0.23

@@ -2,21 +2,16 @@
 
 import pytest
 
-from reverie_server.layout.pictograms import choose_pictograms
-
 
 @pytest.mark.parametrize(
-    ("scene", "expected"),
+    ("scene", "label", "expected"),
     [
-        (["dog", "cars", "teddy bear", "sky"], {"dog": "🐕", "cars": "🚗", "teddy bear": "🧸"}),
-        (["glass", "china", "jersey", "bow", "metal", "cancer", "seat", "bats", ""], {}),
-        (["mouse"], {}),
-        (["mouse", "whiskers"], {"mouse": "🐁"}),
-        (["mouse", "desk"], {"mouse": "🖱️"}),
-        (["mouse", "desk", "whiskers"], {}),
-        (["bank", "river"], {}),
-        (["ear", "elephant"], {"elephant": "🐘"}),
+        (["cars", "road"], "cars", "🚗"),
+        (["mouse", "cheese"], "mouse", "🐁"),
+        (["mouse", "keyboard"], "mouse", "🖱️"),
+        (["bat", "moon"], "bat", "🦇"),
+        (["bat", "baseball", "helmet"], "bat", None),
     ],
 )
-def test_a_pictogram_is_right_or_absent(scene, expected):
-    assert choose_pictograms(scene) == expected
+def test_a_pictogram_is_right_or_absent(bare, scene, label, expected):
+    assert bare.layout(scene).pictograms.get(label) == expected

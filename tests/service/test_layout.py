@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from reverie import FailedPrecondition, InvalidArgument, NotFound
+from reverie import InvalidArgument, NotFound
 from reverie_server import Engine
 
 ROOM = ["bed", "lamp", "window", "pillow"]
@@ -24,7 +24,8 @@ def test_imagining_lays_out_as_a_second_call_would(api, temperature):
         "bed", graph="demo", solver="evidence", temperature=temperature, layout=True, alternatives=2
     )
     for each in scene, *scene.alternatives:
-        assert each.layout == api.layout(each.labels, temperature=temperature, seed=scene.seed, graph="demo")
+        options = {"temperature": temperature, "seed": scene.seed, "graph": "demo"}
+        assert each.layout == api.layout(description=each.layout.description, **options)
     assert api.imagine("bed", graph="demo").layout is None
 
 
@@ -55,12 +56,32 @@ def test_a_bad_argument_is_named(engine, options, error, field):
     assert caught.value.field == field
 
 
-def test_a_graph_without_boxes_says_so_until_it_observes_one():
-    with Engine.from_label_sets([["cup", "tea"]]) as engine:
-        with pytest.raises(FailedPrecondition, match="no geometry"):
-            engine.imagine("cup", layout=True)
-        engine.observe(["cup", "tea"], boxes={"cup": (0.1, 0.6, 0.3, 0.9)})
-        assert engine.imagine("cup", layout=True).layout.without_boxes == ("tea",)
+def test_a_graph_without_boxes_is_laid_out_and_takes_up_those_that_it_observes():
+    with Engine.from_label_sets([["cup", "zarg"]]) as engine:
+        layout = engine.imagine("cup", layout=True).layout
+        assert (layout.without_boxes, layout.caption) == (("cup", "zarg"), ("zarg",))
+        engine.observe(["cup", "zarg"], boxes={"zarg": (0.1, 0.6, 0.3, 0.9)})
+        layout = engine.imagine("cup", layout=True).layout
+        assert (layout.without_boxes, layout.caption) == (("cup",), ())
+
+
+def test_a_text_is_laid_out_with_nothing_added(api):
+    layout = api.layout(text="two fluffy cats under a red table", graph="demo")
+    assert [(each.id, each.colour) for each in layout.objects if each.id != "cat#2"] == [
+        ("table", "red"),
+        ("cat", ""),
+    ]
+    assert (len(layout.objects), layout.ignored, layout.unmet) == (3, ("fluffy",), ())
+
+
+def test_the_exports_hold_every_object_and_no_caption(engine):
+    layout = engine.layout(["cat", "cat", "kitchen"])
+    assert (
+        layout.to_gligen()["gligen_phrases"] == ["cat", "cat"] and "kitchen" in layout.to_gligen()["prompt"]
+    )
+    assert [each["segmentation"] for each in layout.to_coco()["annotations"]] == [[], []]
+    with pytest.raises(InvalidArgument, match="GLIGEN takes 30 boxes"):
+        engine.layout(["cat"] * 31).to_gligen()
 
 
 def test_a_layout_converts_for_other_tools(engine, tmp_path):

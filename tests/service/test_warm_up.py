@@ -33,4 +33,4 @@ def test_no_call_compiles_after_the_warm_up():
     done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
     warmed, *late = done.stdout.split()
-    assert int(warmed) > 20 and not late
+    assert int(warmed) > 5 and not late

@@ -1,40 +1,9 @@
-"""Pictures with boxes, and layouts from them. A picture is {label: box in fractions, or None}."""
-
-from itertools import combinations
+"""Pictures with boxes. A picture is {label: box in fractions, or None}."""
 
 import numpy as np
 from scipy import sparse
 
-from reverie_graph.counting.geometry import count_geometry
 from reverie_graph.graph import BOX_SCALE, Boxes, Images
-from reverie_server.layout.layout import lay_out
-from reverie_server.layout.models import prepare_label, prepare_pair
-
-
-class Placer:
-    """Lays scenes out from some images, with no service around it."""
-
-    def __init__(self, images, names):
-        counted = count_geometry(images, np.argsort(np.argsort(names)))
-        self.labels = {
-            names[index]: prepare_label(counted.of_labels[row]) for row, index in enumerate(counted.labels)
-        }
-        self._histograms = {
-            (names[a], names[b]): counted.of_pairs[row] for row, (a, b) in enumerate(counted.pairs)
-        }
-        self._pairs = {}
-
-    @classmethod
-    def of(cls, pictures):
-        names = sorted({label for picture in pictures for label in picture})
-        return cls(images_of(pictures, names), names)
-
-    def layout(self, labels, seed=None, **options):
-        for pair in combinations(sorted(labels), 2):
-            if pair not in self._pairs and pair in self._histograms:
-                self._pairs[pair] = prepare_pair(self._histograms[pair])
-        rng = np.random.default_rng(seed) if options.get("temperature") else None
-        return lay_out(labels, self.labels, self._pairs, rng=rng, **options)
 
 
 def images_of(pictures, labels):
@@ -68,3 +37,19 @@ def random_pictures(rng, labels, count):
         {name: random_box(rng) if rng.random() < 0.8 else None for name in labels if rng.random() < 0.6}
         for _ in range(count)
     ]
+
+
+def area(box):
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def shared(a, b):
+    return max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+
+
+def overlap(a, b):
+    return shared(a, b) / (area(a) + area(b) - shared(a, b))
+
+
+def centre(box):
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2

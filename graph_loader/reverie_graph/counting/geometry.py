@@ -1,7 +1,7 @@
 """Counting where labels are: a histogram for each label and each pair, on the grids of `grid.py`.
 
 Each image adds its own counts and nothing else, so a graph that learns and forgets holds exactly the
-histograms of a fresh load. A label counts once an image, by its largest box.
+histograms of a fresh load. A label counts once an image, by its largest box and its number of boxes.
 """
 
 from bisect import bisect_left
@@ -22,7 +22,13 @@ SHARES = ("above", "inside", "larger", "beside")
 _SORTED_AT_ONCE = 1 << 21  # pairs of boxes; this bounds the working memory
 _MEASURED_AT_ONCE = 1 << 14  # and this keeps it in the processor's cache
 _VIEW_STARTS = np.array(
-    [0, grid.OFFSET_START, *range(grid.BOX_START, grid.PAIR_CELLS, grid.VIEW_CELLS)], np.float64
+    [
+        0,
+        grid.OFFSET_START,
+        *range(grid.BOX_START, grid.PAIR_COUNT_START, grid.VIEW_CELLS),
+        *range(grid.PAIR_COUNT_START, grid.PAIR_CELLS, grid.MOST_COUNTED),
+    ],
+    np.float64,
 )[:, None]
 # For each cell of the relations' view, whether each relation holds there.
 HOLDS = np.arange(grid.RELATION_CELLS, dtype=np.int32)[:, None] >> np.arange(len(grid.RELATIONS)) & 1
@@ -61,14 +67,15 @@ class PairFigures:
 
 def count_geometry(images: Images, name_ranks: NDArray[np.integer] | None = None) -> Geometry:
     """Count the images' boxes. `name_ranks` is needed where the labels' indices do not follow name order."""
-    indices, image_ends, corners = _largest_boxes(images, name_ranks)
+    indices, image_ends, corners, counts = _largest_boxes(images, name_ranks)
+    count_cells = np.minimum(counts, grid.MOST_COUNTED) - 1
     ranks = (indices if name_ranks is None else name_ranks[indices]).astype(np.int64)
     by_label = ranks.argsort()
     label_bounds = run_bounds(ranks[by_label])
     labels = indices[by_label[label_bounds[:-1]]].astype(np.int32)
     fractions = corners / BOX_SCALE
     of_labels = [
-        _count_runs(bounds, grid.label_cells(fractions.take(batch, axis=1)))
+        _count_runs(bounds, grid.label_cells(fractions.take(batch, axis=1), count_cells[batch]))
         for batch, bounds in _in_batches(by_label, label_bounds)
     ]
 
@@ -78,7 +85,8 @@ def count_geometry(images: Images, name_ranks: NDArray[np.integer] | None = None
         a, b = fractions.take(first, axis=1), fractions.take(second, axis=1)
         relations = grid.relation_cell(corners.take(first, axis=1), corners.take(second, axis=1))
         cells = [relations, grid.offset_cell(a, b), box_cells[first], box_cells[second]]
-        of_pairs.append(_count_runs(bounds, np.array([*cells, *grid.joint_cells(a, b)]) + _VIEW_STARTS))
+        cells += [*grid.joint_cells(a, b), count_cells[first], count_cells[second]]
+        of_pairs.append(_count_runs(bounds, np.array(cells) + _VIEW_STARTS))
         pairs.append(indices[np.array([first[bounds[:-1]], second[bounds[:-1]]]).T])
     return Geometry(
         labels, Histograms.join(of_labels), np.concatenate(pairs, dtype=np.int32), Histograms.join(of_pairs)
@@ -104,8 +112,8 @@ def pair_figures(of_pairs: Histograms) -> PairFigures:
 
 def _largest_boxes(
     images: Images, name_ranks: NDArray[np.integer] | None
-) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.float64]]:
-    """Return, for each boxed link by image and then by name: its label, its image's end, and its corners."""
+) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.float64], NDArray[np.int32]]:
+    """Return, for each boxed link by image and name: its label, image's end, corners and count."""
     boxes = images.boxes or Boxes(np.zeros(1, np.int32), np.zeros((0, 4), np.int32))
     links = (boxes.bounds[1:] > boxes.bounds[:-1]).nonzero()[0]
     image_bounds = links.searchsorted(images.has_label.indptr)
@@ -113,7 +121,8 @@ def _largest_boxes(
     indices = images.has_label.indices
     if name_ranks is not None:
         links = links[np.lexsort((name_ranks[indices[links]], image_ends))]
-    return indices[links], image_ends, boxes.corners[boxes.bounds[links]].T.astype(np.float64, order="C")
+    corners = boxes.corners[boxes.bounds[links]].T.astype(np.float64, order="C")
+    return indices[links], image_ends, corners, boxes.bounds[links + 1] - boxes.bounds[links]
 
 
 def _meetings(

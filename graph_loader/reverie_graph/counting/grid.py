@@ -13,13 +13,17 @@ from numpy.typing import NDArray
 Corners = Any  # four numbers, or four arrays of numbers
 Cells = Any  # a whole number, or an array of them; not always of an integer type
 
+# Each grid ends in views of how many boxes a label has on an image. Their cell n - 1 is for n boxes.
+MOST_COUNTED = 30  # the last cell is for this many or more
+
 # A label's box has four measures: its width, its height, and where it lies in the room left across and down.
 # The label's grid is a coarse view of all four together, and then a fine view of each by itself.
 LABEL_SIDE = 15
 DETAIL = 16  # fine steps to a coarse one
 DETAIL_START = LABEL_SIDE**4
 DETAIL_CELLS = LABEL_SIDE * DETAIL
-LABEL_CELLS = DETAIL_START + 4 * DETAIL_CELLS
+LABEL_COUNT_START = DETAIL_START + 4 * DETAIL_CELLS
+LABEL_CELLS = LABEL_COUNT_START + MOST_COUNTED
 TOUCHING = 0.016  # a box this near an edge runs off the picture, as the sky does
 
 # A pair's grid is several views of its two boxes, end to end. Each image counts once in each view.
@@ -34,14 +38,16 @@ JOINT_VIEWS = 3
 OFFSET_START = RELATION_CELLS
 BOX_START = OFFSET_START + OFFSET_SIDE**2  # the first box's view, then the second's
 JOINT_START = BOX_START + 2 * VIEW_CELLS
-PAIR_CELLS = JOINT_START + JOINT_VIEWS * VIEW_CELLS
+PAIR_COUNT_START = JOINT_START + JOINT_VIEWS * VIEW_CELLS  # the first label's view, then the second's
+PAIR_CELLS = PAIR_COUNT_START + 2 * MOST_COUNTED
 
 
-def label_cells(box: NDArray[np.float64]) -> Cells:
-    """Return the cells of boxes, in fractions, in each of a label's five views."""
+def label_cells(box: NDArray[np.float64], count_cells: Cells) -> Cells:
+    """Return the cells of boxes, in fractions, in each of a label's six views."""
     steps = np.minimum(np.floor(measures_of(box) * DETAIL), DETAIL_CELLS - 1)
     together = LABEL_SIDE ** np.arange(3, -1, -1) @ (steps // DETAIL)
-    return np.vstack([together, steps + np.arange(DETAIL_START, LABEL_CELLS, DETAIL_CELLS)[:, None]])
+    details = steps + np.arange(DETAIL_START, LABEL_COUNT_START, DETAIL_CELLS)[:, None]
+    return np.vstack([together, details, LABEL_COUNT_START + count_cells])
 
 
 def measures_of(box: NDArray[np.float64]) -> NDArray[np.float64]:

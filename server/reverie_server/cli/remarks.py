@@ -21,6 +21,11 @@ def note_unknown(api: Api, unknown: Sequence[str], graph: str) -> None:
         note(f"Also unknown: {listed(rest[:10])}{', …' * (len(rest) > 10)}")
 
 
+def note_ignored(words: Sequence[str]) -> None:
+    if words:
+        note(f"Not used: {listed(words)}.")
+
+
 def note_cues(scene: Scene) -> None:
     for phrase in scene.phrases:
         taken = ", ".join(f"{quoted(match.label)} ({match.how})" for match in phrase.matches)
@@ -31,8 +36,7 @@ def note_cues(scene: Scene) -> None:
             else f"No label matches {quoted(phrase.text)}."
         )
     unmatched = {phrase.text for phrase in scene.phrases if not phrase.matches}
-    if ignored := [word for word in scene.ignored if word not in unmatched]:
-        note(f"Not used: {listed(ignored)}.")
+    note_ignored([word for word in scene.ignored if word not in unmatched])
     for rare in scene.rare_cues:
         note(
             f"{quoted(rare.cue)} is on only {counted(rare.cue_images, 'image')}. "

@@ -8,12 +8,14 @@ from reverie import Scene
 from reverie.text import quoted
 from reverie.values import ParameterValue
 from reverie_server.cli.connect import add_graph_options
+from reverie_server.cli.descriptions import add_description_options, description_options
 from reverie_server.cli.output import listed
 
 
 def add_scene_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("cues", nargs="*", metavar="CUE", help="exact labels; several make one scene")
-    parser.add_argument("--text", help="words of your own, whose best matches become cues")
+    parser.add_argument("--text", help="words of your own, such as 'two cats under a table'")
+    add_description_options(parser)
     parser.add_argument("--solver", help="see `reverie solvers`")
     parser.add_argument(
         "--param",
@@ -36,7 +38,8 @@ def add_steering_options(parser: argparse.ArgumentParser) -> None:
 
 def scene_options(args: argparse.Namespace) -> dict[str, Any]:
     names = "text", "graph", "solver", "size", "seed", "exclude", "allow", "sense", "alternatives", "layout"
-    return {name: getattr(args, name, None) for name in names} | {"parameters": dict(args.param)}
+    options = {name: getattr(args, name, None) for name in (*names, "aspect")}
+    return options | description_options(args) | {"parameters": dict(args.param)}
 
 
 def parameter_setting(text: str) -> tuple[str, ParameterValue]:

@@ -10,7 +10,7 @@ from reverie_graph.changes import Change, images_of
 from reverie_graph.counting.geometry import count_geometry
 from reverie_graph.counting.histograms import Histogram, total
 from reverie_server.graphs.graph import Graph
-from reverie_server.layout.models import LabelModel, PairModel, prepare_label, prepare_pair
+from reverie_server.layout.models import Models, label_model, pair_model
 from reverie_server.runtime.call import Call
 
 _Pair = tuple[int, int]  # two indices, the earlier name first; one index twice stands for that label alone
@@ -26,10 +26,10 @@ class _Kept(NamedTuple):
         return 600 + 6 * len(self.histogram.cells) + (self.model.nbytes if self.model else 0)
 
 
-def models_of(
-    graph: Graph, labels: Sequence[int], call: Call
-) -> tuple[dict[str, LabelModel], dict[tuple[str, str], PairModel]]:
+def models_of(graph: Graph, labels: Sequence[int], call: Call) -> Models:
     """Return the models of these labels and their pairs, by name, less those that have no boxes."""
+    if not graph.load.boxes:
+        return Models({}, {})
     names, cache, owner = graph.labels, graph.rows.shelf.cache, graph.rows.shelf.token
     pairs = list(combinations_with_replacement(sorted(labels, key=names.__getitem__), 2))
     with cache.models_lock:
@@ -43,12 +43,12 @@ def models_of(
     }
     for (a, b), histogram in _histograms(graph, stale, call).items():
         call.pace()
-        model = (prepare_label if a == b else prepare_pair)(histogram) if len(histogram.cells) else None
+        model = (label_model if a == b else pair_model)(histogram) if len(histogram.cells) else None
         kept[a, b] = _Kept(graph.load.sequence, histogram, model)
         with cache.models_lock:
             cache.models[owner, (a, b)] = kept[a, b]
     models = {pair: found.model for pair, found in kept.items() if found and found.model}
-    return (
+    return Models(
         {names[a]: model for (a, b), model in models.items() if a == b},
         {(names[a], names[b]): model for (a, b), model in models.items() if a != b},
     )

@@ -1,1 +1,1 @@
-"""Laying a scene out: a box for each label, from the statistics of labels and pairs alone."""
+"""Laying a scene out. `layout.lay_out` is the way in, and docs/methods/layout.md gives the method."""

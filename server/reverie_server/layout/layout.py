@@ -1,123 +1,177 @@
-"""From labels and their models to a layout."""
+"""From things and what was said of them to a picture's boxes."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from reverie_server.layout.cells import Box, Columns, Flags, area, column, framed, mirrored, overlap
-from reverie_server.layout.company import Company
-from reverie_server.layout.fresh import fresh_boxes
-from reverie_server.layout.models import LabelModel, PairModel
-from reverie_server.layout.relations import Relation, name_relations
-from reverie_server.layout.soilie import around_cue
-from reverie_server.layout.typical import typical_boxes
-from reverie_server.runtime.jit import kernel
+from reverie.layouts import Box
+from reverie_graph.vocabulary import entries
+from reverie_server.layout.models import Models
+from reverie_server.layout.repair import obey
+from reverie_server.layout.search import settle
+from reverie_server.layout.setting import Setting, backdrop_names, set_scene
+from reverie_server.layout.stage import set_stage
+from reverie_server.layout.statements import demands
+from reverie_server.layout.things import CAPTIONED, Stated, Thing, make_thing
+from reverie_server.layout.ties import tie_stated, tie_usual
 
-METHODS = ("relations", "soilie")  # the first is the default
-
-_WHOLE_PICTURE = 0.0, 0.0, 1.0, 1.0
-_THINNEST_PIN = 1e-9  # a thinner one's area could round to nothing
-_NEUTRAL_SIDE = 0.16
-_NEUTRAL_SPOTS = np.linspace(0.1, 0.9, 7)
+_BACKDROP_DEPTH = 10_000.0
+_CAPTION_SLOTS = 8
 
 
-@dataclass(frozen=True)
-class Layout:
-    boxes: dict[str, Box]  # in the order that the labels were given
-    order: list[str]  # for drawing: the largest first, so that nothing is hidden
-    without_boxes: list[str]  # the corpus has no box for these, so their places mean nothing
-    relations: list[Relation]  # by pair, in name order
+class Picture(NamedTuple):
+    things: list[Thing]  # the rearmost first
+    props: list[Thing]  # furniture that nobody named, for things that need it
+    setting: Setting
+    unmet: list[Stated]
 
 
 def lay_out(
-    labels: Sequence[str],
-    label_models: Mapping[str, LabelModel],
-    pair_models: Mapping[tuple[str, str], PairModel],
-    *,
-    method: str = METHODS[0],
-    pinned: Mapping[str, Box] | None = None,
-    temperature: float = 0.0,
-    rng: np.random.Generator | None = None,
-) -> Layout:
-    """Give each of some distinct labels a box.
+    things: Sequence[Thing],
+    statements: Sequence[Stated],
+    models: Models,
+    absent: Collection[str],
+    aspect: float,
+    temperature: float,
+    luck: np.random.Generator | None,
+) -> Picture:
+    """Give each thing a box and a depth. The things' order plays no part."""
+    things = sorted(things, key=lambda thing: (not thing.asked, thing.label))
+    _make_patches(statements)
+    tie_stated(statements)
+    names = backdrop_names(things)
+    tie_usual(things, models, names[0] == "indoors")
+    is_close_up = _look_closely(things)
+    props = [] if is_close_up or names[0] != "indoors" else _props(things, absent, aspect)
+    setting = set_scene(things, names, is_close_up)
 
-    A label or pair that has no boxes has no model, and a pair's key has the earlier name first. `rng` is
-    used only above temperature 0. SOILIE's rule ignores both, and its cue is the first label with boxes.
-    """
-    pinned = pinned or {}
-    _check(labels, method, pinned, temperature)
-    known = [label for label in labels if label in label_models]
-    names = sorted(known)
-    found = map(pair_models.get, combinations(names, 2))
-    pairs = {
-        places: pair for places, pair in zip(combinations(range(len(names)), 2), found, strict=True) if pair
-    }
-
-    boxes = dict(pinned)
-    is_pinned = np.array([name in pinned for name in names], bool)
-    if not is_pinned.all():
-        models = [label_models[name] for name in names]
-        pins = _columns(pinned.get(name, _WHOLE_PICTURE) for name in names)
-        pins[2:] = np.maximum(pins[2:], pins[:2] + _THINNEST_PIN)
-        if method == "soilie":
-            placed = around_cue(models, pairs, names.index(known[0]), pins, is_pinned)
-        else:
-            placed = _by_relations(Company.of(models, pairs), pins, is_pinned, temperature, rng)
-        boxes = dict(zip(names, zip(*placed.tolist(), strict=True), strict=True)) | boxes
-    for label in sorted(set(labels) - boxes.keys()):
-        boxes[label] = _free_spot(_columns(boxes[name] for name in sorted(boxes)))
-
-    return Layout(
-        {label: boxes[label] for label in labels},
-        sorted(labels, key=lambda label: (-area(boxes[label]), label)),
-        [label for label in labels if label not in label_models],
-        name_relations(names, _columns(boxes[name] for name in names), pairs),
+    roots = [thing for thing in (*things, *props) if thing.is_solid and not thing.parent]
+    roots.sort(
+        key=lambda root: (not any(thing.asked for thing in root.family()), bool(root.first), -root.size)
     )
+    solid = [thing for root in roots for thing in root.family()]
+    flat = [thing for thing in things if not thing.is_solid]
+    _place_flat(flat)
+    if solid:
+        stage = set_stage(roots, setting, aspect, luck, temperature)
+        rules = [
+            rule for stated in statements for ways in demands(stated) if len(ways) == 1 for rule in ways[0]
+        ]
+        settle([*flat, *solid], stage, setting, rules, models, aspect)
+    _keep_first_largest(solid)
+    unmet = obey(statements, [*flat, *solid]) if statements else []
+    _order_depths([stated for stated in statements if not any(stated is other for other in unmet)])
+    return Picture(sorted(things, key=lambda thing: -thing.depth), props, setting, unmet)
 
 
-def _check(labels: Sequence[str], method: str, pinned: Mapping[str, Box], temperature: float) -> None:
-    if method not in METHODS:
-        raise ValueError(f"The method must be {' or '.join(METHODS)}.")
-    if not temperature >= 0:
-        raise ValueError("The temperature must be 0 or more.")
-    for label, (left, top, right, bottom) in pinned.items():
-        if label not in labels:
-            raise ValueError("Only a label of the layout can be pinned.")
-        if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
-            raise ValueError("A pinned box must be (xmin, ymin, xmax, ymax), from 0 to 1, and not empty.")
+def _make_patches(statements: Sequence[Stated]) -> None:
+    """Stuff that is on or in a thing, as snow is on a roof, is no backdrop."""
+    for stated in statements:
+        for subject, other in stated.pairs():
+            if stated.relation in ("holding", "wearing"):
+                subject, other = other, subject
+            if (
+                subject.support == "backdrop"
+                and other.is_solid
+                and stated.relation in ("on", "in", "holding", "wearing")
+            ):
+                subject.support, subject.width, subject.height = (
+                    "ground",
+                    0.7 * other.width,
+                    0.2 * other.height,
+                )
 
 
-def _columns(boxes: Iterable[Box]) -> Columns:
-    return np.array(list(boxes), np.float64).reshape(-1, 4).T.copy()
+def _look_closely(things: Sequence[Thing]) -> bool:
+    """Return whether the scene is all of small things on one table, whose top then becomes the ground."""
+    roots = [
+        thing
+        for thing in things
+        if thing.is_solid and not thing.parent and thing.support not in ("wall", "ceiling")
+    ]
+    tables = [root for root in roots if root.support != "surface"]
+    if not roots or len(tables) > 1 or any(root.within for root in roots):
+        return False
+    if any(thing.support == "backdrop" and thing.entry.at in ("ground", "water") for thing in things):
+        return False
+    for table in tables:
+        load = table.children
+        if table.asked or table.pin or not table.kinds & {"table", "counter"} or not load:
+            return False
+        if any(child.tie != "on" or child.support != "surface" or child.height > 0.4 for child in load):
+            return False
+        for child in load:
+            child.parent, child.tie = None, ""
+        table.children, table.support, table.sort, table.drawing = [], "backdrop", "stuff", "tabletop"
+    return True
 
 
-def _by_relations(
-    company: Company, pins: Columns, pinned: Flags, temperature: float, rng: np.random.Generator | None
-) -> Columns:
-    if temperature == 0:
-        return typical_boxes(company, pins, pinned)
-    fresh = fresh_boxes(company, pins, pinned, temperature, np.random.default_rng(rng))
-    if temperature >= 1:
-        return fresh
-    # Go part of the way to the fresh layout. What lies above or within something in both does so all the way.
-    typical = typical_boxes(company, pins, pinned)
-    if not pinned.any():  # heading for a mirror image would crowd everything into the middle
-        fresh = min(fresh, mirrored(fresh), key=lambda boxes: np.abs(boxes - typical).sum())
-    return np.clip(typical + temperature * (fresh - typical), 0, 1)
+def _props(things: Sequence[Thing], absent: Collection[str], aspect: float) -> list[Thing]:
+    """Return a table for the things that would otherwise lie on the floor, if there are any."""
+    loose = [
+        thing
+        for thing in things
+        if thing.support == "surface" and not (thing.parent or thing.within or thing.pin)
+    ]
+    loose = [
+        thing
+        for thing in loose
+        if not any(child.stated and child.support == "ground" for child in thing.children)
+    ]
+    if not loose:
+        return []
+    is_refused = any("table" in label for label in absent)
+    table = make_thing("", "", entries()["cabinet" if is_refused else "table"], None, aspect)
+    table.width = min(max(table.width * 0.7, 1.25 * sum(thing.width for thing in loose)), 1.5 * table.width)
+    table.kinds = frozenset()  # so that it stands at the wall, behind everything
+    for thing in loose:
+        thing.attach(table, "on")
+    return [table]
 
 
-@kernel
-def _free_spot(boxes: Columns) -> Box:
-    """Return a small box that is least in the way of the others, and otherwise near the middle."""
-    best, least = _WHOLE_PICTURE, np.inf
-    for y in _NEUTRAL_SPOTS:
-        for x in _NEUTRAL_SPOTS:
-            box = framed(x, y, _NEUTRAL_SIDE, _NEUTRAL_SIDE)
-            cost = 0.01 * ((x - 0.5) ** 2 + (y - 0.5) ** 2)
-            for at in range(boxes.shape[1]):
-                cost += overlap(box, column(boxes, at))
-            if cost < least:
-                best, least = box, cost
-    return best
+def _place_flat(things: Sequence[Thing]) -> None:
+    """Put the backdrop's stuff behind everything, and what is no thing in the caption."""
+    slot = 0
+    for thing in things:
+        if thing.model and thing.sort in CAPTIONED:
+            thing.box = thing.model.typical
+        elif thing.sort == "quality":
+            row, column = divmod(slot, _CAPTION_SLOTS)
+            thing.box = Box(
+                column / _CAPTION_SLOTS, 0.95 - 0.05 * row, (column + 1) / _CAPTION_SLOTS, 1 - 0.05 * row
+            )
+            slot += 1
+        thing.box = thing.pin or thing.box
+        thing.depth = _BACKDROP_DEPTH * (4 if thing.sort != "stuff" else 2 - thing.box.ymin)
+
+
+def _keep_first_largest(things: Sequence[Thing]) -> None:
+    for thing in things:
+        if thing.first and not (thing.pin or thing.first.pin):
+            factor = math.sqrt(_area(thing.first.box) / _area(thing.box)) * 0.999
+            if factor < 1:
+                x, y = (thing.box.xmin + thing.box.xmax) / 2, thing.box.ymax
+                for member in thing.family():
+                    if not member.pin and (member is thing or member.label != thing.label):
+                        member.box = Box(
+                            *(
+                                at + factor * (edge - at)
+                                for edge, at in zip(member.box, (x, y, x, y), strict=True)
+                            )
+                        )
+
+
+def _order_depths(statements: Sequence[Stated]) -> None:
+    """Bring what was said to be in front of something nearer than it, with all that it carries."""
+    pairs = [pair for stated in statements if stated.relation == "in front of" for pair in stated.pairs()]
+    pairs += [pair[::-1] for stated in statements if stated.relation == "behind" for pair in stated.pairs()]
+    for near, far in sorted(pairs, key=lambda pair: pair[1].box.ymax):
+        if (factor := 0.97 * far.depth / near.depth) < 1:
+            for member in near.family():
+                member.depth *= factor if member is not far else 1
+
+
+def _area(box: Box) -> float:
+    return (box.xmax - box.xmin) * (box.ymax - box.ymin)

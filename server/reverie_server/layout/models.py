@@ -1,51 +1,33 @@
-"""What the layout knows of a label and of a pair. Each model depends on its own histogram alone."""
+"""What a corpus's boxes say of a label and of a pair. Each model depends on its own histogram alone."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reverie.layouts import Box
 from reverie_graph.counting import grid
 from reverie_graph.counting.geometry import HOLDS
-from reverie_graph.counting.grid import BOX_START, JOINT_START, JOINT_VIEWS, OFFSET_START, SIDE, VIEW_CELLS
+from reverie_graph.counting.grid import BOX_START, JOINT_START, OFFSET_START, SIDE, VIEW_CELLS
 from reverie_graph.counting.histograms import Histogram
-from reverie_server.layout.cells import (
-    LEAST_SIDE,
-    Columns,
-    Floats,
-    column,
-    evenly,
-    framed,
-    joint_cells,
-    mirrored,
-    put,
-    smoothed,
-)
-from reverie_server.runtime.jit import kernel
 
+Floats = NDArray[np.float64]
+
+ENOUGH_IMAGES = 20  # with so many, the corpus comes before the vocabulary
+PILED = 0.27  # what lies inside another in a smaller share of their images should not do so in a layout
 EXAMPLES = 4096
-PAIR_EXAMPLES = 512
-WHOLE = 65535  # a picture's side, in an example's units
-LIFT_UNITS = 16  # in each unit of a lift's natural logarithm
-FEW_IMAGES = 5.0  # a pair on this many is trusted as much as its labels' own statistics
 
-_ONE_SIDED = 3.3  # standard errors, which chance exceeds for one label in a thousand
-_NO_GAP = 0.0003  # less than a pixel of most pictures: an edge this near the picture's lies on it
-_CHANCE_MEETINGS = EXAMPLES
-_PRIOR_COUNT = 0.07  # added to each cell, so that a rare pair's lifts stay near 1
+_LEAST_SIDE = 0.004
 _OBJECT_BYTES = 600  # what Python adds to a model's arrays
-
 # The same noise serves every model, so that equal histograms give equal models.
-_rng = np.random.default_rng(0)
-_SHUFFLE = _rng.permutation(EXAMPLES)
-_MIRRORING = _rng.random(EXAMPLES) < 0.5
-_UNIFORM = _rng.random((2, 5, EXAMPLES))
-_NORMAL = _rng.standard_normal((6, EXAMPLES)).clip(-2.5, 2.5)
-
+_SHUFFLE = np.random.default_rng(0).permutation(EXAMPLES)
+_JITTER = np.random.default_rng(1).random((4, EXAMPLES))
 _OFFSETS = grid.offset_in_cell(np.arange(BOX_START - OFFSET_START))
 _DISTANCES = np.hypot(*_OFFSETS)
-_DIRECTIONS = _OFFSETS / np.maximum(_DISTANCES, LEAST_SIDE)
+_DIRECTIONS = _OFFSETS / np.maximum(_DISTANCES, _LEAST_SIDE)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -53,13 +35,28 @@ class LabelModel:
     """Boxes like those that the label has had."""
 
     images: int
-    examples: NDArray[np.uint16]  # one a column, in no order
-    cells: NDArray[np.uint16]  # each example's `box_cell`
-    mean: Floats
+    examples: NDArray[np.float16]  # one a column, in no order
+    typical: Box  # of the median centre and sides
+    shape: float  # the median of width over height
+    aloft: bool  # nine in ten of its boxes end in the picture's upper half
+    counts: Floats | None  # its images with one box, two and so on. An older graph may not have them yet
 
     @property
     def nbytes(self) -> int:
-        return self.examples.nbytes + self.cells.nbytes + _OBJECT_BYTES
+        return self.examples.nbytes + _OBJECT_BYTES
+
+
+class Shares(NamedTuple):
+    """The shares of a pair's images in which one label lies so to the other. The first are grid.RELATIONS."""
+
+    above: float
+    below: float
+    inside: float
+    around: float
+    larger: float
+    smaller: float
+    beside: float
+    apart: float
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -67,106 +64,89 @@ class PairModel:
     """How two labels lie together. The first is the one whose name sorts first."""
 
     images: int
-    agreeing: list[int]  # the images in which each of `grid.RELATIONS` holds
-    cells: NDArray[np.uint16]  # for each label, examples of its `box_cell` in the other's company
-    lifts: NDArray[np.int8]  # by joint view and cell: the log of how much likelier it is than by chance
+    shares: tuple[Shares, Shares]  # the first to the second, and the second to the first
     offset: tuple[float, float]  # from the first's centre to the second's, at the mean angle and distance
+    counts: Floats  # as a label's, for each of the two
+    histogram: Histogram
+    nbytes = 2 * _OBJECT_BYTES
 
-    @property
-    def nbytes(self) -> int:
-        return self.cells.nbytes + self.lifts.nbytes + _OBJECT_BYTES
+
+class Models(NamedTuple):
+    """The models of a scene's labels and pairs, less those that have no boxes."""
+
+    labels: Mapping[str, LabelModel]
+    pairs: Mapping[tuple[str, str], PairModel]  # the earlier name first
+
+    def pair(self, label: str, other: str) -> PairModel | None:
+        return self.pairs.get((label, other) if label < other else (other, label))
+
+    def shares(self, label: str, other: str) -> Shares | None:
+        """Return how the label lies to the other, if enough images show it."""
+        pair = self.pair(label, other)
+        return pair.shares[label > other] if pair and pair.images >= ENOUGH_IMAGES else None
 
 
-def prepare_label(histogram: Histogram) -> LabelModel:
+def label_model(histogram: Histogram) -> LabelModel:
     """Return the model of a label that has at least one box."""
-    coarse = histogram.cells.searchsorted(grid.DETAIL_START)
-    images = int(histogram.counts[:coarse].sum())
-    picks = evenly(histogram.counts[:coarse].astype(np.float64), EXAMPLES, 0.5)
-    steps = np.array(np.unravel_index(histogram.cells[picks[_SHUFFLE]], (grid.LABEL_SIDE,) * 4), np.uint8)
+    coarse, end = histogram.cells.searchsorted([grid.DETAIL_START, grid.LABEL_COUNT_START])
+    picks = evenly(histogram.counts[:coarse], EXAMPLES)[_SHUFFLE]
+    steps = np.array(np.unravel_index(histogram.cells[picks], (grid.LABEL_SIDE,) * 4), np.uint8)
     details = np.zeros((4, grid.DETAIL_CELLS))
-    details.flat[histogram.cells[coarse:] - grid.DETAIL_START] = histogram.counts[coarse:]
-    measures = _UNIFORM[0, :4].copy()
+    details.flat[histogram.cells[coarse:end] - grid.DETAIL_START] = histogram.counts[coarse:end]
+    measures = _JITTER.copy()
     for measure, its_steps, detail in zip(measures, steps, details, strict=True):
         # The coarse view puts the examples in order, and the fine view gives the value at each rank.
-        measure[its_steps.argsort(kind="stable")] += evenly(detail, EXAMPLES, 0.5)
+        measure[its_steps.argsort(kind="stable")] += evenly(detail, EXAMPLES)
     boxes = grid.boxes_of(measures / grid.DETAIL)
-    mean = boxes.mean(axis=1)
-    boxes = np.where(np.minimum(boxes, 1 - boxes) < _NO_GAP, boxes.round(), boxes)
+    boxes[:2] = np.clip(boxes[:2], 0, 1 - _LEAST_SIDE)
+    boxes[2:] = np.clip(boxes[2:], boxes[:2] + _LEAST_SIDE, 1)
+    sides = boxes[2:] - boxes[:2]
+    x, y, width, height, shape = np.median([*(boxes[:2] + sides / 2), *sides, sides[0] / sides[1]], axis=1)
+    images = int(histogram.counts[:coarse].sum())
+    counts = np.zeros(grid.MOST_COUNTED)
+    counts[histogram.cells[end:] - grid.LABEL_COUNT_START] = histogram.counts[end:]
+    return LabelModel(
+        images,
+        boxes.astype(np.float16),
+        framed(float(x), float(y), float(width), float(height)),
+        float(shape),
+        bool(np.mean(boxes[3] < 0.5) > 0.9),
+        counts if counts.min() >= 0 and counts.sum() == images else None,
+    )
 
-    # A mirror image is as good as its original, unless the label keeps to one side, as "left hand" may.
-    if abs(np.sign(boxes[0] + boxes[2] - 1).mean()) * math.sqrt(min(images, EXAMPLES)) < _ONE_SIDED:
-        boxes = np.where(_MIRRORING, mirrored(boxes), boxes)
-    doubt = 1 / math.sqrt(images)  # the fewer the boxes, the more others each must stand for
-    vary(boxes, _NORMAL, 0.03 + 0.25 * doubt, 0.1 * doubt)
-    examples = np.rint(boxes * WHOLE).astype(np.uint16)
-    return LabelModel(images, examples, grid.box_cell(boxes).astype(np.uint16), mean)
 
-
-def prepare_pair(histogram: Histogram) -> PairModel:
+def pair_model(histogram: Histogram) -> PairModel:
     """Return the model of a pair that has been boxed together at least once."""
-    counts = np.zeros(grid.PAIR_CELLS)
-    counts[histogram.cells] = histogram.counts
-    relations = counts[:OFFSET_START].astype(np.int64)
-    images = int(relations.sum())
-    views = counts[BOX_START:JOINT_START].reshape(2, VIEW_CELLS)
-    cells = np.array([evenly(view, PAIR_EXAMPLES, 0.5) for view in views], np.uint16)
-
-    # A few images would explain their own arrangement by chance, so their boxes are spread out.
-    spread = 1.5 / math.sqrt(images)
-    a = _boxes_in_cells(cells[0], _UNIFORM[0], _NORMAL[:3], spread)
-    b = _boxes_in_cells(cells[1], _UNIFORM[1], _NORMAL[3:], spread)
-    lifts = _lifts(counts[JOINT_START:].reshape(JOINT_VIEWS, VIEW_CELLS), images, a, b)
-
+    counts = dense(histogram)
+    images = int(counts[:OFFSET_START].sum())
+    shares = (counts[:OFFSET_START] @ HOLDS / images).tolist()
+    sizes_and_overlap = counts[JOINT_START + VIEW_CELLS : JOINT_START + 2 * VIEW_CELLS]
+    apart = float(sizes_and_overlap[::SIDE].sum()) / images
     offsets = counts[OFFSET_START:BOX_START]
-    across, down = (_DIRECTIONS * offsets).sum(axis=1)
-    angle, distance = math.atan2(down, across), float((_DISTANCES * offsets).sum()) / images
-    offset = distance * math.cos(angle), distance * math.sin(angle)
-    return PairModel(images, (relations @ HOLDS).tolist(), cells, lifts, offset)
+    across, down = _DIRECTIONS @ offsets
+    angle, distance = math.atan2(down, across), float(_DISTANCES @ offsets) / images
+    return PairModel(
+        images,
+        (Shares._make([*shares, apart]), Shares._make([*(shares[bit] for bit in grid.CONVERSES), apart])),
+        (distance * math.cos(angle), distance * math.sin(angle)),
+        counts[grid.PAIR_COUNT_START :].reshape(2, -1).clip(0),
+        histogram,
+    )
 
 
-@kernel
-def vary(boxes: Columns, noise: Floats, stretch: float, wander: float) -> None:
-    """Move each edge that is not on the picture's, by shares of its box's side and of the picture's."""
-    for axis in range(2):
-        for at in range(boxes.shape[1]):
-            low, high = boxes[axis, at], boxes[axis + 2, at]
-            give, shift = stretch * (high - low), wander * noise[axis + 4, at]
-            # A box that would leave the picture bounces back whole.
-            shift = -shift if low + shift < 0 or high + shift > 1 else shift
-            if low > grid.TOUCHING:
-                low = abs(low + give * noise[axis, at] + shift)
-            if high < 1 - grid.TOUCHING:
-                high = 1 - abs(1 - high - give * noise[axis + 2, at] - shift)
-            boxes[axis, at] = min(max(low, 0.0), 1 - LEAST_SIDE)
-            boxes[axis + 2, at] = min(max(high, boxes[axis, at] + LEAST_SIDE), 1.0)
+def dense(histogram: Histogram) -> Floats:
+    """Return the count in each cell of a pair's grid."""
+    return np.bincount(histogram.cells, histogram.counts, grid.PAIR_CELLS).astype(np.float64)
 
 
-@kernel
-def _boxes_in_cells(cells: NDArray[np.uint16], uniform: Floats, normal: Floats, spread: float) -> Columns:
-    """Return boxes from random ones of some `box_cell`s, anywhere from left to right."""
-    boxes = np.empty((4, _CHANCE_MEETINGS))
-    for at in range(_CHANCE_MEETINGS):
-        cell = cells[int(uniform[0, at] * len(cells))]
-        width = ((cell // SIDE**2 + uniform[1, at] + spread * normal[0, at]) / SIDE) ** 2
-        height = ((cell // SIDE % SIDE + uniform[2, at] + spread * normal[1, at]) / SIDE) ** 2
-        y = (cell % SIDE + uniform[3, at] + spread * normal[2, at]) / SIDE
-        put(boxes, at, framed(width / 2 + uniform[4, at] * (1 - width), y, width, height))
-    return boxes
+def evenly(weights: NDArray[np.number], count: int) -> NDArray[np.intp]:
+    """Pick positions in proportion to their weights, in order: one at each equal step through the sum."""
+    sums = weights.cumsum()
+    return np.asarray(sums.searchsorted((np.arange(count) + 0.5) * (sums[-1] / count)))
 
 
-@kernel
-def _lifts(views: Floats, images: int, a: Columns, b: Columns) -> NDArray[np.int8]:
-    """Compare how two labels met with how a and b meet: boxes like theirs, but each placed by itself."""
-    met = np.empty((JOINT_VIEWS, _CHANCE_MEETINGS), np.uint32)
-    for at in range(_CHANCE_MEETINGS):
-        met[0, at], met[1, at], met[2, at] = joint_cells(column(a, at), column(b, at))
-    lifts = np.empty((JOINT_VIEWS, VIEW_CELLS), np.int8)
-    for view in range(JOINT_VIEWS):
-        by_chance = np.zeros(VIEW_CELLS)
-        for cell in met[view]:
-            by_chance[cell] += images / _CHANCE_MEETINGS
-        seen, by_chance = smoothed(views[view]), smoothed(by_chance)
-        for cell in range(VIEW_CELLS):
-            lift = math.log((seen[cell] + _PRIOR_COUNT) / (by_chance[cell] + _PRIOR_COUNT))
-            lifts[view, cell] = min(max(np.rint(LIFT_UNITS * lift), -127), 127)
-    return lifts
+def framed(x: float, y: float, width: float, height: float) -> Box:
+    """Return the box of this centre and size, moved as little as it takes to lie in the picture."""
+    width, height = min(max(width, _LEAST_SIDE), 1.0), min(max(height, _LEAST_SIDE), 1.0)
+    left, top = min(max(x - width / 2, 0.0), 1 - width), min(max(y - height / 2, 0.0), 1 - height)
+    return Box(left, top, min(left + width, 1.0), min(top + height, 1.0))

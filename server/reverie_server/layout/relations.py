@@ -1,41 +1,24 @@
 """Naming what a layout shows, with how often the corpus agrees."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 
+from reverie.layouts import Box, Relation
 from reverie_graph.counting import grid
 from reverie_graph.counting.grid import ABOVE, AROUND, BELOW, BESIDE, INSIDE, LARGER, SMALLER
-from reverie_server.layout.cells import Columns
-from reverie_server.layout.models import PairModel
+from reverie_server.layout.models import Models
 
 
-class Relation(NamedTuple):
-    """Something that a layout shows, such as "sky above road"."""
-
-    label: str
-    relation: str  # above, inside, beside or larger
-    other: str
-    share: float  # of the images, in which it is so too
-    images: int  # with both labels boxed
-
-
-def name_relations(
-    names: Sequence[str], boxes: Columns, pairs: Mapping[tuple[int, int], PairModel]
-) -> list[Relation]:
+def name_relations(boxes: Mapping[str, Box], models: Models) -> list[Relation]:
     """Return, for each pair that has been boxed together, how its boxes lie and which is the larger."""
-    firsts, seconds = np.array(list(pairs), np.int64).reshape(-1, 2).T
-    cells = grid.relation_cell(boxes[:, firsts], boxes[:, seconds]).tolist()
+    if not models.pairs:
+        return []
+    corners = np.array([(*boxes[first], *boxes[second]) for first, second in models.pairs]).T
+    cells = grid.relation_cell(corners[:4], corners[4:]).tolist()
     return [
-        Relation(
-            names[places[turned]],
-            word,
-            names[places[not turned]],
-            pair.agreeing[bit] / pair.images,
-            pair.images,
-        )
-        for (places, pair), cell in zip(pairs.items(), cells, strict=True)
+        Relation(labels[turned], word, labels[not turned], pair.shares[0][bit], pair.images)
+        for (labels, pair), cell in zip(models.pairs.items(), cells, strict=True)
         for bit, word, turned in _WORTH_NAMING[cell]
     ]
 

@@ -4,26 +4,22 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from reverie_server.layout.cells import Columns, Flags, framed
-from reverie_server.layout.models import LabelModel, PairModel
+from reverie.layouts import Box
+from reverie_server.layout.models import Models, framed
 
 
-def around_cue(
-    labels: Sequence[LabelModel],
-    pairs: Mapping[tuple[int, int], PairModel],
-    cue: int,
-    pins: Columns,
-    pinned: Flags,
-) -> Columns:
-    """Return every label's box. The rule has no sizes, so each label takes its mean size."""
-    means = np.array([label.mean for label in labels])
-    centres, sizes = (means[:, :2] + means[:, 2:]) / 2, means[:, 2:] - means[:, :2]
-    middle = (pins[:2, cue] + pins[2:, cue]) / 2 if pinned[cue] else np.array([0.5, 0.5])
-    boxes = pins.copy()
-    for place in np.flatnonzero(~pinned).tolist():
-        if pair := pairs.get((min(cue, place), max(cue, place))):
-            offset = np.array(pair.offset) * (1 if cue < place else -1)
+def around_cue(labels: Sequence[str], pins: Mapping[str, Box], models: Models) -> dict[str, Box]:
+    """Return a box for each label that has a model. The rule has no sizes, so each takes its mean size."""
+    known = [label for label in labels if label in models.labels]
+    if not known:
+        return {}
+    means = {label: models.labels[label].examples.mean(axis=1, dtype=float).reshape(2, 2) for label in known}
+    cue, boxes = known[0], {}
+    middle = np.reshape(pins.get(cue, (0, 0, 1, 1)), (2, 2)).mean(axis=0)
+    for label, corners in means.items():
+        if pair := models.pair(cue, label):
+            offset = np.array(pair.offset) * (1 if cue < label else -1)
         else:  # the cue itself, or a label never boxed with it
-            offset = centres[place] - centres[cue]
-        boxes[:, place] = framed(*(middle + offset), *sizes[place])
+            offset = corners.mean(axis=0) - means[cue].mean(axis=0)
+        boxes[label] = framed(*(middle + offset).tolist(), *(corners[1] - corners[0]).tolist())
     return boxes

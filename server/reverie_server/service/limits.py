@@ -5,6 +5,8 @@ from collections.abc import Sized
 from reverie.errors import InvalidArgument
 
 MAX_SIZE = 32
+MAX_OBJECTS = 64
+MAX_ASPECT = 4
 MAX_BATCH = 10_000
 MAX_STEERING_LABELS = 100_000
 MAX_ALTERNATIVES = 20

@@ -10,7 +10,7 @@ from reverie.text import quoted
 from reverie.values import ParameterValue, read_value, write_value
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import DEFAULT_SIZE
-from reverie_server.service import limits
+from reverie_server.service import layouts, limits
 from reverie_server.service.steering import Steering
 from reverie_server.solvers.base import Solver
 from reverie_server.solvers.registry import DEFAULT_SOLVER, make_solver, solver_class
@@ -25,6 +25,7 @@ class Plan:
         has = request.HasField
         self.graph = request.graph
         self.text = request.text if has("text") else None
+        self.description = request.description if has("description") else None
         self.seed = request.seed if has("seed") else None
         self.sense = limits.within("sense", request.sense, 1) if has("sense") else None
         self.alternatives = 0
@@ -33,11 +34,12 @@ class Plan:
                 "alternatives", request.alternatives, 1, limits.MAX_ALTERNATIVES
             )
         self.solver, self.blank_scene = _configured(request.solver, _parameters(request))
-        self.layout_temperature: float | None = None  # None where no layout is wanted
+        self.layout: layouts.Options | None = None  # None where no layout is wanted
         if request.layout:
             parameters = self.blank_scene.parameters
             temperature = parameters["temperature"].number_value if "temperature" in parameters else 0
-            self.layout_temperature = min(max(temperature, 0), limits.MAX_TEMPERATURE)
+            temperature = min(max(temperature, 0), limits.MAX_TEMPERATURE)
+            self.layout = layouts.Options(temperature, aspect=layouts.aspect_of(request))
         self.steering = Steering(request)
         self._size = limits.within("size", request.size, 2, limits.MAX_SIZE) if has("size") else None
 

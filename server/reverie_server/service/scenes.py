@@ -20,6 +20,7 @@ from reverie_server.runtime.call import Call
 from reverie_server.search import answers
 from reverie_server.search.alternatives import alternatives
 from reverie_server.service import layouts, limits, words
+from reverie_server.service.descriptions import Description
 from reverie_server.service.plan import Plan
 from reverie_server.solvers.base import Step
 
@@ -33,6 +34,7 @@ class _Asked(NamedTuple):
     graph: Graph
     plan: Plan
     cues: list[int]
+    description: Description
     understood: words.Understood
     call: Call
 
@@ -96,9 +98,9 @@ class Imagining:
         for a, b in combinations(range(len(self._cues)), 2):
             if not self._neighbourhood.with_cues[a, b]:
                 scene.cues_apart.add(labels=(self._cues[a], self._cues[b]))
-        if (temperature := self._plan.layout_temperature) is not None:
-            labels = [*self._asked.cues, *indices.tolist()]
-            scene.layout.CopyFrom(layouts.layout(self._graph, labels, temperature, self._seed, self._call))
+        if options := self._plan.layout:
+            options = options._replace(seed=self._seed)
+            scene.layout.CopyFrom(layouts.layout(self._asked.description, indices.tolist(), options))
         scene.seed = self._seed
         scene.graph, scene.version = self._graph.load.graph, self._graph.load.version
 
@@ -108,6 +110,7 @@ class Imagining:
             scene.unknown.extend(unknown)
         if phrases := self._asked.understood.phrases:
             scene.phrases.extend(phrases)
+        scene.ignored.extend(self._asked.understood.ignored)
         if rare := words.rare_cues(self._graph, self._asked.cues):
             scene.rare_cues.extend(rare)
 
@@ -155,20 +158,27 @@ def list_senses(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> 
 
 
 def _asked(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> _Asked:
-    if plan.text is None:
-        return _Asked(graph, plan, find_cues(graph, labels, call), words.Understood(), call)
-    understood = words.understand(graph, plan.text, call)
-    cues = list(dict.fromkeys([*(find_cues(graph, labels, call) if labels else ()), *understood.cues]))
-    if not cues:
+    description, understood = Description(graph, call), words.Understood()
+    if labels or (plan.text is None and plan.description is None):
+        description.labels.update({graph.labels[cue]: cue for cue in find_cues(graph, labels, call)})
+    if plan.text is not None:
+        understood = words.understand(graph, plan.text, call)
+        description.add(understood.description)
+    if plan.description is not None:
+        description.add(plan.description)
+        description.least_counts()
+    cues = [index for index in description.labels.values() if index is not None]
+    if not cues and plan.text is not None:
         raise words.nothing_matches(graph, plan.text)
-    limits.counted("the cues of text", cues, 1, limits.MAX_SIZE - 1)
-    return _Asked(graph, plan, cues, understood, call)
+    limits.counted("cues", cues or graph.find(description.labels, "cues", call), 1, limits.MAX_SIZE - 1)
+    return _Asked(graph, plan, cues, description, understood, call)
 
 
 def _steered(asked: _Asked, pool: Neighbourhood) -> Imagining:
-    graph, plan, cues, understood, call = asked
-    if understood.unwanted:
-        pool = pool.keeping(~np.isin(pool.members[pool.cues :], understood.unwanted))
+    graph, plan, cues, description, _, call = asked
+    if description.absent:
+        absent = [graph.index(label, "absent") for label in description.absent]
+        pool = pool.keeping(~np.isin(pool.members[pool.cues :], [at for at in absent if at is not None]))
     pool = pool.permitting(plan.steering.on(graph, call).permitted).filling(plan.size(len(cues)))
     return Imagining(asked, pool.read())
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from reverie import InvalidArgument, ReverieError, Scene
 from reverie.calls import Api
 from reverie_server.cli.connect import open_api
-from reverie_server.cli.layouts import add_layout_files, layout_files, show_layout, write_layout
+from reverie_server.cli.layouts import add_layout_options, layout_files, note_unmet, show_layout, write_layout
 from reverie_server.cli.lines import arriving_lines
 from reverie_server.cli.output import emit, note, say
 from reverie_server.cli.remarks import note_cues, note_unknown
@@ -23,24 +23,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sense", type=int, metavar="N", help="stay within a sense from `reverie senses`")
     parser.add_argument("--alternatives", type=int, metavar="K", help="up to K distinct scenes, ranked")
     parser.add_argument("--layout", action="store_true", help="also place the labels in a picture")
-    add_layout_files(parser)
+    add_layout_options(parser)
     add_scene_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    if bool(args.cues or args.text is not None) == bool(args.each):
+    if bool(args.cues or args.text is not None or ((args.count or args.relation) and not args.each)) == bool(
+        args.each
+    ):
         raise InvalidArgument("Give cues or --text, or else --each FILE, as in `reverie imagine mouse`.")
     files = layout_files(args)
     if files and args.each:
         raise InvalidArgument("A file holds one layout. With --each, use --layout --json.")
-    args.layout |= bool(files)
+    args.shows_layout, args.layout = args.layout, args.layout or bool(files)
     if args.each:
         return _imagine_each(args)
     with open_api(args) as api:
         scene = api.imagine(args.cues, **scene_options(args))
         _show(api, scene, args, is_first=True)
     if scene.layout:
-        write_layout(scene.layout, files)
+        write_layout(scene.layout, files, args)
     return 0
 
 
@@ -65,6 +67,8 @@ def _show(api: Api, first: Scene, args: argparse.Namespace, is_first: bool) -> N
     if is_first:
         note_unknown(api, first.unknown, first.graph)
     note_cues(first)
+    if first.layout:
+        note_unmet(first.layout)
     scenes = [replace(first, alternatives=()), *first.alternatives[1:]]
     for scene in scenes:
         if args.json:
@@ -73,7 +77,7 @@ def _show(api: Api, first: Scene, args: argparse.Namespace, is_first: bool) -> N
             say(scene_line(scene))
         else:
             say(f"{scene_line(scene)}\n  {scene_remarks(scene, args)}; {scene_origin(scene)}")
-        if scene.layout and not args.json:
+        if scene.layout and args.shows_layout and not args.json:
             show_layout(scene.layout)
 
 

@@ -1,0 +1,53 @@
+"""How many objects of each label a scene has, where the caller has not said."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from reverie_graph.vocabulary import Entry
+from reverie_server.layout.habits import usual_count
+from reverie_server.layout.models import ENOUGH_IMAGES, Models
+from reverie_server.layout.things import kind_names
+
+MOST_IMAGINED = 30  # objects in a scene, unless more are stated
+
+_FEW_IMAGES = 20  # a pair on this many is trusted as much as its label's own counts
+_DAMPING = 0.3  # pairs repeat one another, so n of them count as n ** (1 - this)
+
+
+def usual_counts(
+    senses: Mapping[str, Entry | None], stated: Mapping[str, int], models: Models
+) -> dict[str, int]:
+    """Return a count for each label, whose sense is given."""
+    counts = {label: stated.get(label) or _usual(label, senses, models) for label in senses}
+    free = [label for label in sorted(counts) if label not in stated]
+    wearers = sum(counts[label] for label, entry in senses.items() if entry and "person" in kind_names(entry))
+    for label in free:
+        if (entry := senses[label]) and entry.sort == "worn":
+            counts[label] = min(counts[label], max(wearers, 1))
+    while (
+        free
+        and sum(counts.values()) > MOST_IMAGINED
+        and counts[most := max(free, key=counts.__getitem__)] > 1
+    ):
+        counts[most] -= 1
+    return counts
+
+
+def _usual(label: str, senses: Mapping[str, Entry | None], models: Models) -> int:
+    entry, model = senses[label], models.labels.get(label)
+    if entry and entry.sort in ("stuff", "place", "quality"):
+        return 1
+    if model is None or model.counts is None or (entry and model.images < ENOUGH_IMAGES):
+        return usual_count(entry, filter(None, senses.values())) if entry else 1
+    usual = model.counts / model.images
+    lifts = [
+        np.log(
+            (pair.counts[int(label > other)] / np.maximum(usual, 1e-9) + _FEW_IMAGES)
+            / (pair.images + _FEW_IMAGES)
+        )
+        for other in sorted(senses)
+        if (pair := models.pair(label, other))
+    ]
+    chances = (usual * np.exp(sum(lifts) / max(len(lifts), 1) ** _DAMPING)).cumsum()
+    return int(chances.searchsorted(chances[-1] / 2)) + 1

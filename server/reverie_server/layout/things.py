@@ -1,0 +1,132 @@
+"""The objects of a layout while it is made, and what the vocabulary and the corpus say of each."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from reverie.layouts import Box
+from reverie_graph.vocabulary import Entry, entry_for, kinds
+from reverie_server.layout.models import ENOUGH_IMAGES, LabelModel
+
+WHOLE_PICTURE = Box(0.0, 0.0, 1.0, 1.0)
+CAPTIONED = ("place", "quality")
+PICTURE_METRES = 2.5  # the height that a corpus's picture is taken to show, where nothing else gives a size
+
+_UNKNOWN = Entry("", "", (), "", "thing", 0.5, 0.5, "ground", "", 0, "", ())
+_MOST_RESHAPING = 1.85  # a box's shape keeps within this factor of its label's median
+
+
+@dataclass(eq=False, slots=True)
+class Thing:
+    """One object. Its sizes are in metres, and its boxes in fractions of the picture."""
+
+    id: str
+    label: str
+    entry: Entry
+    kinds: frozenset[str]  # the names of its entry and of all that it is a kind of
+    sort: str
+    support: str  # the vocabulary's, or "corpus" where its label's boxes alone say where it goes
+    drawing: str
+    width: float
+    height: float
+    model: LabelModel | None = None
+    asked: bool = False
+    colour: str = ""
+    pin: Box | None = None
+    first: "Thing | None" = None  # its label's first object, if that is another
+
+    parent: "Thing | None" = None  # what it is placed by
+    tie: str = ""  # how it lies to its parent
+    stated: bool = False  # the caller asked for that tie
+    children: list["Thing"] = field(default_factory=list)
+    within: "Thing | None" = None  # the stuff that it must lie in
+
+    box: Box = WHOLE_PICTURE
+    depth: float = 0
+    mirrored: bool = False
+
+    @property
+    def size(self) -> float:
+        return math.sqrt(self.width * self.height)
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether others stand on it as on the ground, as on a rug."""
+        return self.support == "ground" and self.height < min(0.4, 0.35 * self.width) and self.width > 1
+
+    @property
+    def is_solid(self) -> bool:
+        return self.sort not in CAPTIONED and self.support != "backdrop"
+
+    @property
+    def root(self) -> "Thing":
+        return self.parent.root if self.parent else self
+
+    def family(self) -> Iterator["Thing"]:
+        """Yield it, and then all that are placed by it, each before its own children."""
+        yield self
+        for child in self.children:
+            yield from child.family()
+
+    def attach(self, parent: "Thing", tie: str, stated: bool = False) -> bool:
+        """Place it by another thing, unless it has a parent already or the other is placed by it."""
+        if self.parent or parent.root is self:
+            return False
+        self.parent, self.tie, self.stated = parent, tie, stated
+        parent.children.append(self)
+        return True
+
+    def resize(self, factor: float) -> None:
+        self.width *= factor
+        self.height *= factor
+
+
+class Stated(NamedTuple):
+    """A relation that the caller asked for, between objects."""
+
+    subjects: list[Thing]
+    relation: str
+    others: list[Thing]
+
+    def pairs(self) -> list[tuple[Thing, Thing]]:
+        """Return the pairs between which it must hold. Two riders share two horses, one each."""
+        subjects, others = self.subjects, self.others
+        if self.relation in ("left of", "right of"):
+            return [(subject, other) for other in others for subject in subjects]
+        count = max(len(subjects), len(others) if self.relation in ("holding", "wearing") else 0)
+        return [(subjects[at % len(subjects)], others[at % len(others)]) for at in range(count)]
+
+
+def entry_of(label: str, company: Collection[str]) -> Entry | None:
+    """Return what a label names. A "boat, fishing" and a "fishing boat" are each a boat."""
+    head = label.partition(",")[0]
+    names = label, head, head.rpartition(" ")[2]
+    return next(filter(None, (entry_for(name, company) for name in names)), None)
+
+
+def make_thing(id: str, label: str, entry: Entry | None, model: LabelModel | None, aspect: float) -> Thing:
+    """Return an object of this label, for a picture of this shape."""
+    known = entry or _UNKNOWN
+    sort = known.sort if entry else "quality"
+    width, height = known.width or _UNKNOWN.width, known.height or _UNKNOWN.height
+    support = "backdrop" if sort == "stuff" else known.support or _UNKNOWN.support
+    if model and not entry:
+        left, top, right, bottom = model.typical
+        width, height = (right - left) * aspect * PICTURE_METRES, (bottom - top) * PICTURE_METRES
+        sort, support = "thing", "corpus"
+    elif model and model.images >= ENOUGH_IMAGES:
+        usual = model.shape * aspect
+        stretch = math.sqrt(
+            min(max(width / height, usual / _MOST_RESHAPING), usual * _MOST_RESHAPING) * height / width
+        )
+        width, height = width * stretch, height / stretch
+        if model.aloft and support == "ground":
+            support = "air"
+    return Thing(id, label, known, kind_names(known), sort, support, known.drawing, width, height, model)
+
+
+@cache
+def kind_names(entry: Entry) -> frozenset[str]:
+    return frozenset(name for each in (entry, *kinds(entry)) for name in (each.name, *each.names))

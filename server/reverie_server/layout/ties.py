@@ -1,0 +1,174 @@
+"""Which thing is placed by which: first as the caller stated, and then as is usual."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from reverie_graph.vocabulary import Entry, entries
+from reverie_server.layout.habits import usual_ties
+from reverie_server.layout.models import PILED, Models
+from reverie_server.layout.things import Stated, Thing, kind_names
+
+SIDEWAYS = ("left of", "right of", "beside", "near")
+
+_CONVERSES = {"left of": "right of", "in front of": "behind", "beside": "beside", "near": "near"}
+_CONVERSES |= {converse: relation for relation, converse in _CONVERSES.items()}
+_USUALLY = 0.5  # the share of a pair's images that makes a habit
+_LIVING = ("person", "animal")
+_SMALL_METRES = 0.75  # what is smaller belongs on a table
+_MOST_LOAD = 1.1  # the widths of what rests on a thing, against its own
+
+
+def tie_stated(statements: Sequence[Stated]) -> None:
+    """Tie things as the relations say, where that makes a tree. What holds a thing up comes first."""
+    for stated in sorted(statements, key=lambda stated: stated.relation in (*_CONVERSES, "between")):
+        if stated.relation == "between":
+            for subject in stated.subjects:
+                _tie_across(subject, "right of", stated.others[0])
+            _tie_across(stated.others[-1], "right of", stated.others[0])
+            continue
+        for subject, other in stated.pairs():
+            if not other.is_solid:
+                if stated.relation in ("on", "in", "riding") and other.sort == "stuff":
+                    subject.within = other
+            elif stated.relation in _CONVERSES:
+                _tie_across(subject, stated.relation, other)
+            elif subject.is_solid:
+                _tie_upright(subject, stated.relation, other)
+
+
+def _tie_upright(subject: Thing, relation: str, other: Thing) -> None:
+    if relation in ("holding", "wearing"):
+        other.attach(subject, "held" if relation == "holding" else "worn", stated=True)
+    elif relation == "under":
+        stands = other.support in ("ground", "water") and other.entry.at != "held"
+        if not (
+            stands and other.height > 1.1 * subject.height and subject.attach(other, "under", stated=True)
+        ):
+            aloft = other.support in ("air", "wall", "ceiling") or other.entry.at == "held"
+            other.attach(subject, "above" if aloft else "on", stated=True)
+    elif relation == "below":
+        other.attach(subject, "above", stated=True)
+    else:
+        subject.attach(other, "on" if relation == "riding" else relation, stated=True)
+
+
+def _tie_across(subject: Thing, relation: str, other: Thing) -> None:
+    a, b = subject.root, other.root
+    if (
+        a is b
+        or not subject.is_solid
+        or a.within
+        or (a.support == b.support == "surface" and relation in SIDEWAYS)
+    ):
+        return  # they will share a holder, along which the search sorts them
+    if a.support == "ground" and b.support != "ground":
+        b.attach(a, _CONVERSES[relation], stated=True)
+    else:
+        a.attach(b, relation, stated=True)
+
+
+def tie_usual(things: Sequence[Thing], models: Models, indoors: bool) -> None:
+    """Give what is still loose a wearer, an owner, a holder or a neighbour, where the scene has one."""
+    solid = sorted(
+        (thing for thing in things if thing.is_solid), key=lambda thing: (not thing.asked, -thing.size)
+    )
+    for thing in solid:
+        if thing.parent or thing.within or any(child.tie in _CONVERSES for child in thing.children):
+            continue
+        # Those with fewest of its kind come first, so that several tables or people each get their share.
+        others = [other for other in solid if other.label != thing.label and other.root is not thing]
+        others.sort(key=lambda other: sum(child.label == thing.label for child in other.children))
+        for tie, other in _offers(thing, others, models, indoors):
+            if (
+                _suits(thing, tie, other, models)
+                and _has_room(thing, tie, other)
+                and thing.attach(other, tie)
+            ):
+                break
+    for thing in solid:
+        if not thing.parent:
+            thing.support = _footing(thing, indoors)
+
+
+def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) -> Iterator[tuple[str, Thing]]:
+    """Yield the ties that a thing might have: to what the corpus shows it in, and then by its habits."""
+    is_part = thing.sort == "part" or thing.support == "corpus"
+    if is_part or thing.support == "surface" or "animal" in thing.kinds:
+        for other in others:
+            shares = models.shares(thing.label, other.label)
+            if shares and shares.inside > _USUALLY and other.size > thing.size and other.sort == "thing":
+                yield "part" if is_part else "on", other
+    for tie, kind in _habits(thing.entry, _footing(thing, indoors), indoors):
+        yield from ((tie, other) for other in others if kind in other.kinds)
+
+
+@cache
+def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
+    """Return the ties that the vocabulary and the demo give an entry, with the kind that each is to."""
+    kinds, usual = kind_names(entry), usual_ties(entry)
+    is_person, rests = (
+        "person" in kinds,
+        entry.support in ("surface", "water") or not kinds.isdisjoint(_LIVING),
+    )
+    is_small = footing == "surface" and entry.width * entry.height < _SMALL_METRES**2
+    habits = (
+        (entry.sort == "worn", [("worn", "person")]),
+        (entry.sort == "part", [("part", owner) for owner in entry.at.partition(":")[0].split(",")]),
+        (entry.at == "held", [("held", "person")]),
+        (is_person, [("on", each.name) for each in entries().values() if is_person and each.at == "ridden"]),
+        (entry.support == "wall" and not indoors, [("part", "building"), ("part", "tower")]),
+        (rests, [(tie, kind) for tie, kind in usual if tie in ("on", "in")]),
+        (entry.support in ("wall", "ceiling"), [(tie, kind) for tie, kind in usual if tie == "above"]),
+        (entry.support == "ground", [("beneath", kind) for tie, kind in usual if tie == "under"]),
+        (entry.support == "surface", [("on", holder) for holder in entry.at.split(",")]),
+        (not kinds.isdisjoint(("chair", "stool")) and "armchair" not in kinds, [("at", "table")]),
+        (is_person, [("on", "seat")]),
+        (
+            is_small,
+            [("on", "table"), ("on", "counter"), ("on", "cabinet"), ("on", "shelf"), ("held", "person")],
+        ),
+        (footing == "ground", [(tie, kind) for tie, kind in usual if tie == "beside"]),
+    )
+    return [tie for applies, ties in habits if applies for tie in ties]
+
+
+def _suits(thing: Thing, tie: str, other: Thing, models: Models) -> bool:
+    if tie == "in" or (tie == "on" and other.entry.top < 0.9):  # it would lie within the other's box
+        shares = models.shares(thing.label, other.label)
+        if shares and shares.inside < PILED and other.entry.at != "ridden":
+            return False
+    if tie == "on":
+        is_seat = not other.kinds.isdisjoint(("bed", "seat")) or other.entry.at == "ridden"
+        is_animal = "animal" in thing.kinds and "person" not in thing.kinds
+        bears = other.entry.top or other.entry.at == "ridden"
+        return bool(bears) and not (
+            is_animal and not (is_seat and thing.height < 0.7 and other.entry.at != "ridden")
+        )
+    if tie == "at":
+        return other.height > 0.65 and other.width > 0.7
+    if tie == "beside":
+        return other.support == "ground" and not other.parent and other.size < 4 * thing.size
+    return tie != "beneath" or thing.is_flat
+
+
+def _has_room(thing: Thing, tie: str, other: Thing) -> bool:
+    fellows = [child for child in other.children if child.tie == tie]
+    load = sum(child.width for child in fellows) + thing.width
+    if tie == "worn":
+        pairs = 1 + (thing.entry.at in ("feet", "hands"))
+        return sum(child.label == thing.label for child in fellows) < pairs
+    if tie == "on" and "person" in thing.kinds:
+        return not fellows or (other.entry.at != "ridden" and load < 0.7 * other.width)
+    if tie in ("on", "in"):
+        return load <= _MOST_LOAD * other.width
+    return tie == "part" or len(fellows) < {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(tie, 1)
+
+
+def _footing(thing: Thing, indoors: bool) -> str:
+    """Return what holds a thing up, where nothing in the scene does."""
+    if indoors and thing.first and thing.entry.name == "cabinet" and thing.id[-1] in "2468":
+        return "wall"  # a kitchen has as many up as down
+    lacking = ("wearer", "water") if indoors else ("wearer", "wall", "ceiling")
+    if thing.support in lacking or (thing.entry.at == "held" and indoors):
+        return "surface" if thing.size < _SMALL_METRES else "ground"
+    return "ground" if thing.support == "surface" and thing.width > 1.2 else thing.support
