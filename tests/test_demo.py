@@ -11,6 +11,7 @@ from reverie_graph.corpus import ReadOptions, read_corpus
 from reverie_graph.demo import habits
 from reverie_graph.demo.notation import world
 from reverie_graph.labels import normalise
+from reverie_graph.vocabulary import senses
 from reverie_server import Engine
 from tests.support.corpora import demo_graph, packaged_demo
 from tests.support.demo import SMALL_DEMO, TWO_SENSES
@@ -43,6 +44,7 @@ def test_it_has_every_label_of_its_source_and_of_the_earlier_demo():
     labels = set(packaged_demo().graph.labels)
     assert labels == set(habits().sights) >= set(demo_graph().labels)
     assert all(label == normalise(label) for label in labels)
+    assert [label for label in labels if not senses(label)] == []
 
 
 def test_every_holder_is_in_its_view():

@@ -147,3 +147,7 @@ def test_a_compound_is_no_kind_of_its_last_word(compound, word):
 
 def test_each_drawing_is_a_shape():
     assert {entry.drawing for entry in entries().values() if entry.drawing} - shapes().keys() == set()
+
+
+def test_a_compound_may_be_written_as_one_word():
+    assert senses("gasmasks") == senses("gas mask") != ()

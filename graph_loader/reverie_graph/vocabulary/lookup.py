@@ -86,4 +86,5 @@ def _index() -> dict[str, tuple[Entry, ...]]:
     for name, entry in named:
         spelling = name.replace("-", " ")
         index[spelling] = (*index.get(spelling, ()), entry)
-    return index
+    # People also write a compound as one word: "gasmask".
+    return {spelling.replace(" ", ""): found for spelling, found in index.items()} | index
