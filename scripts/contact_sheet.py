@@ -14,7 +14,7 @@ COLUMNS, CELL = 10, 190
 
 def placed(shape: Shape, x: float, y: float, side: float) -> str:
     """Fit a shape in a square, on its bottom edge."""
-    markup = painted(shape, shape.colour, 0)
+    markup = painted(shape, shape.colour, 0, without=("second",))
     if "fade" in shape.data:
         under = fade(shape, shape.colour, 0)
         markup = f'<g transform="scale({shape.box.width} {shape.box.height})">{under}</g>{markup}'

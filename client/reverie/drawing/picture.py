@@ -107,7 +107,8 @@ class _Picture:
             garment.data.get("replaces", "") for one, garment in self.garments.items() if one.owner == each.id
         ]
         replaced, skin = tuple(" ".join(worn).split()), _skin(each) if "body" in shape.data else 0
-        markup = painted(shape, _colour(each, shape), self.darkness * _DARKNESS_OF_THINGS, skin, replaced)
+        hidden = "first" if _number(each) % 2 else "second", *replaced
+        markup = painted(shape, _colour(each, shape), self.darkness * _DARKNESS_OF_THINGS, skin, hidden)
         if "repeat" in shape.data:
             tiles = _tiles(region, region.width / region.height / shape.aspect, 1)
         else:

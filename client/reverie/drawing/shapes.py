@@ -27,6 +27,8 @@ class Shape:
     on        a garment: "body" or "head"
     layer     a garment: higher ones lie over lower ones
     replaces  a garment: the classes of the wearer's own clothes that it stands in for
+
+    Parts of the classes "first" and "second" show by turns, so that several of a kind differ.
     """
 
     box: Rectangle
