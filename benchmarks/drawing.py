@@ -36,12 +36,9 @@ def report(corpus: str, layouts: list[Layout]) -> None:
         for layout in layouts:
             layout.to_svg()
     milliseconds = 1000 * (time.process_time() - start) / len(layouts)
-    print(
-        f"{corpus}: {len(layouts)} scenes, {len(objects)} objects, {1 - plain.total() / len(objects):.1%} drawn"
-    )
-    print(
-        f"  {milliseconds:.2f} ms a picture; not drawn: {', '.join(label for label, _ in plain.most_common(25))}"
-    )
+    drawn, missed = 1 - plain.total() / len(objects), ", ".join(label for label, _ in plain.most_common(25))
+    print(f"{corpus}: {len(layouts)} scenes, {len(objects)} objects, {drawn:.1%} drawn")
+    print(f"  {milliseconds:.2f} ms a picture; not drawn: {missed}")
 
 
 if __name__ == "__main__":

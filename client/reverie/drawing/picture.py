@@ -115,7 +115,8 @@ class _Picture:
             tiles = [region := _fitted(shape, region)]
         mirrored = each.mirrored and "lettered" not in shape.data
         fits = [_Transform.between(shape.box, tile, mirrored) for tile in tiles]
-        markup = self._shadow(each, region) + "".join(fit.group(markup) for fit in fits)
+        shadow = "" if "flat" in shape.data else self._shadow(each, region)
+        markup = shadow + "".join(fit.group(markup) for fit in fits)
         return markup, Target(each, region, _points(shape, fits[len(fits) // 2]), solid=True)
 
     def _garment_of(self, each: LayoutObject) -> Shape | None:

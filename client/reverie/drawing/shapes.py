@@ -18,6 +18,7 @@ class Shape:
 
     points    all but stuff: what a name above, to the left, to the right and below would point at
     others    the main colours of a second and a third of its kind
+    flat      it casts no shadow
     lettered  it is never mirrored
     lit       night does not darken it
     repeat    "x" or "xy": it is repeated to fill a box, rather than stretched
