@@ -24,7 +24,7 @@ WORDS = Vocabulary()
         ("fishing boats", "boat, fishing", "words"),
         ("mug", "cup / mug", "words"),
         ("television", "television receiver", "synonym"),
-        ("tree trunk", "trunk_(part_of_tree)", "words"),
+        ("tree trunk", "trunk_(part_of_tree)", "synonym"),
         ("luggage trunk", "trunk_(luggage)", "words"),
         ("a red car", "car", "exact"),
         ("an automobile", "car", "synonym"),

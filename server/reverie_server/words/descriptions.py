@@ -80,7 +80,7 @@ def describe(sentence: Sentence, taken: Taken) -> pb.Description:
     for subject, relation, others in dict.fromkeys(statements):
         description.relations.add(subject=subject, relation=relation, others=others)
     ruled_out = (
-        label for each, match in taken.items() if each.negated for label in (match.label, *each.kinds)
+        label for each, match in taken.items() if each.negated for label in (match.label, *each.ruled_out)
     )
     description.absent.extend(label for label in dict.fromkeys(ruled_out) if label not in named.values())
     return description

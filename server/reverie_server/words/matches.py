@@ -13,7 +13,7 @@ from reverie_server.pairs.rows import Counts, Floats
 from reverie_server.words.english import gerunds, is_english
 from reverie_server.words.forms import Form, How, corrections, right_forms
 from reverie_server.words.meaning import LabelVectors
-from reverie_server.words.readings import ONE_OF_MANY, SAME_THING, WHOLE
+from reverie_server.words.readings import SAME_THING, WHOLE
 from reverie_server.words.tables import Tables
 from reverie_server.words.text import MINOR_WORDS, words_of
 
@@ -107,13 +107,10 @@ class Matcher:
             if how == How.INFLECTION and entry not in (senses(self.labels[index]) or [entry]):
                 del found[index]  # "glasses" are not more than one glass
         for index, fit in self._tables.naming(entry, self.label_images):
-            if index not in found or found[index][0] < ONE_OF_MANY:
-                found[index] = fit * OTHER_NAME, How.SYNONYM
+            _offer(found, index, fit * OTHER_NAME, How.SYNONYM)
         # The label "dog, poodle" is a poodle, but "lamb, caroline" leaves room for a broader "sheep".
-        broader_words = {word for kind in kinds(entry) for word in kind.word.split()[-1:]}
-        if best_fit(found) >= GOOD or any(
-            broader_words.intersection(words_of(self.labels[at])) for at in found
-        ):
+        held = {word for index in found for word in words_of(self.labels[index])}
+        if best_fit(found) >= GOOD or any(kind.word.split()[-1] in held for kind in kinds(entry)):
             return found
         for kind in kinds(entry):
             named = self._tables.naming(kind, self.label_images)
@@ -154,7 +151,7 @@ class Matcher:
         return best_fit(found) >= GOOD
 
     def by_words(self, text: str, words: Sequence[str]) -> Found:
-        """Find those, and also the labels that hold all the words in any order, or among others."""
+        """Find the labels by reading, and those that hold all the words in any order, or among others."""
         found = self.by_reading(text, words)
         for index, (fit, how) in self._holding(words).items():
             _offer(found, index, fit, how)
@@ -170,20 +167,12 @@ class Matcher:
         ):
             return found
         likeness = self.vectors.likeness(words, self.label_images)
-        weighed: Found = {}
-        for index, (fit, how) in found.items():
-            if fit < GOOD and index < len(likeness):  # sharing a word is weak evidence, for meaning to weigh
-                fit = (fit + _MEANT * float(likeness[index])) / 2
-            if fit >= _LEAST_FIT:
-                weighed[index] = fit, how
-        near = np.flatnonzero(likeness >= _LEAST_LIKENESS)
+        near, found = np.flatnonzero(likeness >= _LEAST_LIKENESS), dict(found)
         for index, fit in self._shortlist(near, _MEANT * likeness[near]):
-            if index not in found and (
-                likeness[index] >= _LEAST_LIKENESS_IF_SPELT_ALIKE
-                or not self.vectors.spelt_alike(words, self.labels[index])
-            ):
-                weighed[index] = fit, How.MEANING
-        return weighed
+            is_sure = likeness[index] >= _LEAST_LIKENESS_IF_SPELT_ALIKE
+            if is_sure or not self.vectors.spelt_alike(words, self.labels[index]):
+                found.setdefault(index, (fit, How.MEANING))
+        return found
 
     def _holding(self, words: Sequence[str]) -> Found:
         forms = [self._forms_in_use(word) for word in dict.fromkeys(words) if word not in MINOR_WORDS]

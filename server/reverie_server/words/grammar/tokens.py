@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from reverie_graph.vocabulary import Entry, entry_for, senses
+from reverie_graph.vocabulary import Entry, entry_for, kinds, senses
 from reverie_server.runtime.call import Call
 from reverie_server.words.english import is_plural
 from reverie_server.words.grammar.small_words import REWORDINGS, WORDINGS, Role
@@ -127,6 +127,10 @@ class Tokens:
 
     def _slice(self, first: int, stop: int) -> str:
         return self._text[self._spans[first].start() : self._spans[stop - 1].end(1)]
+
+
+def is_a(entry: Entry | None, *names: str) -> bool:
+    return entry is not None and any(kind.name in names for kind in (entry, *kinds(entry)))
 
 
 def _mark(text: str, start: int, end: int) -> Token | None:
