@@ -14,19 +14,21 @@ class Prediction:
 
     label: str
     p: float
-    because: dict[str, float] = field(
-        hash=False
-    )  # the given labels that count most for it, with their shares
+    because: dict[str, float] = field(hash=False)  # the seen labels that count most, with their shares
+    base_rate: float  # its probability before any evidence
 
 
 @dataclass(frozen=True, repr=False)
 class Predictions(Listing[Prediction]):
-    """A sequence of predictions, likeliest first."""
+    """A sequence of predictions, the best first."""
 
     predictions: tuple[Prediction, ...]
     unknown: tuple[str, ...]
     graph: str
     version: str
+    taken: dict[str, str] = field(hash=False)  # the label for each loose name, and each phrase of a text
+    ignored: tuple[str, ...]  # the words of a text that were not used
+    beliefs: dict[str, float] = field(hash=False)  # each doubtful label's chance, given how well it fits
 
     def _items(self) -> Sequence[Prediction]:
         return self.predictions
@@ -34,9 +36,9 @@ class Predictions(Listing[Prediction]):
     @classmethod
     def from_message(cls, found: pb.PredictResponse) -> Self:
         predictions = tuple(
-            Prediction(each.label, each.p, _weights(each.because)) for each in found.predictions
+            Prediction(each.label, each.p, _weights(each.because), each.base_rate) for each in found.predictions
         )
-        return cls(predictions, tuple(found.unknown), found.graph, found.version)
+        return cls(predictions, *_remarks(found), _weights(found.beliefs))
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +50,9 @@ class Surprise(Result):
     unknown: tuple[str, ...]
     graph: str
     version: str
+    taken: dict[str, str] = field(hash=False)
+    ignored: tuple[str, ...]
+    absent: dict[str, float] = field(hash=False)  # the surprise at each absence, the greatest first
 
     @property
     def oddest(self) -> str | None:
@@ -57,7 +62,7 @@ class Surprise(Result):
     @classmethod
     def from_message(cls, found: pb.SurpriseResponse) -> Self:
         bits = found.bits if found.HasField("bits") else None
-        return cls(_weights(found.labels), bits, tuple(found.unknown), found.graph, found.version)
+        return cls(_weights(found.labels), bits, *_remarks(found), _weights(found.absent))
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,6 +90,13 @@ class Associations(Result):
         size = len(found.labels)
         strengths = tuple(tuple(found.strengths[row * size : (row + 1) * size]) for row in range(size))
         return cls(tuple(found.labels), strengths, tuple(found.unknown), found.graph, found.version)
+
+
+def _remarks(
+    found: pb.PredictResponse | pb.SurpriseResponse,
+) -> tuple[tuple[str, ...], str, str, dict[str, str], tuple[str, ...]]:
+    taken = dict(sorted(found.taken.items()))
+    return tuple(found.unknown), found.graph, found.version, taken, tuple(found.ignored)
 
 
 def _weights(weighted: Sequence[pb.Weighted]) -> dict[str, float]:

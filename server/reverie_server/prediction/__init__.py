@@ -1,1 +1,1 @@
-"""What a scene leads one to expect. docs/expecting.md gives the methods and their fitting."""
+"""What a scene leads one to expect. docs/methods/prediction.md gives the methods."""

@@ -1,22 +1,16 @@
 """How much each label raises or lowers the chance of each other one."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from reverie_server.pairs.counts import PairCounts
 from reverie_server.pairs.rows import Floats
-from reverie_server.prediction.scene import Scene
+
+# Images added to both sides of an association's ratio. A pair that never meets counts against its labels
+# only once chance would have joined them about this often.
+SMOOTHING = 0.2
 
 
-def associations(counts: PairCounts, given: Sequence[int]) -> Floats:
-    """Return ACT-R's S_ji, a smoothed ln(P(i|j) / P(i)), as a symmetric matrix in the order given.
-
-    The diagonal follows the same formula, with P(i|i) = 1. A label on no image has strengths of 0.
-    """
-    scene = Scene.given(counts, given)
-    place_of = {label: place for place, label in enumerate(scene.members.tolist())}
-    places = np.array([place_of.get(label, scene.size) for label in given], int)
-    strengths = np.zeros((scene.size + 1, scene.size + 1))
-    strengths[:-1, :-1] = scene.strengths()
-    return strengths.take(places, axis=0).take(places, axis=1)
+def strengths(table: Floats, total: int) -> Floats:
+    """Return ACT-R's S_ji, a smoothed ln(P(i|j) / P(i)), for each pair of a `pair_table`."""
+    images = table.diagonal()
+    found: Floats = np.log((table + SMOOTHING) / (np.outer(images, images) / total + SMOOTHING))
+    return found

@@ -103,7 +103,7 @@ class Service:
         return self._on(request.graph, call, lambda graph: prediction.surprises(graph, request, call))
 
     def GetAssociations(self, request: pb.GetAssociationsRequest, call: Call) -> pb.GetAssociationsResponse:
-        return self._on(request.graph, call, lambda graph: prediction.strengths(graph, request, call))
+        return self._on(request.graph, call, lambda graph: prediction.associations(graph, request, call))
 
     def Resolve(self, request: pb.ResolveRequest, call: Call) -> pb.ResolveResponse:
         return self._on(request.graph, call, lambda graph: words.resolve(graph, request, call))

@@ -1,0 +1,102 @@
+"""The chance that each label of a graph is in a scene, given the evidence."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from reverie_server.pairs.counts import PairCounts
+from reverie_server.pairs.rows import Floats, Indices, Mask
+from reverie_server.prediction.associations import strengths
+from reverie_server.prediction.constants import PREDICT, PredictConstants
+from reverie_server.prediction.evidence import Evidence, pair_table, regress, total_images
+from reverie_server.prediction.surprise import beliefs
+
+SHORTLIST = 60
+_LEAST_LIFT = 0.05  # evidence leaves a label at least this share of its base rate
+_SUREST = 0.999
+
+
+class Chances(NamedTuple):
+    p: Floats  # by index; 0 for the labels of the evidence, and for those on no image
+    believed: Evidence  # with each confidence weighed by how well its label fits
+    weights: Floats  # what an image of each label of the evidence adds to the estimates of its other labels
+
+
+def chances(counts: PairCounts, evidence: Evidence, constants: PredictConstants = PREDICT) -> Chances:
+    """Estimate every label from the evidence's own rows, then look closely at the likeliest."""
+    labels, confidences = evidence
+    rows, table, total = (
+        counts.rows_of(labels).matrix(labels),
+        pair_table(counts, labels),
+        total_images(counts),
+    )
+    images, values = table.diagonal(), beliefs(table, total, confidences)
+    # An absence says as much as its label is common. One label alone has no company: its row says it all.
+    says = values + (1 - values) * images / total
+    company = 1 - says.max() / says.sum() if len(labels) else 0
+    ridge = constants.ridge * np.sqrt(max(values.sum(), 1))  # each label adds its noise to an estimate
+
+    # A rare label whose images hold this scene and little else is worth more than the regression allows.
+    others = np.maximum((rows.sum(axis=1) - table @ values) / images + 2, 1)
+    likeness = others**-constants.pickiness * values
+    likeness *= values / ((likeness.sum() or 1) * (images + 0.5))
+    share = constants.resemblance * company
+    weights = (1 - share) * regress(table, total, values, ridge)[0] + share * likeness
+    base_rates = counts.label_images / total
+    p = weights @ rows + base_rates * (1 - weights @ images)
+    p = np.minimum(np.maximum(p, _LEAST_LIFT * base_rates), _SUREST)
+    p[labels] = 0
+
+    believed = Evidence(labels, values)
+    if company and len(shortlist := highest(p, p > 0, counts.name_ranks, SHORTLIST)):
+        doubt = (says - values).sum() + confidences @ (1 - confidences)
+        first = logit(p[shortlist])
+        change = company * _second_look(counts, believed, shortlist, p[shortlist], doubt, ridge, constants)
+        # Labels beyond the shortlist are most like its last ones.
+        p *= (odds := np.exp(change[-SHORTLIST // 4 :].mean())) / (1 + p * (odds - 1))
+        p[shortlist] = expit(first + change)
+    return Chances(np.minimum(p, _SUREST), believed, weights)
+
+
+def highest(scores: Floats, eligible: Mask, name_ranks: Indices, count: int) -> Indices:
+    """Return up to `count` eligible labels, the highest scores first. Names break ties."""
+    labels = np.flatnonzero(eligible).astype(np.int32)
+    if 0 < count < len(labels):
+        among = scores[labels]
+        labels = labels[among >= np.partition(among, -count)[-count]]
+    return labels[np.lexsort((name_ranks[labels], -scores[labels]))[:count]]
+
+
+def _second_look(
+    counts: PairCounts,
+    evidence: Evidence,
+    shortlist: Indices,
+    p: Floats,
+    doubt: float,
+    ridge: float,
+    constants: PredictConstants,
+) -> Floats:
+    """Return what to add to the log odds of the likeliest labels, now that their own rows are read.
+
+    The first estimate suits a glimpse. If the scene is all but whole, then what was not mentioned is
+    evidence too, and the shortlisted labels compete to be the one that is missing.
+    """
+    given, seen = len(evidence.labels), evidence.values.sum()
+    table, total = pair_table(counts, np.concatenate((evidence.labels, shortlist))), total_images(counts)
+    values = np.concatenate((evidence.values, np.zeros(len(shortlist))))
+    expected = regress(table, total, values, ridge)[1][given:].clip(-1, 1)
+    merits = constants.sharpness * expected + np.log(np.maximum(expected, 0) + p)
+    if_whole = merits - np.logaddexp.reduce(merits)
+    wholeness = expit(
+        constants.whole_bias
+        + constants.whole_by_seen * np.log1p(seen)
+        + constants.whole_by_expected * np.log(p @ p)
+        + constants.whole_by_doubt * doubt
+    )
+    # A sum cannot show that one label rules another out, so the weakest strength counts beside the mean.
+    pairs = strengths(table, total)[given:, :given] * evidence.values
+    strength = pairs.sum(axis=1) / max(seen, 1) + pairs.min(axis=1)
+    familiarity = table[given:] @ values / table[given:].sum(axis=1)  # the scene's share of a label's company
+    change: Floats = wholeness * (if_whole - logit(p)) + constants.bias
+    return change + constants.by_strength * strength + constants.by_familiarity * familiarity
