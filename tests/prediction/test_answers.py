@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from reverie import InvalidArgument
 from reverie_graph.corpus import Corpus
 from reverie_server.engine import Engine
 from reverie_server.evaluation.rounds import graph_from
@@ -70,6 +71,96 @@ def test_an_empty_graph_expects_nothing():
         assert not engine.predict(["a"])
         assert engine.surprise(["a", "b"]).bits is None
         assert engine.associations(["a"]).strengths == ((0,),)
+
+
+def test_an_absence_counts_against_what_comes_with_it(ade20k):
+    before = chances(ade20k.predict("sink", 100))
+    after = chances(ade20k.predict("sink", 3_000, absent=["toilet", "mirror", "towel"]))
+    assert before["stove"] < 0.35 and before["bathtub"] > 0.2
+    assert after["stove"] == pytest.approx(0.59, abs=0.1) and after["bathtub"] < 0.08
+    assert "toilet" not in after
+
+
+def test_an_absence_that_was_expected_changes_little(ade20k):
+    seen = ["sink", "mirror", "wall", "floor"]
+    after = chances(ade20k.predict(seen, 5, absent="elephant"))
+    assert after == pytest.approx(chances(ade20k.predict(seen, 5)), abs=0.01)
+
+
+def test_a_doubtful_label_counts_for_less_if_it_does_not_fit(ade20k):
+    alone = chances(ade20k.predict({"sink": 0.9}, 30))
+    found = ade20k.predict({"sink": 0.9, "car": 0.2}, 30)
+    assert chances(found)["toilet"] == pytest.approx(alone["toilet"], abs=0.08)
+    assert found.beliefs["car"] < 0.05 and ade20k.predict({"sink": 0.9, "towel": 0.2}).beliefs["towel"] > 0.6
+
+
+def test_telling_labels_are_those_that_the_evidence_raised(ade20k):
+    assert ade20k.predict(["sink", "towel"])[0].label in {"wall", "floor"}
+    telling = ade20k.predict(["sink", "towel"], 4, rank="telling")
+    assert {"toilet", "bathtub", "mirror"} <= set(chances(telling))
+    images, total = ade20k.labels(telling[0].label)[0].images, ade20k.graphs()[0].images
+    assert telling[0].base_rate == pytest.approx(images / total, rel=0.001)
+
+
+def test_one_accident_is_not_telling():
+    images = [["sink", "towel"]] * 30 + [["sink"]] * 30 + [["sink", "llama"]] + [["towel"], ["road"]] * 200
+    with Engine.from_label_sets(images) as engine:
+        assert engine.predict("sink", rank="telling")[0].label == "towel"
+
+
+def test_places_alone_can_be_ranked_and_may_be_learnt():
+    images = [["bathroom", "sink", "towel"], ["kitchen", "sink", "stove"], ["beach", "towel", "sea"]] * 20
+    with Engine.from_label_sets(images) as engine:
+        places = list(chances(engine.predict(["sink", "towel"], only="place")))
+        assert places[0] == "bathroom" and sorted(places[1:]) == ["beach", "kitchen"]
+        engine.observe(["garage", "car"])
+        assert engine.predict("car", only="place", exclude="beach")[0].label == "garage"
+
+
+def test_a_text_says_what_is_there_and_what_is_not(demo):
+    text = "two mice and a zxqj, but no keyboard"
+    found = demo.predict(text=text)
+    assert found[:] == demo.predict("mouse", absent="keyboard")[:]
+    assert (found.taken, found.unknown) == ({"keyboard": "keyboard", "mice": "mouse"}, ("zxqj",))
+    assert demo.surprise(text=text).absent == demo.surprise("mouse", absent="keyboard").absent
+    assert demo.surprise(text="a zxqj").bits is None
+
+
+def test_loose_labels_are_a_detectors_own(ade20k):
+    found = ade20k.predict({"couch": 0.9, "tv": 0.8, "zxqj": 0.5}, absent="Dining Table", loose=True)
+    assert found.unknown == ("zxqj",) and found.taken["couch"] == "sofa"
+    exact = {found.taken["couch"]: 0.9, found.taken["tv"]: 0.8, found.taken["dining table"]: 0}
+    assert found[:] == ade20k.predict(exact)[:]
+    assert ade20k.surprise(["couch", "tv"], loose=True).labels.keys() == {"sofa", found.taken["tv"]}
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "words"),
+    [
+        *(({"desk": bad}, {}, "from 0 to 1") for bad in (1.5, -1, 87, math.nan, "high", None)),
+        (["desk"], {"absent": "Desk"}, "both there and absent"),
+        (["desk"], {"absent": map(str, range(1_000))}, "1,000"),
+        (["desk"], {"rank": "best"}, '"likely" or "telling"'),
+        (["desk"], {"only": "places"}, '"place"'),
+        (["desk"], {"absnet": "mouse"}, 'Did you mean "absent"'),
+        (None, {}, "a string or a list"),
+    ],
+)
+def test_bad_evidence_is_refused(demo, labels, options, words):
+    with pytest.raises(InvalidArgument, match=words):
+        demo.predict(labels, **options)
+
+
+def test_an_absence_is_surprising_where_the_label_was_expected(ade20k):
+    seen = ["pillow", "night table", "wall", "floor"]
+    found = ade20k.surprise(seen, absent=["car", "bed"])
+    assert list(found.absent) == ["bed", "car"] and found.absent["bed"] > 2 > 0.1 > found.absent["car"]
+    assert ade20k.surprise(seen, absent="car").bits < 1 < found.bits
+
+
+def test_a_doubtful_intruder_makes_a_scene_less_odd(demo):
+    office = dict.fromkeys(OFFICE, 1)
+    assert demo.surprise(office | {"sea": 0.1}).bits < demo.surprise(office | {"sea": 1}).bits / 2
 
 
 def test_only_the_intruder_is_odd(demo):
