@@ -33,7 +33,7 @@ def fitted(start, chances_of_truth):
     def deviances(values):
         return np.sqrt(-np.log(np.concatenate(list(chances_of_truth(start._make(values)))).clip(1e-12)))
 
-    found = least_squares(deviances, start, x_scale="jac", diff_step=1e-6, ftol=1e-4)
+    found = least_squares(deviances, start, x_scale="jac", diff_step=1e-6, ftol=1e-3)
     return start._make(float(f"{value:.2g}") for value in found.x)
 
 

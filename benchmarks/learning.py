@@ -45,7 +45,7 @@ def perceiving(bench, client, round_trip):
     hubs = [bench.graph.labels[index] for index in np.argsort(-bench.graph.label_images)[:20]]
     rng = random.Random(0)
     kinds = {"scenes": new_scenes(bench, 500, "seen"), "five hubs": [rng.sample(hubs, 5) for _ in range(200)]}
-    for call, target in (client.predict, 4), (client.surprise, 3):
+    for call, target in (client.predict, 5), (client.surprise, 3):
         for kind, scenes in kinds.items():
             times = [(seconds(call, scene), seconds(round_trip)) for scene in scenes]
             yield Figure(

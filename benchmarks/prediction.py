@@ -88,7 +88,9 @@ def main():
     parser.add_argument("paths", nargs="+", metavar="PATH", help="each is measured as a corpus of its own")
     parser.add_argument("--splits", type=int, default=3)
     parser.add_argument("--scenes", type=int, default=3_000, help="the most held-out scenes of each split")
-    parser.add_argument("--rivals", action="store_true", help="also other methods; needs the benchmarks extra")
+    parser.add_argument(
+        "--rivals", action="store_true", help="also other methods; needs the benchmarks extra"
+    )
     args = parser.parse_args()
     for path in args.paths:
         print(f"\n## {Path(path).name}", flush=True)

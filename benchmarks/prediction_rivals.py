@@ -62,7 +62,9 @@ def rival_ranks(splits, deepest):
     warnings.simplefilter("ignore", ParameterWarning)  # implicit warns of its own BM25's matrix
     with threadpool_limits(1, "blas"):  # as implicit asks
         for name, settings in RIVALS.items():
-            tried = ([rank for split in splits for rank in _ranks(split, train, deepest)] for train in settings)
+            tried = (
+                [rank for split in splits for rank in _ranks(split, train, deepest)] for train in settings
+            )
             yield name, max(tried, key=np.mean)
 
 

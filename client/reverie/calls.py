@@ -2,19 +2,21 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, Self, TypeVar
 
-from reverie import errors, requests
-from reverie.descriptions import Description
+from google.protobuf.message import Message
+
+from reverie import errors
+from reverie.descriptions import Description, Relations
 from reverie.errors import DeadlineExceeded, InvalidArgument, ReverieError, Unavailable
-from reverie.exchange import Blocking, Send, Stream, Talk, listed, single, streamed, taking
+from reverie.exchange import Blocking, Send, Stream, Talk, listed, single, streamed
 from reverie.files import replacing
-from reverie.images import Image, Images, Receipt, forget_request, observe_request, observe_requests
+from reverie.images import Id, Image, Images, Receipt, forget_request, observe_request, observe_requests
 from reverie.layouts import Layout
 from reverie.predictions import Associations, Predictions, Surprise
-from reverie.requests import Labels, add_labels, filled
+from reverie.requests import Boxes, Labels, Seen, add_labels, filled, seen, several
 from reverie.results import (
     LONGEST_REPEAT,
     GraphInfo,
@@ -31,21 +33,47 @@ from reverie.results import (
     Vectors,
 )
 from reverie.subgraph import Subgraph
+from reverie.values import ParameterValue
 from reverie_protos.v1 import reverie_pb2 as pb
 
-Request = TypeVar("Request")
+Request = TypeVar("Request", bound=Message)
 
 _SCENES_A_CALL = 1000
 
 
 class Calls:
-    """Wherever labels are wanted, a string is one label."""
+    """Wherever labels are wanted, a string is one label.
+
+    A call's arguments are named after its request's fields, so `locals()` is all that it takes to send them.
+    """
 
     graph: str | None = None  # for calls that name none
 
     @single
-    @taking(requests.imagine_request)
-    def imagine(self, request: pb.ImagineRequest) -> Talk[Scene]:
+    def imagine(
+        self,
+        /,
+        cues: Labels = (),
+        *,
+        text: str | None = None,
+        description: Description | None = None,
+        counts: Mapping[str, int] | None = None,
+        relations: Relations | None = None,
+        colours: Mapping[str, str] | None = None,
+        graph: str | None = None,
+        solver: str | None = None,
+        size: int | None = None,
+        seed: int | None = None,
+        exclude: Labels | None = None,
+        allow: Labels | None = None,
+        sense: int | None = None,
+        alternatives: int | None = None,
+        allow_padding: bool | None = None,
+        layout: bool | None = None,
+        aspect: float | None = None,
+        parameters: Mapping[str, ParameterValue] | None = None,
+        **options: ParameterValue,
+    ) -> Talk[Scene]:
         """Imagine a scene of `size` labels (5 by default), cues included.
 
         The cues are exact labels; `text` is words of your own, whose best matches become cues.
@@ -53,7 +81,7 @@ class Calls:
         `alternatives=k` fills `Scene.alternatives`, and `layout=True` fills `Scene.layout`. Other keywords
         are parameters of the named solver.
         """
-        yield Scene.from_message((yield Send("Imagine", request)).scene)
+        yield Scene.from_message((yield self._send("Imagine", locals())).scene)
 
     @listed
     def imagine_many(self, /, cues: Iterable[Labels], **options: Any) -> Talk[Scene | ReverieError]:
@@ -66,89 +94,132 @@ class Calls:
         return self._scenes(cues, options)
 
     @streamed
-    @taking(requests.imagine_request)
-    def trace(self, request: pb.ImagineRequest) -> Talk[Step]:
+    def trace(self, /, cues: Labels = (), **options: Any) -> Talk[Step]:
         """Yield a solver's steps. The last one's `scene` is what `imagine` gives for the same options."""
-        stream = Stream("Trace", pb.TraceRequest(request=request, compact=True))
-        members: list[str] = []
-        earlier: deque[Vectors] = deque(maxlen=LONGEST_REPEAT)
-        while response := (yield stream):
-            members += response.labels
-            scene = Scene.from_message(response.scene) if response.HasField("scene") else None
-            for number, step in enumerate(response.steps, 1):
-                yield Step.from_message(
-                    step, members, earlier, scene if number == len(response.steps) else None
-                )
+        return _steps(pb.TraceRequest(request=self._request(pb.ImagineRequest, locals()), compact=True))
 
     @listed
-    @taking(requests.imagine_request)
-    def senses(self, request: pb.ImagineRequest) -> Talk[Sense]:
+    def senses(self, /, cues: Labels = (), **options: Any) -> Talk[Sense]:
         """Return the contexts of the cues, largest first, each with a scene. Options are `imagine`'s."""
-        response = yield Send("ListSenses", pb.ListSensesRequest(request=request))
-        for sense in response.senses:
+        request = pb.ListSensesRequest(request=self._request(pb.ImagineRequest, locals()))
+        for sense in (yield Send("ListSenses", request)).senses:
             yield Sense.from_message(sense)
 
     @single
-    @taking(requests.layout_request)
-    def layout(self, request: pb.LayOutRequest) -> Talk[Layout]:
+    def layout(
+        self,
+        labels: Labels = (),
+        pinned: Mapping[str, Sequence[float]] | None = None,
+        temperature: float = 0,
+        seed: int | None = None,
+        *,
+        text: str | None = None,
+        description: Description | None = None,
+        counts: Mapping[str, int] | None = None,
+        relations: Relations | None = None,
+        colours: Mapping[str, str] | None = None,
+        aspect: float | None = None,
+        method: str | None = None,
+        graph: str | None = None,
+    ) -> Talk[Layout]:
         """Place what is named and nothing else, around the `pinned` objects. Temperature 1 varies it."""
-        yield Layout.from_message((yield Send("LayOut", request)).layout)
+        yield Layout.from_message((yield self._send("LayOut", locals())).layout)
 
     @single
-    @taking(requests.score_request)
-    def score(self, request: pb.ScoreRequest) -> Talk[Score]:
+    def score(self, labels: Labels, *, graph: str | None = None, images: bool | None = None) -> Talk[Score]:
         """Judge labels as one scene. `images=False` skips looking up the images that hold them all."""
-        yield Score.from_message((yield Send("Score", request)))
+        yield Score.from_message((yield self._send("Score", locals())))
 
     @single
-    @taking(requests.predict_request)
-    def predict(self, request: pb.PredictRequest) -> Talk[Predictions]:
-        """Return what else is probably there (10 labels by default), likeliest first."""
-        yield Predictions.from_message((yield Send("Predict", request)))
+    def predict(
+        self,
+        labels: Seen = (),
+        limit: int | None = None,
+        *,
+        absent: Labels | None = None,
+        text: str | None = None,
+        loose: bool = False,
+        rank: str | None = None,
+        only: str | None = None,
+        exclude: Labels | None = None,
+        allow: Labels | None = None,
+        graph: str | None = None,
+    ) -> Talk[Predictions]:
+        """Return what else is probably there (10 labels by default), likeliest first.
+
+        `labels` may map each label to a confidence from 0 to 1, and `absent` lists what is not there.
+        `loose=True` takes the graph's best match for each. `rank="telling"` orders the labels by how much
+        the evidence raised them, and `only="place"` keeps places alone.
+        """
+        yield Predictions.from_message((yield self._send("Predict", locals() | seen(labels))))
 
     @single
-    @taking(requests.surprise_request)
-    def surprise(self, request: pb.SurpriseRequest) -> Talk[Surprise]:
-        """Return each label's surprise in the others' company, and the scene's, in bits."""
-        yield Surprise.from_message((yield Send("Surprise", request)))
+    def surprise(
+        self,
+        labels: Seen = (),
+        *,
+        absent: Labels | None = None,
+        text: str | None = None,
+        loose: bool = False,
+        graph: str | None = None,
+    ) -> Talk[Surprise]:
+        """Return each label's surprise in the others' company, and the scene's, in bits.
+
+        The evidence is given as for `predict`.
+        """
+        yield Surprise.from_message((yield self._send("Surprise", locals() | seen(labels))))
 
     @single
-    @taking(requests.associations_request)
-    def associations(self, request: pb.GetAssociationsRequest) -> Talk[Associations]:
+    def associations(self, labels: Labels, *, graph: str | None = None) -> Talk[Associations]:
         """Return the strengths of association among labels, for ACT-R. `.matrix` is a numpy array."""
-        yield Associations.from_message((yield Send("GetAssociations", request)))
+        yield Associations.from_message((yield self._send("GetAssociations", locals())))
 
     @single
-    @taking(requests.resolve_request)
-    def resolve(self, request: pb.ResolveRequest) -> Talk[Phrases]:
+    def resolve(self, text: str, *, graph: str | None = None, limit: int | None = None) -> Talk[Phrases]:
         """Return the phrases of a text, each with the labels that it may mean, best first."""
-        response = yield Send("Resolve", request)
+        response = yield self._send("Resolve", locals())
         phrases = tuple(map(Phrase.from_message, response.phrases))
         description = Description.from_message(response.description)
         yield Phrases(phrases, response.note, description, tuple(response.ignored))
 
     @single
-    @taking(requests.neighbours_request)
-    def neighbours(self, request: pb.GetNeighbourhoodRequest) -> Talk[Neighbours]:
+    def neighbours(
+        self, cues: Labels, *, graph: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> Talk[Neighbours]:
         """Return the labels that co-occur with the cues, likeliest first."""
-        yield Neighbours.from_message((yield Send("GetNeighbourhood", request)))
+        yield Neighbours.from_message((yield self._send("GetNeighbourhood", locals() | {"compact": True})))
 
     @listed
-    @taking(requests.labels_request)
-    def labels(self, request: pb.SearchLabelsRequest) -> Talk[Label]:
+    def labels(
+        self,
+        query: str = "",
+        *,
+        graph: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        loose: bool = False,
+    ) -> Talk[Label]:
         """Return labels that hold the query (20 by default), best match first. `loose` adds other matches."""
-        for label in (yield Send("SearchLabels", request)).labels:
+        for label in (yield self._send("SearchLabels", locals())).labels:
             yield Label(label.name, label.images)
 
     @single
-    @taking(observe_request)
-    def observe(self, request: pb.ObserveRequest) -> Talk[Receipt]:
+    def observe(
+        self,
+        labels: Labels,
+        id: Id | None = None,
+        boxes: Boxes | None = None,
+        *,
+        graph: str | None = None,
+        create: bool = False,
+        window: int | None = None,
+    ) -> Talk[Receipt]:
         """Remember one image. Repeating its `id` changes nothing. `create=True` starts an absent graph.
 
         `boxes` gives a label a box, or a list of them: (xmin, ymin, xmax, ymax), from 0 to 1.
         With `window=N`, the graph keeps only its latest N observed images from now on.
         """
-        return self._observe([request])
+        return self._observe([observe_request(labels, id, boxes, graph=graph, create=create, window=window)])
 
     @single
     def observe_many(
@@ -162,9 +233,9 @@ class Calls:
         return self._observe(observe_requests(images, graph=graph, create=create, window=window))
 
     @single
-    @taking(forget_request)
-    def forget(self, request: pb.ForgetRequest) -> Talk[Receipt]:
+    def forget(self, id: Id | Iterable[Id], *, graph: str | None = None) -> Talk[Receipt]:
         """Remove an observed or loaded image, or several. `Receipt.changed` says how many were there."""
+        request = self._on_graph(forget_request(id, graph=graph))
         change = (yield Send("Forget", request)).change
         self._wrote(change.graph, change.sequence)
         yield Receipt(tuple(request.ids), change.changed, change.graph, change.version)
@@ -172,14 +243,13 @@ class Calls:
     @single
     def consolidate(self, *, graph: str | None = None) -> Talk[GraphInfo]:
         """Count what was observed into the stored graph now. No answer changes. It has no deadline."""
-        request = self._on_graph(filled(pb.ConsolidateRequest(), graph=graph))
+        request = self._request(pb.ConsolidateRequest, {"graph": graph})
         yield GraphInfo.from_message((yield Send("Consolidate", request, patient=True)).graph)
 
     @single
-    @taking(requests.export_request)
-    def export(self, request: pb.ExportRequest) -> Talk[Subgraph]:
+    def export(self, cues: Labels = (), *, graph: str | None = None) -> Talk[Subgraph]:
         """Return the cues' neighbourhood, or without cues the whole graph."""
-        stream, subgraph = Stream("Export", request), Subgraph()
+        stream, subgraph = Stream("Export", self._request(pb.ExportRequest, locals())), Subgraph()
         while response := (yield stream):
             subgraph.add(response)
         yield subgraph
@@ -219,6 +289,14 @@ class Calls:
         """Return what the service holds, and what is wrong."""
         yield Status.from_message((yield Send("GetStatus", pb.GetStatusRequest())))
 
+    def _send(self, method: str, arguments: Mapping[str, Any]) -> Send:
+        return Send(method, self._request(getattr(pb, f"{method}Request"), arguments))
+
+    def _request(self, kind: type[Request], arguments: Mapping[str, Any]) -> Request:
+        """Fill a request from a call's arguments, with those that it gathered as `**options`."""
+        fields = {**arguments, "self": None, "options": None, **arguments.get("options", {})}
+        return self._on_graph(filled(kind(), **fields))
+
     def _on_graph(self, request: Request) -> Request:
         named: Any = request
         return filled(named, graph=self.graph) if self.graph and not named.graph else request
@@ -247,12 +325,12 @@ class Calls:
         yield Receipt(tuple(ids), changed, change.graph, change.version)
 
     def _image_stream(self, graph: str | None) -> Stream:
-        request = self._on_graph(filled(pb.ExportImagesRequest(), graph=graph))
+        request = self._request(pb.ExportImagesRequest, {"graph": graph})
         return Stream("ExportImages", request, patient=True)
 
     def _scenes(self, cues: Iterable[Labels], options: dict[str, Any]) -> Talk[Scene | ReverieError]:
-        shared = self._on_graph(requests.imagine_request((), **options))
-        waiting = iter(requests.several(cues, "cues"))
+        shared = self._request(pb.ImagineRequest, {"options": options})
+        waiting = iter(several(cues, "cues"))
         while part := list(islice(waiting, _SCENES_A_CALL)):
             request = pb.ImagineManyRequest(options=shared)
             misfits = {}
@@ -262,6 +340,17 @@ class Calls:
                 except InvalidArgument as error:
                     misfits[number] = error.for_cues([labels])
             yield from _scenes_of(request, misfits)
+
+
+def _steps(request: pb.TraceRequest) -> Talk[Step]:
+    stream = Stream("Trace", request)
+    members: list[str] = []
+    earlier: deque[Vectors] = deque(maxlen=LONGEST_REPEAT)
+    while response := (yield stream):
+        members += response.labels
+        scene = Scene.from_message(response.scene) if response.HasField("scene") else None
+        for number, step in enumerate(response.steps, 1):
+            yield Step.from_message(step, members, earlier, scene if number == len(response.steps) else None)
 
 
 def _scenes_of(

@@ -1,6 +1,6 @@
 """What a caller asks for: labels, how many of each, where they are, and what must be absent."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +10,8 @@ from reverie.values import plain
 from reverie_protos.v1 import reverie_pb2 as pb
 
 Relations = Iterable[Sequence[str | Sequence[str]]]
+
+DESCRIBING = "description", "counts", "relations", "colours"  # the last three add to the first, or correct it
 
 
 class Statement(NamedTuple):
@@ -54,24 +56,15 @@ class Description(Result):
         )
 
 
-def describe(
-    message: pb.Description,
-    description: Description | None,
-    counts: Mapping[str, int] | None,
-    relations: Relations | None,
-    colours: Mapping[str, str] | None,
-) -> None:
-    """Fill a request's description. The other arguments add to `description`, or correct it."""
-    if description is not None:
-        if not isinstance(description, Description):
-            raise InvalidArgument(
-                "Bad description: give a Description, or give words as text.", "description"
-            )
-        for name, value in description.to_dict().items():
-            _add(message, name, value)
-    for name, value in (("counts", counts), ("relations", relations), ("colours", colours)):
-        if value is not None:
-            _add(message, name, value)
+def describe(message: pb.Description, value: Any, name: str) -> None:
+    """Add one of the arguments in `DESCRIBING` to a request's description."""
+    if name != "description":
+        _add(message, name, value)
+    elif isinstance(value, Description):
+        for part, given in value.to_dict().items():
+            _add(message, part, given)
+    else:
+        raise InvalidArgument("Bad description: give a Description, or give words as text.", "description")
 
 
 _FORMS = {

@@ -10,7 +10,7 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import wraps
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from google.protobuf.message import Message
 
@@ -19,7 +19,6 @@ from reverie.requests import no_such_option
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
-Request = TypeVar("Request", bound=Message)
 
 
 @dataclass(slots=True)
@@ -109,10 +108,10 @@ class _Method(Generic[Arguments, Item]):
 
     def __init__(self, talk: Callable[Concatenate[Any, Arguments], Talk[Item]]) -> None:
         def blocking(sender: Blocking, /, *args: Any, **keywords: Any) -> Any:
-            return self._result(list(sender._items(talk(sender, *args, **keywords))))
+            return self._result(list(sender._items(_begun(talk, sender, args, keywords))))
 
         async def awaiting(sender: Awaiting, /, *args: Any, **keywords: Any) -> Any:
-            return self._result([item async for item in sender._items(talk(sender, *args, **keywords))])
+            return self._result([item async for item in sender._items(_begun(talk, sender, args, keywords))])
 
         self._blocking, self._awaiting = wraps(talk)(blocking), wraps(talk)(awaiting)
 
@@ -157,7 +156,7 @@ class streamed(_Method[Arguments, Item]):
     def __init__(self, talk: Callable[Concatenate[Any, Arguments], Talk[Item]]) -> None:
         @wraps(talk)
         def items(sender: Any, /, *args: Any, **keywords: Any) -> Any:
-            return sender._items(talk(sender, *args, **keywords))
+            return sender._items(_begun(talk, sender, args, keywords))
 
         self._blocking = self._awaiting = items
 
@@ -169,25 +168,15 @@ class streamed(_Method[Arguments, Item]):
         return self._bound(sender, owner)
 
 
-def taking(
-    build: Callable[Arguments, Request],
-) -> Callable[[Callable[[Any, Request], Talk[Item]]], Callable[Concatenate[Any, Arguments], Talk[Item]]]:
-    """Give a talk the arguments of the function that builds its request, so that they are declared once."""
-
-    def decorate(talk: Callable[[Any, Request], Talk[Item]]) -> Any:
-        @wraps(talk)
-        def built(calls: Any, /, *args: Any, **keywords: Any) -> Talk[Item]:
-            try:
-                request = build(*args, **keywords)
-            except TypeError:
-                options = [argument.name for argument in arguments]
-                if unknown := min(keywords.keys() - options, default=None):
-                    raise no_such_option(unknown, get_close_matches(unknown, options, 1)) from None
-                raise
-            return talk(calls, calls._on_graph(request))
-
-        own, arguments = inspect.signature(talk), inspect.signature(build).parameters.values()
-        cast(Any, built).__signature__ = inspect.Signature([own.parameters["self"], *arguments])
-        return built
-
-    return decorate
+def _begun(
+    talk: Callable[..., Talk[Item]], sender: object, args: Any, keywords: dict[str, Any]
+) -> Talk[Item]:
+    """Start a talk, or name the option that it lacks."""
+    try:
+        return talk(sender, *args, **keywords)
+    except TypeError:
+        declared = inspect.getfullargspec(talk)
+        options = [*declared.args[1:], *declared.kwonlyargs]
+        if not declared.varkw and (unknown := min(keywords.keys() - options, default=None)):
+            raise no_such_option(unknown, get_close_matches(unknown, options, 1)) from None
+        raise

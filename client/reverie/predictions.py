@@ -36,7 +36,8 @@ class Predictions(Listing[Prediction]):
     @classmethod
     def from_message(cls, found: pb.PredictResponse) -> Self:
         predictions = tuple(
-            Prediction(each.label, each.p, _weights(each.because), each.base_rate) for each in found.predictions
+            Prediction(each.label, each.p, _weights(each.because), each.base_rate)
+            for each in found.predictions
         )
         return cls(predictions, *_remarks(found), _weights(found.beliefs))
 

@@ -6,7 +6,7 @@ import grpc
 import pytest
 
 from reverie import Client, DeadlineExceeded, ResourceExhausted, Scene, Unavailable
-from reverie.requests import imagine_request
+from reverie.requests import filled
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
 from tests.support.servers import eventually, is_serving, serve, with_plugin
@@ -68,9 +68,11 @@ def test_an_abandoned_trace_stops_its_solver(server):
 
 def test_slow_calls_queue_then_are_refused_while_quick_ones_pass(server):
     with caller(server) as first, caller(server) as second, server.client(timeout=5) as client:
-        slow = [first.Imagine.future(imagine_request("tree", **ENDLESS)) for _ in range(20)]
+        slow = [first.Imagine.future(filled(pb.ImagineRequest(), cues="tree", **ENDLESS)) for _ in range(20)]
         eventually(lambda: sum(not call.done() for call in slow) == 3)
-        slow += [second.Imagine.future(imagine_request("tree", **ENDLESS)) for _ in range(20)]
+        slow += [
+            second.Imagine.future(filled(pb.ImagineRequest(), cues="tree", **ENDLESS)) for _ in range(20)
+        ]
         eventually(lambda: sum(not call.done() for call in slow) == 4)
         assert {call.code() for call in slow if call.done()} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
         with pytest.raises(ResourceExhausted):
@@ -83,7 +85,7 @@ def test_slow_calls_queue_then_are_refused_while_quick_ones_pass(server):
 
 
 def test_past_the_bound_calls_are_refused_but_health_is_answered(server, gate):
-    request = imagine_request("tree", graph="demo", solver="gated", gate=str(gate))
+    request = filled(pb.ImagineRequest(), cues="tree", graph="demo", solver="gated", gate=str(gate))
     with caller(server) as first, caller(server) as second, server.client() as client:
         held = [first.Imagine.future(request) for _ in range(8)]
         eventually(lambda: busy(server) == 6 and sum(call.done() for call in held) == 2)
@@ -100,7 +102,7 @@ def test_past_the_bound_calls_are_refused_but_health_is_answered(server, gate):
 
 def test_one_callers_slow_calls_leave_room_for_anothers(service):
     with caller(service) as greedy, service.client() as client:
-        slow = [greedy.Imagine.future(imagine_request("tree", **ENDLESS)) for _ in range(70)]
+        slow = [greedy.Imagine.future(filled(pb.ImagineRequest(), cues="tree", **ENDLESS)) for _ in range(70)]
         eventually(lambda: sum(call.done() for call in slow) == 70 - 48)
         for _ in range(3):
             assert client.imagine("tree", **ENDLESS | {"alternatives": None, "max_iterations": 5}).complete
@@ -111,7 +113,9 @@ def test_one_callers_slow_calls_leave_room_for_anothers(service):
 
 
 def test_one_caller_keeps_only_so_many_unread_traces(service):
-    request = pb.TraceRequest(request=imagine_request("tree", graph="demo", solver="thagard"))
+    request = pb.TraceRequest(
+        request=filled(pb.ImagineRequest(), cues="tree", graph="demo", solver="thagard")
+    )
     with caller(service, STALLING) as greedy, service.client() as client:
         unread = [greedy.Trace(request) for _ in range(64)]
         eventually(lambda: busy(service) == 16 and sum(stream.done() for stream in unread) == 64 - 16)

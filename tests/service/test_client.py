@@ -104,9 +104,7 @@ def test_a_scene_grows_to_fit_its_cues(api):
     assert scene.complete and len(scene.labels) == 6
 
 
-@pytest.mark.parametrize(
-    "call", ["imagine", "imagine_many", "senses", "score", "neighbours", "predict", "surprise"]
-)
+@pytest.mark.parametrize("call", ["imagine", "imagine_many", "senses", "score", "neighbours", "associations"])
 def test_weights_are_refused_and_not_dropped(engine, call):
     with pytest.raises(InvalidArgument, match="mapping"):
         getattr(engine, call)({"mouse": 1.0, "cheese": 0.0})

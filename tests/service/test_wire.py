@@ -12,7 +12,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from reverie import Client, InvalidArgument, Unavailable
-from reverie.requests import imagine_request
+from reverie.requests import filled
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
 from tests.support.private_neo4j import free_port
@@ -105,7 +105,9 @@ def test_compact_answers_say_what_plain_ones_do(service, client):
     with grpc.insecure_channel(service.address) as channel:
         stub = ReverieStub(channel)
         plain = stub.GetNeighbourhood(pb.GetNeighbourhoodRequest(cues=["tree"], graph="demo")).neighbours
-        responses = list(stub.Trace(pb.TraceRequest(request=imagine_request("tree", **options))))
+        responses = list(
+            stub.Trace(pb.TraceRequest(request=filled(pb.ImagineRequest(), cues="tree", **options)))
+        )
     assert [(n.label, n.p, n.reverse_p, n.images) for n in plain] == list(
         map(astuple, client.neighbours("tree", graph="demo"))
     )

@@ -1117,17 +1117,47 @@ global___ScoreResponse = ScoreResponse
 class PredictRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class ConfidencesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.float
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.float = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     LABELS_FIELD_NUMBER: builtins.int
     GRAPH_FIELD_NUMBER: builtins.int
     LIMIT_FIELD_NUMBER: builtins.int
     EXCLUDE_FIELD_NUMBER: builtins.int
     ALLOW_FIELD_NUMBER: builtins.int
+    ABSENT_FIELD_NUMBER: builtins.int
+    CONFIDENCES_FIELD_NUMBER: builtins.int
+    TEXT_FIELD_NUMBER: builtins.int
+    LOOSE_FIELD_NUMBER: builtins.int
+    RANK_FIELD_NUMBER: builtins.int
+    ONLY_FIELD_NUMBER: builtins.int
     graph: builtins.str
     limit: builtins.int
     """The most to return. The default is 10."""
+    text: builtins.str
+    """Words of your own, which say what is there and what is not."""
+    loose: builtins.bool
+    """Take the graph's best match for each name in `labels`, `confidences` and `absent`, such as a detector's."""
+    rank: builtins.str
+    """"likely", the default, or "telling": by how much the evidence raised each label."""
+    only: builtins.str
+    """"place" gives places alone, such as a kitchen or a beach."""
     @property
     def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """What is known to be there: up to 1,000 labels."""
+        """What was seen. With the labels of `confidences` and `absent`, there are at most 1,000."""
 
     @property
     def exclude(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -1135,6 +1165,14 @@ class PredictRequest(google.protobuf.message.Message):
 
     @property
     def allow(self) -> global___LabelList: ...
+    @property
+    def absent(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """What was looked for, and is not there."""
+
+    @property
+    def confidences(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]:
+        """The chance, from 0 to 1, that each of some labels is there. They need not be in `labels` too."""
+
     def __init__(
         self,
         *,
@@ -1143,10 +1181,19 @@ class PredictRequest(google.protobuf.message.Message):
         limit: builtins.int | None = ...,
         exclude: collections.abc.Iterable[builtins.str] | None = ...,
         allow: global___LabelList | None = ...,
+        absent: collections.abc.Iterable[builtins.str] | None = ...,
+        confidences: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
+        text: builtins.str | None = ...,
+        loose: builtins.bool = ...,
+        rank: builtins.str = ...,
+        only: builtins.str = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_limit", b"_limit", "allow", b"allow", "limit", b"limit"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_limit", b"_limit", "allow", b"allow", "exclude", b"exclude", "graph", b"graph", "labels", b"labels", "limit", b"limit"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_limit", b"_limit", "_text", b"_text", "allow", b"allow", "limit", b"limit", "text", b"text"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_limit", b"_limit", "_text", b"_text", "absent", b"absent", "allow", b"allow", "confidences", b"confidences", "exclude", b"exclude", "graph", b"graph", "labels", b"labels", "limit", b"limit", "loose", b"loose", "only", b"only", "rank", b"rank", "text", b"text"]) -> None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_limit", b"_limit"]) -> typing.Literal["limit"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_text", b"_text"]) -> typing.Literal["text"] | None: ...
 
 global___PredictRequest = PredictRequest
 
@@ -1154,19 +1201,50 @@ global___PredictRequest = PredictRequest
 class PredictResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class TakenEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     PREDICTIONS_FIELD_NUMBER: builtins.int
     UNKNOWN_FIELD_NUMBER: builtins.int
     GRAPH_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    TAKEN_FIELD_NUMBER: builtins.int
+    IGNORED_FIELD_NUMBER: builtins.int
+    BELIEFS_FIELD_NUMBER: builtins.int
     graph: builtins.str
     version: builtins.str
     @property
     def predictions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Prediction]:
-        """Likeliest first."""
+        """In the order of the request's `rank`. A label of the evidence is never among them."""
 
     @property
     def unknown(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The labels of the request that the graph lacks. They were passed over."""
+
+    @property
+    def taken(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """The label that was taken for each loose name, and for each phrase of `text`."""
+
+    @property
+    def ignored(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The words of `text` that were not used."""
+
+    @property
+    def beliefs(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Weighted]:
+        """The chance that each doubtful label is there, given how well it fits the others."""
 
     def __init__(
         self,
@@ -1175,8 +1253,11 @@ class PredictResponse(google.protobuf.message.Message):
         unknown: collections.abc.Iterable[builtins.str] | None = ...,
         graph: builtins.str = ...,
         version: builtins.str = ...,
+        taken: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        ignored: collections.abc.Iterable[builtins.str] | None = ...,
+        beliefs: collections.abc.Iterable[global___Weighted] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["graph", b"graph", "predictions", b"predictions", "unknown", b"unknown", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["beliefs", b"beliefs", "graph", b"graph", "ignored", b"ignored", "predictions", b"predictions", "taken", b"taken", "unknown", b"unknown", "version", b"version"]) -> None: ...
 
 global___PredictResponse = PredictResponse
 
@@ -1187,9 +1268,12 @@ class Prediction(google.protobuf.message.Message):
     LABEL_FIELD_NUMBER: builtins.int
     P_FIELD_NUMBER: builtins.int
     BECAUSE_FIELD_NUMBER: builtins.int
+    BASE_RATE_FIELD_NUMBER: builtins.int
     label: builtins.str
     p: builtins.float
     """The probability that it is there too."""
+    base_rate: builtins.float
+    """Its probability before any evidence."""
     @property
     def because(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Weighted]:
         """The given labels that count most for it, each with its share, the largest first."""
@@ -1200,8 +1284,9 @@ class Prediction(google.protobuf.message.Message):
         label: builtins.str = ...,
         p: builtins.float = ...,
         because: collections.abc.Iterable[global___Weighted] | None = ...,
+        base_rate: builtins.float = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["because", b"because", "label", b"label", "p", b"p"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["base_rate", b"base_rate", "because", b"because", "label", b"label", "p", b"p"]) -> None: ...
 
 global___Prediction = Prediction
 
@@ -1225,22 +1310,54 @@ global___Weighted = Weighted
 
 @typing.final
 class SurpriseRequest(google.protobuf.message.Message):
+    """The fields are as in PredictRequest."""
+
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class ConfidencesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.float
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.float = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
 
     LABELS_FIELD_NUMBER: builtins.int
     GRAPH_FIELD_NUMBER: builtins.int
+    ABSENT_FIELD_NUMBER: builtins.int
+    CONFIDENCES_FIELD_NUMBER: builtins.int
+    TEXT_FIELD_NUMBER: builtins.int
+    LOOSE_FIELD_NUMBER: builtins.int
     graph: builtins.str
+    text: builtins.str
+    loose: builtins.bool
     @property
-    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """Up to 1,000 labels."""
-
+    def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    @property
+    def absent(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    @property
+    def confidences(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]: ...
     def __init__(
         self,
         *,
         labels: collections.abc.Iterable[builtins.str] | None = ...,
         graph: builtins.str = ...,
+        absent: collections.abc.Iterable[builtins.str] | None = ...,
+        confidences: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
+        text: builtins.str | None = ...,
+        loose: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["graph", b"graph", "labels", b"labels"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_text", b"_text", "text", b"text"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_text", b"_text", "absent", b"absent", "confidences", b"confidences", "graph", b"graph", "labels", b"labels", "loose", b"loose", "text", b"text"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_text", b"_text"]) -> typing.Literal["text"] | None: ...
 
 global___SurpriseRequest = SurpriseRequest
 
@@ -1248,11 +1365,30 @@ global___SurpriseRequest = SurpriseRequest
 class SurpriseResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class TakenEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     LABELS_FIELD_NUMBER: builtins.int
     BITS_FIELD_NUMBER: builtins.int
     UNKNOWN_FIELD_NUMBER: builtins.int
     GRAPH_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    ABSENT_FIELD_NUMBER: builtins.int
+    TAKEN_FIELD_NUMBER: builtins.int
+    IGNORED_FIELD_NUMBER: builtins.int
     bits: builtins.float
     """The whole scene's. It compares across scenes of different sizes. It is absent, since there is no answer,
     when fewer than two labels are left after passing over the unknown ones.
@@ -1265,6 +1401,16 @@ class SurpriseResponse(google.protobuf.message.Message):
 
     @property
     def unknown(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    @property
+    def absent(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Weighted]:
+        """The surprise at each absent label's absence, the greatest first."""
+
+    @property
+    def taken(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """As in PredictResponse."""
+
+    @property
+    def ignored(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
     def __init__(
         self,
         *,
@@ -1273,9 +1419,12 @@ class SurpriseResponse(google.protobuf.message.Message):
         unknown: collections.abc.Iterable[builtins.str] | None = ...,
         graph: builtins.str = ...,
         version: builtins.str = ...,
+        absent: collections.abc.Iterable[global___Weighted] | None = ...,
+        taken: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        ignored: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_bits", b"_bits", "bits", b"bits"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_bits", b"_bits", "bits", b"bits", "graph", b"graph", "labels", b"labels", "unknown", b"unknown", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_bits", b"_bits", "absent", b"absent", "bits", b"bits", "graph", b"graph", "ignored", b"ignored", "labels", b"labels", "taken", b"taken", "unknown", b"unknown", "version", b"version"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_bits", b"_bits"]) -> typing.Literal["bits"] | None: ...
 
 global___SurpriseResponse = SurpriseResponse

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class ReverieStub(object):
-    """Missing associated documentation comment in .proto file."""
+    """The calls marked NO_SIDE_EFFECTS are also served as JSON, at the explorer's port. Bulk reads are left unmarked.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -142,7 +143,8 @@ class ReverieStub(object):
 
 
 class ReverieServicer(object):
-    """Missing associated documentation comment in .proto file."""
+    """The calls marked NO_SIDE_EFFECTS are also served as JSON, at the explorer's port. Bulk reads are left unmarked.
+    """
 
     def Imagine(self, request, context):
         """Imagines one scene.
@@ -408,7 +410,8 @@ def add_ReverieServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Reverie(object):
-    """Missing associated documentation comment in .proto file."""
+    """The calls marked NO_SIDE_EFFECTS are also served as JSON, at the explorer's port. Bulk reads are left unmarked.
+    """
 
     @staticmethod
     def Imagine(request,

@@ -13,8 +13,8 @@ from reverie_server.prediction.evidence import Evidence, pair_table, regress, to
 from reverie_server.prediction.surprise import beliefs
 
 SHORTLIST = 60
-_LEAST_LIFT = 0.05  # evidence leaves a label at least this share of its base rate
-_SUREST = 0.999
+_LEAST_LIFT = 0.02  # evidence leaves a label at least this share of its base rate
+_SUREST = 0.99
 
 
 class Chances(NamedTuple):
@@ -32,31 +32,29 @@ def chances(counts: PairCounts, evidence: Evidence, constants: PredictConstants 
         total_images(counts),
     )
     images, values = table.diagonal(), beliefs(table, total, confidences)
-    # An absence says as much as its label is common. One label alone has no company: its row says it all.
-    says = values + (1 - values) * images / total
-    company = 1 - says.max() / says.sum() if len(labels) else 0
     ridge = constants.ridge * np.sqrt(max(values.sum(), 1))  # each label adds its noise to an estimate
+    weights, expected = regress(table, total, values, ridge)
 
-    # A rare label whose images hold this scene and little else is worth more than the regression allows.
+    # Among several labels, one whose images hold this scene and little else deserves more weight.
     others = np.maximum((rows.sum(axis=1) - table @ values) / images + 2, 1)
     likeness = others**-constants.pickiness * values
     likeness *= values / ((likeness.sum() or 1) * (images + 0.5))
-    share = constants.resemblance * company
-    weights = (1 - share) * regress(table, total, values, ridge)[0] + share * likeness
+    weights += constants.resemblance * _company(values) * (likeness - weights)
     base_rates = counts.label_images / total
     p = weights @ rows + base_rates * (1 - weights @ images)
     p = np.minimum(np.maximum(p, _LEAST_LIFT * base_rates), _SUREST)
     p[labels] = 0
 
-    believed = Evidence(labels, values)
+    believed, missed = Evidence(labels, values), (1 - values) * expected.clip(0, 1)
+    company = _company(values + missed)  # an absence says as much as its label was expected
     if company and len(shortlist := highest(p, p > 0, counts.name_ranks, SHORTLIST)):
-        doubt = (says - values).sum() + confidences @ (1 - confidences)
+        doubt = missed.sum() + confidences @ (1 - confidences)
         first = logit(p[shortlist])
         change = company * _second_look(counts, believed, shortlist, p[shortlist], doubt, ridge, constants)
         # Labels beyond the shortlist are most like its last ones.
         p *= (odds := np.exp(change[-SHORTLIST // 4 :].mean())) / (1 + p * (odds - 1))
         p[shortlist] = expit(first + change)
-    return Chances(np.minimum(p, _SUREST), believed, weights)
+    return Chances(p, believed, weights)
 
 
 def highest(scores: Floats, eligible: Mask, name_ranks: Indices, count: int) -> Indices:
@@ -66,6 +64,11 @@ def highest(scores: Floats, eligible: Mask, name_ranks: Indices, count: int) -> 
         among = scores[labels]
         labels = labels[among >= np.partition(among, -count)[-count]]
     return labels[np.lexsort((name_ranks[labels], -scores[labels]))[:count]]
+
+
+def _company(amounts: Floats) -> float:
+    """Return the share beyond the largest amount. It is 0 for a lone label, whose row says it all."""
+    return 1 - amounts.max() / amounts.sum() if amounts.any() else 0
 
 
 def _second_look(
@@ -94,9 +97,10 @@ def _second_look(
         + constants.whole_by_expected * np.log(p @ p)
         + constants.whole_by_doubt * doubt
     )
-    # A sum cannot show that one label rules another out, so the weakest strength counts beside the mean.
-    pairs = strengths(table, total)[given:, :given] * evidence.values
-    strength = pairs.sum(axis=1) / max(seen, 1) + pairs.min(axis=1)
+    # A sum cannot show that one label rules another out. A harmonic mean of their lifts can.
+    clashes = np.exp(-strengths(table, total)[given:, :given])
+    strength = -np.log1p((clashes - 1) @ evidence.values / max(seen, 1))
     familiarity = table[given:] @ values / table[given:].sum(axis=1)  # the scene's share of a label's company
     change: Floats = wholeness * (if_whole - logit(p)) + constants.bias
-    return change + constants.by_strength * strength + constants.by_familiarity * familiarity
+    change += constants.by_strength * strength + constants.by_familiarity * familiarity
+    return change

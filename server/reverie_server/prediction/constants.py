@@ -8,25 +8,25 @@ class PredictConstants(NamedTuple):
     resemblance: float = 0.6  # the most of an estimate that comes from labels whose images are like the scene
     pickiness: float = 5.0  # how quickly other labels on those images spoil the likeness
     # The log odds that the scene is all but whole, and not a glimpse.
-    whole_bias: float = -4.0
+    whole_bias: float = -4.1
     whole_by_seen: float = 3.2
-    whole_by_expected: float = -1.0
-    whole_by_doubt: float = -15.0
+    whole_by_expected: float = -1.3
+    whole_by_doubt: float = -10.0
     sharpness: float = 3.5  # how much the likeliest label is favoured as the one that is missing
     # What is added to a shortlisted label's log odds.
     bias: float = -0.85
-    by_strength: float = 0.18
-    by_familiarity: float = 2.3
+    by_strength: float = 0.34
+    by_familiarity: float = 2.2
 
 
 class SurpriseConstants(NamedTuple):
     """The log odds that a label belongs with the others."""
 
-    bias: float = -0.5
-    by_strength: float = 2.0
+    bias: float = -0.52
+    by_strength: float = 1.6
     by_lift: float = 0.42
-    by_base_rate: float = 2.5
-    by_crowding: float = -1.4
+    by_base_rate: float = 2.9
+    by_crowding: float = -1.7
 
 
 PREDICT, SURPRISE = PredictConstants(), SurpriseConstants()

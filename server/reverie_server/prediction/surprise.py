@@ -11,7 +11,7 @@ from reverie_server.prediction.associations import strengths
 from reverie_server.prediction.constants import SURPRISE, SurpriseConstants
 from reverie_server.prediction.evidence import Evidence, pair_table, regress, total_images
 
-_ROUNDS = 4
+_ROUNDS = 8
 _SILENT_COMPANY = 0.3  # labels' worth that says nothing, so that doubtful company says little
 _TRUST = 0.8  # even a label that is surely there may have strayed in, and must not make the others look odd
 _RIDGE = 8  # in images
@@ -27,6 +27,8 @@ class Surprise(NamedTuple):
 
 def beliefs(table: Floats, total: int, confidences: Floats) -> Floats:
     """Raise each doubtful label's confidence if it fits the others, and lower it if not. 0 and 1 stay."""
+    if not confidences @ (1 - confidences):
+        return confidences
     pairs, log_odds, believed = _pairs(table, total), logit(confidences), confidences
     for _ in range(_ROUNDS):
         # Half steps keep two labels that clash from taking turns.

@@ -4,7 +4,8 @@ import copy
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from reverie import errors
 from reverie.errors import FailedPrecondition, InvalidArgument, NotFound, ReverieError, Unavailable
@@ -23,7 +24,8 @@ from reverie_server.graphs.catalogue.consolidator import Consolidator
 from reverie_server.graphs.catalogue.follower import Follower
 from reverie_server.graphs.graph import Graph
 from reverie_server.runtime.call import Call
-from reverie_server.service import changes, inspection, layouts, limits, prediction, status, words
+from reverie_server.service import changes, inspection, layouts, limits, status
+from reverie_server.service.graph_calls import GRAPH_CALLS, GraphCall
 from reverie_server.service.plan import Plan
 from reverie_server.service.scenes import FLUSH_SECONDS, list_senses, prepare
 
@@ -34,12 +36,14 @@ _ATTEMPTS = 10
 
 
 class Service:
-    """Each method is the call of that name. It fails only with a ReverieError."""
+    """A method for each call of the .proto, `GRAPH_CALLS` included. Each fails only with a ReverieError."""
 
     def __init__(self, catalogue: Catalogue, writable: bool) -> None:
         self.catalogue = catalogue
         self.consolidator = Consolidator(catalogue)
         self._writable = writable
+        for name, answer in GRAPH_CALLS.items():
+            setattr(self, name, partial(self._answer, answer))
 
     def Imagine(self, request: pb.ImagineRequest, call: Call) -> pb.ImagineResponse:
         plan = Plan(request)
@@ -84,29 +88,6 @@ class Service:
     def LayOut(self, request: pb.LayOutRequest, call: Call) -> pb.LayOutResponse:
         layout = self._on(request.graph, call, lambda graph: layouts.requested_layout(graph, request, call))
         return pb.LayOutResponse(layout=layout)
-
-    def Score(self, request: pb.ScoreRequest, call: Call) -> pb.ScoreResponse:
-        return self._on(request.graph, call, lambda graph: inspection.score(graph, request, call))
-
-    def GetNeighbourhood(
-        self, request: pb.GetNeighbourhoodRequest, call: Call
-    ) -> pb.GetNeighbourhoodResponse:
-        return self._on(request.graph, call, lambda graph: inspection.neighbours(graph, request, call))
-
-    def SearchLabels(self, request: pb.SearchLabelsRequest, call: Call) -> pb.SearchLabelsResponse:
-        return self._on(request.graph, call, lambda graph: inspection.search(graph, request, call))
-
-    def Predict(self, request: pb.PredictRequest, call: Call) -> pb.PredictResponse:
-        return self._on(request.graph, call, lambda graph: prediction.predictions(graph, request, call))
-
-    def Surprise(self, request: pb.SurpriseRequest, call: Call) -> pb.SurpriseResponse:
-        return self._on(request.graph, call, lambda graph: prediction.surprises(graph, request, call))
-
-    def GetAssociations(self, request: pb.GetAssociationsRequest, call: Call) -> pb.GetAssociationsResponse:
-        return self._on(request.graph, call, lambda graph: prediction.associations(graph, request, call))
-
-    def Resolve(self, request: pb.ResolveRequest, call: Call) -> pb.ResolveResponse:
-        return self._on(request.graph, call, lambda graph: words.resolve(graph, request, call))
 
     def Export(self, request: pb.ExportRequest, call: Call) -> Iterator[pb.ExportResponse]:
         def start(graph: Graph) -> Iterator[pb.ExportResponse]:
@@ -167,6 +148,9 @@ class Service:
 
     def GetStatus(self, request: pb.GetStatusRequest, call: Call) -> pb.GetStatusResponse:
         return status.status(self.catalogue, self.consolidator.problems(), call)
+
+    def _answer(self, answer: GraphCall, request: Any, call: Call) -> Any:
+        return self._on(request.graph, call, lambda graph: answer(graph, request, call))
 
     def _scene(self, plan: Plan, cues: list[str], call: Call) -> pb.Scene:
         return self._on(plan.graph, call, lambda graph: prepare(graph, plan, cues, call).scene())

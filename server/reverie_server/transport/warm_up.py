@@ -18,8 +18,6 @@ def compile_everything() -> None:
         engine.imagine(["cue", "a 1"])
         engine.score(["cue", "a 1"])
         engine.imagine_many(["misspelt"])
-        for call in engine.predict, engine.surprise, engine.associations:
-            call(["cue", "a 1"])
         engine.observe(["cue", "a 1", "new"], boxes={"cue": (0, 0, 1, 0.5), "new": (0.2, 0.4, 0.5, 1)})
         for method, temperature in ("relations", 0), ("relations", 0.5), ("soilie", 0):
             engine.layout(["cue", "a 1", "new"], temperature=temperature, method=method)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from google.protobuf import json_format
+from google.protobuf.descriptor_pb2 import MethodOptions
 
 from reverie import errors
 from reverie.errors import InvalidArgument, ReverieError
@@ -19,12 +20,12 @@ from reverie_server.transport.web.replies import as_json, reply
 MAX_CALLS = 16
 DEADLINE_SECONDS = 30
 
-# Any web page can reach this port, so a call is here only if it changes nothing. Bulk is gRPC's job.
-_READ_ONLY = (
-    *("Imagine", "Trace", "ListSenses", "Score", "Predict", "Surprise", "GetAssociations", "Resolve"),
-    *("LayOut", "GetNeighbourhood", "SearchLabels", "ListGraphs", "ListSolvers", "GetStatus"),
-)
-METHODS = {name: getattr(pb, DESCRIPTOR.methods_by_name[name].input_type.name) for name in _READ_ONLY}
+# Any web page can reach this port, so a call is here only if the .proto says that it changes nothing.
+METHODS = {
+    method.name: getattr(pb, method.input_type.name)
+    for method in DESCRIPTOR.methods
+    if method.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS
+}
 _HTTP_STATUS = {
     "INVALID_ARGUMENT": 400,
     "FAILED_PRECONDITION": 400,
