@@ -54,7 +54,7 @@ def wait_for(condition, seconds=90):
 
 @pytest.fixture(scope="module")
 def backup(tmp_path_factory):
-    """Made as docs/neo4j.md says: stop, then copy the home."""
+    """Made as docs/operating.md says: stop, then copy the home."""
     folder = tmp_path_factory.mktemp("backup")
     with private_neo4j(folder / "home") as server:
         run(server, "CREATE (:Keepsake {name: 'locket'})")
@@ -184,6 +184,28 @@ def test_a_damaged_database_is_reported_and_left_alone(used):
     with pytest.raises(LocalNeo4jError, match="Its logs are in"):
         used.start()
     assert store.read_bytes().startswith(b"rot" * 5000)
+
+
+@pytest.mark.long
+@posix_only
+@pytest.mark.parametrize("garbage", [b"\x94", b"\x7f"], ids=["refused", "taken for a length"])
+def test_a_log_that_a_full_disk_garbled_is_copied_and_recovered(used, capfd, garbage):
+    """A full disk cuts a write short, and Neo4j may then add other bytes in place of the rest."""
+    log = used.home / "neo4j" / "data" / "transactions" / "neo4j" / "neostore.transaction.db.0"
+    used.start()
+    run(used, "CREATE (:Keepsake {name: 'ring'})")
+    run(used, f"CREATE (:Keepsake {{name: '{'z' * 1000}'}})")
+    os.kill(used.java_pid, signal.SIGKILL)
+    wait_for(lambda: not used.running)
+    whole = log.read_bytes()
+    cut = whole.index(b"z" * 100, whole.index(b"z" * 100) + 120) - (4 if garbage == b"\x7f" else 0)
+    log.write_bytes(damaged := whole[:cut] + garbage * 5000)
+    with used:
+        assert keepsakes(used) == ["locket", "ring"]
+    [copy] = (used.home / "neo4j").glob("logs-before-recovery-*")
+    assert (copy / "neo4j" / log.name).read_bytes() == damaged
+    assert str(copy) in capfd.readouterr().err
+    assert "fail_on_corrupted" not in (used.home / "neo4j" / "conf" / "neo4j.conf").read_text()
 
 
 @pytest.mark.long

@@ -1,6 +1,7 @@
 """Whatever dies, and whenever, the old graph or the new one is whole, and the next load clears the rest."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -11,7 +12,9 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from reverie_graph.errors import StoreError, StoreUnavailable
+from reverie_graph.changes import Change
+from reverie_graph.errors import DiskFull, StoreError, StoreUnavailable
+from reverie_graph.store.connection import RESERVE_BYTES
 from reverie_graph.store.graph_store import GraphStore
 from tests.support.private_neo4j import private_neo4j
 from tests.support.servers import eventually
@@ -55,7 +58,7 @@ def test_first_loads_at_once_agree_on_the_constraints(own_neo4j):
         assert not store.drop("absent")
         for load in pool.map(lambda n: store.publish(f"first {n}", OLD, source="test"), range(4)):
             assert_whole(store, load.graph, OLD)
-        assert value(store, "SHOW CONSTRAINTS YIELD name RETURN count(*)") == 9
+        assert value(store, "SHOW CONSTRAINTS YIELD name RETURN count(*)") == 10
 
 
 @pytest.mark.parametrize("delay", [0.005, *(pytest.param(delay, marks=long) for delay in (0, 0.02, 0.06))])
@@ -106,7 +109,7 @@ def test_killing_neo4j_while_it_creates_a_constraint(tmp_path):
         server.start()
         store.publish("g", NEXT, source="test")
         assert_whole(store, "g", NEXT)
-        assert value(store, "SHOW CONSTRAINTS YIELD name RETURN count(*)") == 9
+        assert value(store, "SHOW CONSTRAINTS YIELD name RETURN count(*)") == 10
 
 
 @pytest.mark.parametrize("lose", ["commit", "reply"])
@@ -172,6 +175,25 @@ def small_disk(tmp_path):
             subprocess.run(["umount", "--lazy", tmp_path], check=True)
             return
     pytest.skip("cannot mount a tmpfs")
+
+
+@long
+def test_writes_stop_short_of_a_full_disk_and_go_on_when_there_is_room(small_disk):
+    filler, stored = small_disk / "filler", 0
+
+    def observe():
+        store.record("g", [Change(f"{stored + n}", ("a", f"b {n}")) for n in range(200)], create=True)
+
+    with private_neo4j(small_disk / "home") as server, GraphStore(server.settings, 0) as store:
+        filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - RESERVE_BYTES - 1_000_000))
+        with pytest.raises(DiskFull, match="Make room"):
+            while True:
+                observe()
+                stored += 200
+        assert store.heads()["g"].observed == stored > 0
+        filler.unlink()
+        observe()
+        assert store.heads()["g"].observed == stored + 200
 
 
 @long

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from pathlib import Path
 
 STORES = ("databases", "transactions")
@@ -16,6 +17,7 @@ class Neo4jFolder:
         self.java_options = root / "conf" / "java.options"
         self.admin_arguments = root / "conf" / "admin.arguments"
         self.console_log = root / "logs" / "console.log"
+        self._debug_log = root / "logs" / "debug.log"
         self._data = root / "data"
         self._unfinished = self._data / "first-start-unfinished"
 
@@ -33,6 +35,23 @@ class Neo4jFolder:
             self.password_file.unlink(missing_ok=True)
             for store in STORES:
                 _remove(self._data / store)
+
+    def debug_log_size(self) -> int:
+        return self._debug_log.stat().st_size if self._debug_log.exists() else 0
+
+    def messages(self, since: int) -> str:
+        """Return what Neo4j has said in its latest run, which began with a debug log of this size."""
+        debug = self._debug_log.read_bytes() if self._debug_log.exists() else b""
+        recent = debug[since:] if since <= len(debug) else debug  # the log may have been rotated
+        return (recent + self.console_log.read_bytes()).decode(errors="replace")
+
+    def copy_transaction_logs(self) -> Path:
+        copy = self.root / time.strftime("logs-before-recovery-%Y%m%d-%H%M%S")
+        try:
+            return Path(shutil.copytree(self._data / "transactions", copy))
+        except OSError:
+            _remove(copy)  # half a copy would only fill the disk further
+            raise
 
     def saved_password(self) -> str | None:
         if not self.password_file.exists():

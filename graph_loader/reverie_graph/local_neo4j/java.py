@@ -24,9 +24,9 @@ JAVA_OPTIONS = (
 )
 
 
-def write_java_options(folder: Neo4jFolder, jars: Iterable[Path]) -> None:
+def write_java_options(folder: Neo4jFolder, jars: Iterable[Path], heap: str = "") -> None:
     """Put the options in a file, because the class path is too long for some command lines."""
-    heap = os.environ.get("REVERIE_NEO4J_HEAP", "").strip() or "1g"
+    heap = heap or os.environ.get("REVERIE_NEO4J_HEAP", "").strip() or "1g"
     options = [f"-Xmx{heap}", *JAVA_OPTIONS, "-cp", os.pathsep.join(map(str, jars))]
     escaped = (option.replace("\\", "\\\\").replace('"', '\\"') for option in options)
     folder.java_options.write_text("".join(f'"{option}"\n' for option in escaped), encoding="locale")

@@ -4,7 +4,9 @@ import errno
 import re
 import secrets
 import socket
+import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +21,11 @@ from reverie_graph.local_neo4j.java import Java, stop_leftovers, write_java_opti
 from reverie_graph.store.settings import Neo4jSettings
 
 START_SECONDS = 600  # recovery after a crash in a large load is slow
+# A write that meets a full disk can leave part of itself twice in the transaction log. Neo4j then refuses the
+# log, or takes some of its bytes for the length of an array, which may have up to 2 GB.
+_DAMAGED_LOG = re.compile(r"fail_on_corrupted_log_files=false|java\.lang\.OutOfMemoryError: Java heap space")
+_CUT_DAMAGED_LOG = "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
+_RECOVERY_HEAP = "4g"
 PORT_SECONDS = 1.0  # a killed Java holds its ports for a moment after it can no longer be recognised
 
 
@@ -32,6 +39,7 @@ class LocalNeo4j:
         self._folder = Neo4jFolder(self.home / "neo4j")
         self._lock = filelock.FileLock(self._folder.lock, timeout=0, thread_local=False)
         self._java: Java | None = None
+        self._said_before = 0  # the size of Neo4j's debug log when Java last started
 
     @property
     def settings(self) -> Neo4jSettings:
@@ -106,14 +114,47 @@ class LocalNeo4j:
             ) from None
         stop_leftovers(folder)
         self._check_ports()
-        write_java_options(folder, install_jars(pinned_jars()))
-        folder.conf.write_text(neo4j_conf(self.bolt_port, self.browser_port), encoding="utf-8")
+        jars = install_jars(pinned_jars())
+        self._configure(jars)
         folder.discard_unfinished_first_start()
-        password = folder.saved_password() or self._set_new_password()
+        saved = folder.saved_password()
+        password = saved or self._set_new_password()
+        try:
+            self._run(password)
+        except LocalNeo4jError:
+            if not (saved and _DAMAGED_LOG.search(folder.messages(self._said_before))):
+                raise
+            self._recover(jars, password)
+            self._configure(jars)
+            self._run(password)
+        folder.finish_start(password)
+
+    def _configure(self, jars: Sequence[Path], heap: str = "", more: str = "") -> None:
+        write_java_options(self._folder, jars, heap)
+        self._folder.conf.write_text(neo4j_conf(self.bolt_port, self.browser_port) + more, encoding="utf-8")
+
+    def _run(self, password: str) -> None:
+        folder = self._folder
         places = [f"--home-dir={folder.root}", f"--config-dir={folder.conf.parent}"]
+        self._said_before = folder.debug_log_size()
         self._java = Java(folder, ["org.neo4j.server.CommunityEntryPoint", *places, "--console-mode"])
         self._wait_until_ready(self._settings(password))
-        folder.finish_start(password)
+
+    def _recover(self, jars: Sequence[Path], password: str) -> None:
+        """Start once with leave to cut off the damaged end of the transaction log, and stop again."""
+        assert self._java is not None
+        self._java.stop()
+        copy = self._folder.copy_transaction_logs()
+        said = f"Neo4j could not read its transaction logs, as after a full disk. They are copied to {copy}."
+        print(said, file=sys.stderr)
+        self._configure(jars, _RECOVERY_HEAP, _CUT_DAMAGED_LOG)
+        self._run(password)
+        self._java.stop()
+        print(
+            "Neo4j has recovered everything before the damage, and cut off the rest. After a full disk, that "
+            "is only the write that failed. Check `reverie graphs`, and then delete the copy.",
+            file=sys.stderr,
+        )
 
     def _settings(self, password: str) -> Neo4jSettings:
         return Neo4jSettings(
@@ -139,6 +180,7 @@ class LocalNeo4j:
         # A file keeps the password out of the process list; hex needs no quoting there.
         password = secrets.token_hex(16)
         write_private(folder.admin_arguments, f"dbms\nset-initial-password\n{password}\n")
+        self._said_before = folder.debug_log_size()
         try:
             self._java = Java(folder, ["org.neo4j.cli.AdminTool", f"@{folder.admin_arguments}"])
             status = self._java.wait()
@@ -181,7 +223,7 @@ class LocalNeo4j:
 
     def _failure(self, what: str) -> LocalNeo4jError:
         """Quote the root cause from Java's output: the last line that is not part of a stack trace."""
-        log = self.log_file.read_text(encoding="utf-8", errors="replace")
+        log = self._folder.messages(self._said_before)
         causes = re.findall(
             r"^(?:Caused by: |Invalid |Error occurred .*\n|.* ERROR ).*", log, flags=re.MULTILINE
         )
