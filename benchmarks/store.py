@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from itertools import islice
 
 import neo4j
@@ -14,6 +15,7 @@ import numpy as np
 
 from benchmarks.harness import Figure, seconds
 from benchmarks.warm import random_cues
+from reverie_graph.changes import Change
 from reverie_graph.corpus import count_label_sets
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server import Engine
@@ -56,6 +58,7 @@ else:
 """
 
 _tate = {}
+_LOADS = "MATCH (load:ReverieLoad {graph: 'measured'}) RETURN count(load)"
 
 
 def measure(bench):
@@ -149,6 +152,12 @@ def loading(bench):
         warm_up(server.settings)
         ours, megabytes = load_in_a_process(server.settings, bench.path, "measured")
         baseline = _write_by_name(server.settings, bench.graph, "Baseline")
+        with GraphStore(server.settings) as store:
+            store.record("measured", [Change("observed", ("a", "b"))])
+            consolidation = seconds(store.consolidate, "measured")
+            while store.query(_LOADS)[1] != [[1]]:  # the old load is deleted afterwards
+                time.sleep(0.5)
+    yield Figure("a consolidation, until Cypher sees it, against a load", consolidation, ours, within=1.3)
     yield Figure("load, from file to published", ours, baseline, times_faster=2)
     yield Figure("load, the loader's peak memory", megabytes, unit="MB")
     if bench.name.lower() == "tate":

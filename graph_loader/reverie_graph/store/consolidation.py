@@ -1,4 +1,4 @@
-"""A consolidation in a child process, which ends when its parent does. Run as a module, this is the child."""
+"""A consolidation in a child process. Run as a module, this is the child."""
 
 import json
 import os
@@ -14,45 +14,56 @@ from reverie_graph.store.connection import Connection
 from reverie_graph.store.settings import Neo4jSettings
 
 _KINDS = errors.StoreUnavailable, errors.GraphBusy, errors.NoSuchGraph, StoreError
+_QUICK_DELETION_STEPS = 4  # those of a graph with up to 2,000 images and labels
 
 
 def consolidate_apart(settings: Neo4jSettings, name: str, insist: bool) -> None:
+    """Return once the new load is current. A large old one is deleted afterwards, since that is slow."""
     # -P keeps the working folder's files from being imported. The password travels by pipe, unseen by others.
     command = [sys.executable, "-P", "-m", __name__]
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as child:
-        assert child.stdin and child.stdout
+    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
+    assert child.stdin and child.stdout
+    try:
         print(json.dumps([asdict(settings), name, insist]), file=child.stdin, flush=True)
-        try:
-            failure = child.stdout.read()
-        except KeyboardInterrupt:
-            child.kill()
-            raise
-    if failure:
-        kind, message = json.loads(failure)
-        raise _KINDS[kind](message)
-    if child.returncode:
+        outcome = child.stdout.readline()
+    finally:
+        threading.Thread(target=child.communicate, daemon=True).start()  # this closes its input first
+    if not outcome:
         raise StoreError(
-            f"The consolidation of graph {name!r} ended with status {child.returncode}. Nothing is lost."
+            f"The consolidation of graph {name!r} ended with status {child.wait()}. Nothing is lost."
         )
-
-
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    if failure := json.loads(outcome):
+        raise _KINDS[failure[0]](failure[1])
 
 
 def _main() -> None:
     settings, name, insist = json.loads(sys.stdin.readline())
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(10)  # the server's callers come first
+    answered = threading.Event()
+
+    def answer(failure: tuple[int, str] | None = None) -> None:
+        if not answered.is_set():
+            answered.set()
+            print(json.dumps(failure), flush=True)
+
+    def answer_before_deleting(phase: str, done: int, total: int) -> None:
+        if phase == "deleting" and total > _QUICK_DELETION_STEPS:
+            answer()
+
+    def end_if_parent_gives_up() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        if not answered.is_set():
+            os._exit(0)
+
+    threading.Thread(target=end_if_parent_gives_up, daemon=True).start()
+    if hasattr(os, "nice") and not insist:
+        os.nice(10)  # nobody is waiting for this, so the server's callers come first
     connection = Connection(Neo4jSettings(**settings))
     try:
-        publication.consolidate(connection, name, insist)
+        publication.consolidate(connection, name, insist, None, answer_before_deleting)
     except StoreError as error:
-        kind = next(at for at, kind in enumerate(_KINDS) if isinstance(error, kind))
-        print(json.dumps([kind, str(error)]), flush=True)
+        answer((next(at for at, kind in enumerate(_KINDS) if isinstance(error, kind)), str(error)))
+    answer()
     connection.close()
 
 
