@@ -89,15 +89,17 @@ services:
   server:
     <<: *reverie
     # The trusted network is this stack's own; the ports are published on loopback only.
-    command:
-      [reverie, serve, --host, 0.0.0.0, --port, "50051", --web-port, "8080", --trusted-network, --writable]
+    # They have the same numbers inside as outside, so that the log and the page name the right ones.
+    command: >-
+      reverie serve --host 0.0.0.0 --trusted-network --writable
+      --port ${REVERIE_PORT:-50051} --web-port ${REVERIE_WEB_PORT:-8080}
     environment:
       <<: *neo4j-login
-      REVERIE_ADDRESS: 127.0.0.1:50051
+      REVERIE_ADDRESS: 127.0.0.1:${REVERIE_PORT:-50051}
       REVERIE_GRAPH: ${REVERIE_GRAPH:-}
     ports:
-      - 127.0.0.1:${REVERIE_PORT:-50051}:50051
-      - 127.0.0.1:${REVERIE_WEB_PORT:-8080}:8080
+      - 127.0.0.1:${REVERIE_PORT:-50051}:${REVERIE_PORT:-50051}
+      - 127.0.0.1:${REVERIE_WEB_PORT:-8080}:${REVERIE_WEB_PORT:-8080}
     volumes:
       - state:/state:ro
     depends_on:

@@ -45,6 +45,19 @@ def test_graphs_live_in_a_volume_and_a_corpus_is_mounted_read_only(tmp_path):
     )
     assert graphs["type"] == "volume"
     assert (corpus["source"], corpus["read_only"]) == (str(tmp_path), True)
+    assert corpus["bind"].get("create_host_path", False) is False
+
+
+def test_no_volume_is_anonymous_and_the_log_can_name_the_published_ports():
+    services = Compose("reverie-test", REVERIE_PORT=1, REVERIE_WEB_PORT=2).services()
+    assert {"/data", "/logs"} <= {
+        mount["target"] for mount in services["neo4j"]["volumes"] if mount["source"]
+    }
+    assert [(port["published"], port["target"]) for port in services["server"]["ports"]] == [
+        ("1", 1),
+        ("2", 2),
+    ]
+    assert services["server"]["command"][-4:] == ["--port", "1", "--web-port", "2"]
 
 
 def test_the_neo4j_container_has_the_private_servers_settings():

@@ -43,6 +43,7 @@ def on_testcontainers(request, folder):
     image = Compose("reverie-test", "REVERIE_REQUIRE_DOCKER").services()["neo4j"]["image"]
     container = Neo4jContainer(image, username="neo4j", password=secrets.token_hex(16))
     container.with_env("NEO4J_dbms_usage__report_enabled", "false")
+    container.ports = dict.fromkeys(container.ports, ("127.0.0.1", None))  # not every address
     with container:
         settings = Neo4jSettings(container.get_connection_url(), "neo4j", container.password)
         with served_here(settings, folder) as stack:

@@ -48,9 +48,11 @@ def run(args: argparse.Namespace) -> None:
             raise outage  # a wrong password does not mend itself, but an absent Neo4j may come
         tune_process()
         with serving(engine, listening) as (address, url):
-            log.info(
-                "serving", address=address, explorer=url, graphs=sorted(engine.service.catalogue.followers)
-            )
+            catalogue = engine.service.catalogue
+            if outage := catalogue.reads.outage:
+                log.warning("neo4j_away", reason=f"{outage} Graphs will be served once it answers.")
+            graphs = "not known yet" if outage else sorted(catalogue.followers)
+            log.info("serving", address=address, explorer=url, graphs=graphs)
             if args.json:
                 emit({"address": address, "explorer_url": url})
                 sys.stdout.flush()
