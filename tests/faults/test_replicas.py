@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 
 from reverie import Cancelled, Client, Unavailable
@@ -74,3 +75,26 @@ def test_closing_a_client_cancels_its_calls(service):
         client.close()
         with pytest.raises(Cancelled):
             under_way.result()
+
+
+def test_a_large_batch_is_retried_on_another_replica(service, name):
+    class Away(grpc.GenericRpcHandler):
+        """A replica that has lost Neo4j."""
+
+        refused = 0
+
+        def service(self, details):
+            return grpc.unary_unary_rpc_method_handler(self.refuse)
+
+        def refuse(self, request, context):
+            self.refused += 1
+            context.abort(grpc.StatusCode.UNAVAILABLE, "Neo4j is away.")
+
+    with ThreadPoolExecutor() as threads:
+        replica = grpc.server(threads, [away := Away()])
+        port = replica.add_insecure_port("127.0.0.1:0")
+        replica.start()
+        batch = {f"{n} {'x' * 900}": ["cat", "sofa"] for n in range(600)}
+        with Client([f"127.0.0.1:{port}", service.address], graph=name) as client:
+            eventually(lambda: client.observe_many(batch, create=True) and away.refused > 1)
+        replica.stop(0)

@@ -1,11 +1,13 @@
 """Mistakes and races around learning that must not fail a call, or change the wrong images."""
 
+import asyncio
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reverie import Client, InvalidArgument, Unavailable
+from reverie import AsyncClient, Client, InvalidArgument, ReverieError, Unavailable
 from reverie_server import Engine
 from tests.support.private_neo4j import free_port
 
@@ -71,3 +73,25 @@ def test_a_small_graph_in_memory_answers_while_threads_observe():
             stop.set()
             for writer in writers:
                 writer.join()
+
+
+def test_a_closed_client_says_so_and_gives_the_ids():
+    async def observe(address):
+        client = AsyncClient(address)
+        writing = asyncio.create_task(client.observe(["cat", "sofa"], "monday"))
+        await asyncio.sleep(0.05)
+        await client.close()
+        with pytest.raises(ReverieError, match="closed") as caught:
+            await writing
+        assert caught.value.ids == ("monday",)
+        with pytest.raises(ReverieError, match="closed") as caught:
+            await client.observe(["cat", "sofa"], "tuesday")
+        assert caught.value.ids == ("tuesday",)
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        asyncio.run(observe(address))
+        with Client(address) as client:
+            pass
+        with pytest.raises(ReverieError, match="closed"):
+            client.graphs()

@@ -6,6 +6,7 @@ import pytest
 
 from reverie import InvalidArgument
 from reverie_graph.changes import Change
+from reverie_graph.store.graph_store import GraphStore
 from reverie_server import Engine
 from tests.support.corpora import graph_of
 from tests.support.stores import once_at, value
@@ -93,3 +94,11 @@ def test_a_reload_keeps_the_window_and_what_arrives_meanwhile(store, name):
     store.publish(name, graph, source="test", progress=meanwhile, **options)
     store.record(name, [Change(id, ("cat", id)) for id in "ef"])
     assert store.read_head(store.heads()[name]).images.ids == ["d", "e", "f", "x", "y"]
+
+
+def test_a_window_outlasts_the_store_that_set_it(neo4j, store, name):
+    store.record(name, [Change("first", ("cat", "sofa"))], True, 2)
+    for id in "second", "third":
+        with GraphStore(neo4j.settings) as another:
+            another.record(name, [Change(id, ("cat", "rug"))])
+    assert store.read_head(store.heads()[name]).images.ids == ["second", "third"]

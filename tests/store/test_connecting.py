@@ -8,9 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reverie_graph.errors import StoreError, StoreUnavailable
+from reverie import Unavailable
+from reverie_graph.changes import Change
+from reverie_graph.errors import DiskFull, StoreError, StoreUnavailable
+from reverie_graph.store import connection
 from reverie_graph.store.graph_store import GraphStore
 from reverie_graph.store.settings import Neo4jSettings
+from reverie_server import Engine
 from tests.support.private_neo4j import free_port
 from tests.support.servers import eventually
 from tests.support.stores import Relay, assert_whole, once_at, random_graph
@@ -129,3 +133,43 @@ def test_a_load_outlasts_the_loss_of_its_leader(neo4j, store, name):
             relayed.publish(name, random_graph(1), source="test", progress=lose_a_query)
         assert relay.lose is None
     assert_whole(store, name, random_graph(1))
+
+
+def test_a_write_is_refused_while_the_disk_is_within_its_reserve(store, name, monkeypatch):
+    store.publish(name, random_graph(1), source="test")
+    with monkeypatch.context() as patch:
+        patch.setattr(connection, "RESERVE_BYTES", 2**62)
+        with pytest.raises(DiskFull, match="Make room"):
+            store.record(name, [Change("new", ("a", "b"))])
+        assert_whole(store, name, random_graph(1))
+    assert store.record(name, [Change("new", ("a", "b"))]).head.pending == 1
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Neo.TransientError.Transaction.LeaderSwitch",
+        "Neo.TransientError.Transaction.LeaseExpired",
+        "Neo.TransientError.Cluster.ReplicationFailure",
+        "Neo.TransientError.General.MemoryPoolOutOfMemoryError",
+    ],
+)
+def test_what_the_driver_calls_retryable_is_retried(neo4j, store, name, code):
+    store.publish(name, random_graph(1), source="test")
+    with closing(Relay(neo4j)) as relay, GraphStore(relay.settings) as relayed:
+        relay.refuse(b"CREATE (change", code, times=2)
+        changes, head = relayed.record(name, [Change("new", ("a", "b"))])
+        relay.refuse(b"change.origin = $origin", code, times=2)
+        assert relayed.read_changes(head.load, head.load.sequence, head.sequence) == changes
+        assert relay.refusals == 0
+
+
+def test_a_log_that_cannot_be_read_is_not_taken_for_an_edited_one(neo4j, store, name):
+    store.record(name, [Change("new", ("a", "b"))], create=True)
+    with closing(Relay(neo4j)) as relay, Engine.from_neo4j(relay.settings) as engine:
+        relay.refuse(b"change.origin = $origin", "Neo.TransientError.General.MemoryPoolOutOfMemoryError", 999)
+        with pytest.raises(Unavailable, match="the relay says no"):
+            engine.imagine("a", graph=name)
+        relay.refusals = 0
+        assert engine.imagine("a", graph=name).imagined == ("b",)
+        assert engine.status().problems == ()

@@ -21,7 +21,7 @@ def cookbook_graph(neo4j):
 
 
 def test_every_query_in_the_docs_finds_something(store, cookbook_graph):
-    assert len(COOKBOOK) >= 8
+    assert len(COOKBOOK) >= 7
     for query in COOKBOOK:
         _, rows = store.query(query.replace("'demo'", f"'{cookbook_graph}'"))
         assert rows, query

@@ -1,6 +1,5 @@
 import pytest
 
-from reverie_graph.store.graph_store import GraphStore
 from tests.support.corpora import real_graph
 from tests.support.stores import value
 
@@ -14,17 +13,16 @@ from tests.support.stores import value
     ids=["ade20k", "tate"],
 )
 def test_counts_read_back_in_cypher(
-    own_neo4j, name, images, labels, edges, largest_pool, pair, probabilities
+    store, real_loads, name, images, labels, edges, largest_pool, pair, probabilities
 ):
     graph = real_graph(name)
-    with GraphStore(own_neo4j.settings, change_served_seconds=0) as store:
-        load = store.publish(name, graph, source=name)
-        pools = """MATCH (a:ReverieLabel {graph: $name}) WITH COUNT { (a)-[:CO_OCCURS]->() } AS pool
+    load = real_loads[name]
+    pools = """MATCH (a:ReverieLabel {graph: $name}) WITH COUNT { (a)-[:CO_OCCURS]->() } AS pool
         RETURN [count(*), sum(pool), max(pool)]"""
-        assert value(store, pools, name=name) == [labels, edges, largest_pool]
-        held = "MATCH (:ReverieLabel {graph: $name})<-[:HAS_LABEL]-(i:ReverieImage) RETURN count(DISTINCT i)"
-        assert value(store, held, name=name) == images
-        both_ways = """MATCH (a:ReverieLabel {graph: $name, name: $pair[0]})-[there:CO_OCCURS]->
+    assert value(store, pools, name=name) == [labels, edges, largest_pool]
+    held = "MATCH (:ReverieLabel {graph: $name})<-[:HAS_LABEL]-(i:ReverieImage) RETURN count(DISTINCT i)"
+    assert value(store, held, name=name) == images
+    both_ways = """MATCH (a:ReverieLabel {graph: $name, name: $pair[0]})-[there:CO_OCCURS]->
         (:ReverieLabel {graph: $name, name: $pair[1]})-[back:CO_OCCURS]->(a) RETURN [there.p, back.p]"""
-        assert value(store, both_ways, name=name, pair=pair) == probabilities
-        assert store.read_graph(load).version == graph.version
+    assert value(store, both_ways, name=name, pair=pair) == probabilities
+    assert store.read_graph(load).version == graph.version

@@ -109,7 +109,13 @@ class Relay:
         self.settings = replace(server.settings, uri=f"bolt://127.0.0.1:{self._listener.getsockname()[1]}")
         self.sends = 0
         self.lose = None  # "query", "commit" or "reply"
+        self.refusals = 0
+        self._refused = b"", ""
         threading.Thread(target=self._accept, daemon=True).start()
+
+    def refuse(self, words, code, times):
+        """Make the next queries with these words fail with this code, which a lone Neo4j seldom gives."""
+        self._refused, self.refusals = (words, code), times
 
     def close(self):
         _hang_up(self._listener)
@@ -135,14 +141,31 @@ class Relay:
                     if lose == "commit":
                         break
                     deaf.set()
+                if self.refusals and (words := self._refused[0]) in data:
+                    self.refusals -= 1
+                    data = data.replace(words, b"!" * len(words))  # Neo4j answers with a syntax error
                 far.sendall(data)
         _hang_up(near, far)
 
     def _replies(self, near, far, deaf):
         with suppress(OSError):
             while (data := far.recv(1 << 16)) and not deaf.is_set():
-                near.sendall(data)
+                near.sendall(self._recoded(data))
         _hang_up(near, far)
+
+    def _recoded(self, reply):
+        """Put the wanted code in a Bolt reply that starts with a syntax error, as one chunk."""
+        if b"SyntaxError" not in reply:
+            return reply
+        fields = {
+            "neo4j_code": self._refused[1],
+            "message": "the relay says no",
+            "gql_status": "50N42",
+            "description": "error",
+        }
+        texts = [text.encode() for field in fields.items() for text in field]
+        failure = b"\xb1\x7f\xa4" + b"".join(bytes([0xD0, len(text)]) + text for text in texts)
+        return len(failure).to_bytes(2) + failure + reply[2 + int.from_bytes(reply[:2]) :]
 
 
 def _hang_up(*sockets):
