@@ -5,12 +5,14 @@ import shlex
 import stat
 import subprocess
 
+import numpy as np
 import pytest
+from scipy.io import savemat
 
 from reverie_graph.downloads.fetch import DATASETS, fetch
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server.cli import main
-from tests.support.samples import PAIRS, as_csv, boxes_of, read, round_line, write
+from tests.support.samples import PAIRS, as_csv, boxes_of, images_of, read, round_line, write
 
 
 @pytest.fixture
@@ -145,6 +147,45 @@ def test_fetch_takes_only_what_is_needed_and_leaves_it_ready_to_load(reverie, or
     assert reverie(*command)[:2] == (0, out)
     (checkout / "FileData/peekaboom/results/a1.pkb").unlink()
     assert "not an unchanged copy" in reverie(*command)[2]
+
+
+@pytest.fixture
+def ade20k(tmp_path):
+    """The options that fetch an index of four images from a local repository."""
+    objects = ["stove, range", "sink", "sofa", "-"]
+    index = {
+        "filename": np.array([f"ADE_{at}.jpg" for at in range(4)], object),
+        "scene": np.array(["kitchen", "kitchen/home", "living_room", "~not labeled"], object),
+        "objectnames": np.array(objects, object),
+        "objectPresence": np.array([[1, 1, 0, 0], [1, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]]),
+        "objectIsPart": np.zeros((4, 4)),
+    }
+    savemat(write(tmp_path / "origin" / DATASETS["ade20k"].path, ""), {"index": index})
+    for step in (["init"], ["add", "."], ["commit", "-m", "index"]):
+        git(tmp_path / "origin", *step)
+    commit = git(tmp_path / "origin", "rev-parse", "HEAD")
+    return "ade20k", "--repository", tmp_path / "origin", "--commit", commit, "--to", tmp_path
+
+
+def test_fetch_loads_and_shows_a_first_scene(reverie, ade20k, neo4j, monkeypatch):
+    status, _, err = reverie("fetch", *ade20k, "--load")
+    assert (status, "reverie up" in err, err.endswith("--graph ade20k\n")) == (1, True, True)
+    monkeypatch.setenv("NEO4J_URI", neo4j.settings.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j.settings.password)
+    status, out, err = reverie("fetch", *ade20k, "--load")
+    assert (status, "Reading" in err, "Writing edges" in err) == (0, True, True)
+    assert out.splitlines()[-1] in ("kitchen: stove, sink", "kitchen: sink, stove")
+    _, loaded, scene = map(json.loads, reverie("fetch", *ade20k, "--load", "--json")[1].splitlines())
+    assert (loaded["changed"], loaded["labels"], scene["cues"]) == (False, 5, ["kitchen"])
+    with GraphStore(neo4j.settings, change_served_seconds=0) as store:
+        store.drop("ade20k")
+
+
+def test_ade20ks_scenes_are_plain_labels(reverie, ade20k):
+    path = json.loads(reverie("fetch", *ade20k, "--json")[1])["path"]
+    labels = list(images_of(read(path)).values())
+    assert labels[1:] == [{"kitchen", "stove", "sink"}, {"living room", "sofa"}, {"sink", "sofa"}]
+    assert read(path, format="ade20k-objects").graph.labels == ["sink", "sofa", "stove"]
 
 
 def test_a_failed_fetch_leaves_nothing_and_touches_nothing(reverie, origin, tmp_path):

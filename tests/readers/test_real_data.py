@@ -89,7 +89,7 @@ def test_annotation_samples(name, label_sets):
 
 def test_the_ade20k_index_gives_the_same_graph():
     assert (
-        read_corpus([shared_file("formats/index_ade20k.mat")], ReadOptions(min_labels=5)).graph.version
+        read(shared_file("formats/index_ade20k.mat"), min_labels=5, format="ade20k-objects").graph.version
         == real_graph("ade20k").version
     )
 
@@ -124,8 +124,12 @@ def test_tate_comes_back_from_a_pickle_of_probabilities(tmp_path):
     assert (recovered.pair_images != tate.pair_images).nnz == 0
 
 
-def test_the_ade20k_index_gives_synonyms():
-    assert read(shared_file("formats/index_ade20k.mat")).graph.synonyms["sofa"] == ["couch", "lounge"]
+def test_the_ade20k_index_gives_scenes_and_synonyms():
+    graph = read(shared_file("formats/index_ade20k.mat")).graph
+    images = dict(zip(graph.labels, graph.label_images, strict=True))
+    assert (images["living room"], images["snowy mountain"], images["poolroom"]) == (767, 143, 129)
+    assert not [label for label in graph.labels if "~" in label or "/outdoor" in label]
+    assert graph.synonyms["sofa"] == ["couch", "lounge"]
 
 
 def test_vrds_table_gives_its_boxes():

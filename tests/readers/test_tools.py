@@ -1,6 +1,7 @@
 """Reading annotation tools' files, and following the advice where one is refused."""
 
 import json
+import random
 
 import pyarrow as pa
 import pytest
@@ -88,6 +89,28 @@ def test_boxes_that_are_not_found_are_not_lost_in_silence(tmp_path, header):
 def test_an_objects_box_is_found_however_it_is_written(tmp_path, shape):
     record = {"image": "a.jpg", "objects": [{"label": label} | shape(*box) for label, *box in CORNERS]}
     assert scenes(read(saved(tmp_path, {"t.json": [record], "a.jpg": picture()}))) == [SCENE]
+
+
+@pytest.mark.parametrize("id_key", ["image_id", "id"])  # as its later and earlier releases have it
+def test_visual_genomes_two_files_give_every_box(tmp_path, id_key):
+    rng, files, expected = random.Random(0), {"objects.json": [], "image_data.json": []}, {}
+    for image in range(1, 301):
+        width, height = rng.choice([(800, 400), (400, 1000)])
+        things = [
+            {"synsets": [], "object_id": at, "merged_object_ids": [], "names": [f"Thing {name}"]}
+            | {key: rng.randrange(1, 200) for key in "hwyx"}
+            for at, name in enumerate(rng.sample(range(500), 23))
+        ]
+        files["objects.json"].append({id_key: image, "objects": things, "image_url": f"{image}.jpg"})
+        about = {"width": width, "height": height, id_key: image, "coco_id": 301 - image, "flickr_id": None}
+        files["image_data.json"].append(about)
+        expected[str(image)] = {
+            own["names"][0].lower(): [[x / width, y / height, (x + w) / width, (y + h) / height]]
+            for own in things
+            for x, y, w, h in [map(own.get, "xywh")]
+        }
+    corpus = read(saved(tmp_path, files) / "objects.json")
+    assert (boxes_of(corpus), corpus.summary.warnings) == (expected, [])
 
 
 def test_a_project_of_via_3(tmp_path):

@@ -24,6 +24,7 @@ class Dataset:
     path: str  # the one file or folder to check out
     credit: str
     terms: str
+    cue: str  # for a first scene
     extra: tuple[str, str] | None = None  # a commit, and a file to take from it if the checkout lacks it
 
 
@@ -34,6 +35,7 @@ DATASETS = {
         "FileData/peekaboom/results",
         "Peekaboom (von Ahn, Liu and Blum, 2006), labelled by the game's players; SOILIE's copy, about 1 GB.",
         "Reverie knows of no licence for it. Cite its authors, and ask them before you pass it on.",
+        "mouse",
     ),
     "ade20k": Dataset(
         "https://github.com/CSAILVision/unifiedparsing.git",
@@ -41,6 +43,7 @@ DATASETS = {
         "meta_file/ade20k/index_ade20k.mat",
         "ADE20K, by Zhou, Zhao, Puig, Fidler, Barriuso and Torralba.",
         "ADE20K's own terms of use apply. Read them on its site before you use it or pass it on.",
+        "kitchen",
     ),
     "tate": Dataset(
         "https://github.com/tategallery/collection.git",
@@ -48,6 +51,7 @@ DATASETS = {
         "artworks",
         "Tate's subject index of its collection.",
         "CC0. The artworks' images are not included, and are not CC0.",
+        "castle",
     ),
     "vrd": Dataset(
         "https://github.com/StanfordVL/ReferringRelationships.git",
@@ -55,6 +59,7 @@ DATASETS = {
         "data/VRD",
         "The Visual Relationship data set, by Lu, Krishna, Bernstein and Fei-Fei (2016).",
         "Reverie knows of no licence for it. Cite its authors, and ask them before you pass it on.",
+        "street",
         extra=("6dec7aa44afbd33b53010435edec5add7c01c015", "data/VRD/objects.json"),  # the classes' names
     ),
 }

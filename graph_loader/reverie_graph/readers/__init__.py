@@ -56,7 +56,10 @@ FORMATS = {
         "formats.text_lines", "ids with lists of labels", (".txt",), is_table=True, variant="lists"
     ),
     "arff": Format("formats.arff", "ARFF", (".arff",)),
-    "ade20k": Format("formats.ade20k", "the ADE20K index", (".mat",), ids="global"),
+    "ade20k": Format("formats.ade20k", "the ADE20K index", (".mat",), ids="global", variant="all"),
+    "ade20k-objects": Format(
+        "formats.ade20k", "the ADE20K index", (".mat",), ids="global", variant="objects"
+    ),
     "open-images": Format("tables.delimited", "Open Images labels", (".csv",), ids="global"),
 } | {
     name: Format("nested.images", first.title, _JSON, ids=first.ids, variant=name)
