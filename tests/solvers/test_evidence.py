@@ -79,7 +79,7 @@ def test_the_merit_follows_the_documented_formula():
             new_lifts.append(np.mean(new))
         recurrence = 1 - math.exp(-0.54 * (c + 2) * rates[1:].prod() * math.prod(new_lifts) ** (0.8 / 2))
         telling = recurrence * (1 + step.numbers["rivals"] / 2) ** -0.21
-        caution = 8 * (1 + 0.36 * 24) * math.log(step.numbers["chance"])
+        caution = 8 * (1 + 0.45 * 24) * math.log(step.numbers["chance"])
         assert step.merit == pytest.approx(
             math.log(appeals[1:].prod()) + 24 * math.log(telling) + caution, rel=0.03
         )

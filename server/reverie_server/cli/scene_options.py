@@ -28,6 +28,9 @@ def add_scene_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", type=int, help="labels in the scene, cues included: 2 to 32 (default 5)")
     parser.add_argument("--seed", type=int, help="repeats a scene")
     add_steering_options(parser)
+    parser.add_argument(
+        "--allow-padding", action="store_true", help="allow colours, and two names for one thing"
+    )
     add_graph_options(parser)
 
 
@@ -38,7 +41,7 @@ def add_steering_options(parser: argparse.ArgumentParser) -> None:
 
 def scene_options(args: argparse.Namespace) -> dict[str, Any]:
     names = "text", "graph", "solver", "size", "seed", "exclude", "allow", "sense", "alternatives", "layout"
-    options = {name: getattr(args, name, None) for name in (*names, "aspect")}
+    options = {name: getattr(args, name, None) for name in (*names, "aspect", "allow_padding")}
     return options | description_options(args) | {"parameters": dict(args.param)}
 
 

@@ -11,7 +11,7 @@ from reverie.text import quoted
 from reverie.values import ParameterValue
 from reverie_server.graphs.graph import DEFAULT_SIZE
 from reverie_server.service.limits import MAX_SIZE, within
-from reverie_server.solvers.registry import make_solver, solver_class
+from reverie_server.solvers.registry import avoids_padding, make_solver, solver_class
 
 MAX_RUNS = 10_000
 MAX_SPLITS = 100
@@ -59,6 +59,11 @@ class Setting:
     parameters: Parameters  # all of them, defaults included
     chosen: tuple[str, ...]  # those that the experiment set
     size: int
+    allow_padding: bool = False  # True for the twin that is reported beside a solver which avoids it
+
+    def with_padding(self) -> "Setting":
+        series, name = (f"{text} with padding" for text in (self.series, self.name))
+        return replace(self, series=series, name=name, allow_padding=True)
 
     def drawing(self) -> "Setting":
         """Return this setting at temperature 1, if its solver has a temperature that was left open."""
@@ -102,7 +107,7 @@ class Experiment:
 
     @cached_property
     def settings(self) -> list[Setting]:
-        """Each solver at each of its values, without repeats."""
+        """Each solver at each of its values, without repeats, and then the twins that allow padding."""
         sweep = self.sweep
         shared = [*self.parameters, *([sweep.name] if sweep and sweep.name != "size" else [])]
         for name in shared:
@@ -115,7 +120,8 @@ class Experiment:
                     f"They have: {', '.join(left) or 'none'}."
                 )
         every = (setting for choice in self.solvers for setting in self._settings_of(choice))
-        return list({setting.name: setting for setting in every}.values())
+        settings = list({setting.name: setting for setting in every}.values())
+        return settings + [setting.with_padding() for setting in settings if avoids_padding(setting.solver)]
 
     def _settings_of(self, choice: Choice) -> list[Setting]:
         left = _open_parameters(choice)

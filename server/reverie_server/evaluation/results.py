@@ -58,6 +58,10 @@ def caveats(
         notes.append("A sample has fewer cues to share a scene, which raises the share of own scenes.")
     if changed := departures(experiment):
         notes.append(f"This differs from the paper's protocol in: {', '.join(changed).replace('_', ' ')}.")
+    if any(setting.allow_padding for setting in experiment.settings):
+        notes.append(
+            "With padding, as --allow-padding gives, a scene may hold qualities and two names for one thing."
+        )
     if experiment.below_threshold_fails:
         notes.append("A scene below its solver's threshold counts as a failure.")
     if experiment.sweep and experiment.sweep.name != "size" and scores[0].comparisons:

@@ -124,7 +124,7 @@ def summarise(scores: Sequence[Score], experiment: Experiment, graph: LabelGraph
 
 def _compared(totals: Sequence[Total], experiment: Experiment) -> list[list[str]]:
     """Set solvers against each other size by size, or else each at its best value, as paper 2 does."""
-    settings = experiment.settings
+    settings = [setting for setting in experiment.settings if not setting.allow_padding]
     if experiment.sweep and experiment.sweep.name == "size":
         sizes = sorted({s.size for s in settings}, key=lambda size: (size != experiment.size, -size))
         return [[s.name for s in settings if s.size == size] for size in sizes]

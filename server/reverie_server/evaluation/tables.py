@@ -51,7 +51,8 @@ def _csv(path: Path, header: Sequence[str]) -> Iterator[Any]:
 
 def _setting_cells(setting: Setting) -> list[object]:
     """Give only the parameters that were chosen: the defaults would be most of the file."""
-    parameters = " ".join(f"{name}={written(setting.parameters[name])}" for name in setting.chosen)
+    chosen = [f"{name}={written(setting.parameters[name])}" for name in setting.chosen]
+    parameters = " ".join(chosen + ["allow_padding=true"] * setting.allow_padding)
     return [spreadsheet_cell(setting.solver), spreadsheet_cell(parameters), setting.size]
 
 

@@ -28,7 +28,7 @@ from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.pairs.rows import Counts, Floats, Indices, Mask
 from reverie_server.search import answers
 from reverie_server.solvers.base import Solver
-from reverie_server.solvers.registry import make_solver
+from reverie_server.solvers.registry import avoids_padding, make_solver
 
 NOT_APPLICABLE = -1
 Parcel = NDArray[np.uint8]
@@ -161,6 +161,8 @@ def _imagine(
     with _naming_failures(setting, name, seed):
         started = time.thread_time()
         neighbourhood = bench.graph.neighbourhood([cue], setting.size)
+        if avoids_padding(setting.solver) and not setting.allow_padding:
+            neighbourhood = neighbourhood.unpadded(bench.graph.padding, setting.size)
         step = answers.answer(neighbourhood, solver, setting.size, answers.generator(seed, [name]))
         seconds = time.thread_time() - started
     _, coherence, proven = answers.judged(neighbourhood, step.imagined)
@@ -177,7 +179,13 @@ def _varied_scenes(bench: _Bench, task: Task) -> Checked:
     met = np.full(labels.shape[:-1], NOT_APPLICABLE, np.int32)
     for at, cue in enumerate(np.searchsorted(bench.in_whole, task.cues).tolist()):
         name, first_seed = bench.graph.labels[cue], task.seeds[0]
-        imagine = partial(bench.engine.imagine, name, solver=setting.solver, size=setting.size)
+        imagine = partial(
+            bench.engine.imagine,
+            name,
+            solver=setting.solver,
+            size=setting.size,
+            allow_padding=setting.allow_padding,
+        )
         drawn = []
         for seed in task.seeds:
             with _naming_failures(drawing, name, seed):

@@ -17,9 +17,11 @@ from reverie_graph.source import GraphSource, Load
 from reverie_server.graphs.cache.row_cache import GraphRows, RowCache
 from reverie_server.graphs.cache.stored import Stored
 from reverie_server.graphs.lexicons import Wording
+from reverie_server.graphs.meanings import Meanings
 from reverie_server.graphs.names import Names
 from reverie_server.pairs.counts import PairCounts
 from reverie_server.pairs.neighbourhood import Neighbourhood
+from reverie_server.pairs.padding import Padding
 from reverie_server.pairs.rows import Counts, Indices
 from reverie_server.runtime.call import IN_PROCESS, Call
 from reverie_server.words.lexicon import Lexicon
@@ -33,13 +35,12 @@ DEFAULT_SIZE = 5
 class Graph:
     """A graph's labels, with its rows read on demand. It never changes: learning makes another."""
 
-    load: (
-        Load  # the totals that a fresh load of this content would have, and the sequence that it has reached
-    )
+    load: Load  # the totals that a fresh load of this content would have, and the sequence it has reached
     names: Names
     label_images: Counts
     rows: GraphRows
     wording: Wording
+    meanings: Meanings
     row_sums: NDArray[np.int64] | None = None  # only learning needs them
     box_changes: NDArray[np.int64] | None = None  # see `last_boxed`
 
@@ -47,8 +48,9 @@ class Graph:
     def read(cls, source: GraphSource, load: Load, cache: RowCache) -> Self:
         labels, label_images = source.read_labels(load)
         stored = Stored(source, load, np.arange(load.labels, dtype=np.int32), label_images)
-        wording = Wording(source.read_synonyms(load))
-        return cls(load, Names.of(labels), label_images, GraphRows.of(stored, cache), wording)
+        synonyms = source.read_synonyms(load)
+        rows = GraphRows.of(stored, cache)
+        return cls(load, Names.of(labels), label_images, rows, Wording(synonyms), Meanings(synonyms))
 
     @property
     def labels(self) -> Sequence[str]:
@@ -63,6 +65,10 @@ class Graph:
     @property
     def lexicon(self) -> Lexicon:
         return self.wording.lexicon(self.names)
+
+    @property
+    def padding(self) -> Padding:
+        return self.meanings.padding(self.names)
 
     def last_boxed(self, label: int) -> int:
         """Return a sequence since which no box of this label has been observed or forgotten."""

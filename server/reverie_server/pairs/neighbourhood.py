@@ -1,14 +1,15 @@
 """All that a solver may know: pair statistics around the cues."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from reverie_server.pairs.counts import PairCounts
-from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows
+from reverie_server.pairs.padding import Padding
+from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows, count_table
 
 _LARGEST_DENSE = 512  # members, among whom looking up every pair is quicker than copying their rows
 
@@ -24,6 +25,7 @@ class Neighbourhood:
     members: Indices  # each position's index in the whole graph, in no order that anything may rely on
     cues: int  # how many of the members are cues
     with_cues: Counts  # n(cue, label), with a row for each cue and a column for each position; 0 for itself
+    conflicts: Rows | None = None  # see `Padding`; None where padding is allowed
 
     @classmethod
     def of(cls, counts: PairCounts, cues: Sequence[int]) -> Self:
@@ -94,16 +96,28 @@ class Neighbourhood:
 
     def read(self) -> Self:
         """Read the members' rows now, so that a search need never wait for one."""
-        return type(self)(self.counts.holding(self.members), self.members, self.cues, self.with_cues)
+        return replace(self, counts=self.counts.holding(self.members))
 
     def keeping(self, wanted: Mask) -> Self:
         """Return the cues, with the part of the pool that a mask over the pool selects."""
         (kept,) = np.concatenate((np.ones(self.cues, np.bool_), wanted)).nonzero()
-        return type(self)(self.counts, self.members.take(kept), self.cues, self.with_cues.take(kept, axis=1))
+        return replace(self, members=self.members.take(kept), with_cues=self.with_cues.take(kept, axis=1))
 
     def permitting(self, permitted: Mask | None) -> Self:
         """Keep the labels that a mask over the whole graph selects, if there is one."""
         return self if permitted is None else self.keeping(permitted.take(self.members[self.cues :]))
+
+    def unpadded(self, padding: Padding, size: int) -> Self:
+        """Drop whatever conflicts with a cue, and all qualities but those that a scene of this size needs."""
+        pool = self.members[self.cues :]
+        conflicting = count_table(padding.conflicts, self.members[: self.cues], pool).any(axis=0)
+        wasted = conflicting | padding.qualities.take(pool)
+        if dropped := np.count_nonzero(wasted):
+            if (needed := size - len(self) + dropped) > 0:
+                likeliest = np.argsort(-self.given_cues()[self.cues :], kind="stable")
+                wasted[likeliest[(wasted & ~conflicting)[likeliest]][:needed]] = False
+            self = self.keeping(~wasted)
+        return replace(self, conflicts=padding.conflicts)
 
     def filling(self, size: int) -> Self:
         """Keep the labels that co-occur with every cue, unless they are too few for a scene of this size."""

@@ -30,7 +30,7 @@ def alternatives(
     Each is the solver's answer within one sense, while the labels that have had more than their share of
     the earlier answers rest. The senses take turns, in proportion to their shares.
     """
-    if count == 1 or len(neighbourhood) <= size:
+    if count == 1 or len(neighbourhood) <= size or neighbourhood.cues + len(first.imagined) < size:
         return [first]
     cues, pool, wanted = neighbourhood.cues, neighbourhood.pool, size - neighbourhood.cues
     senses = [sense for sense in find_senses(neighbourhood) if sense.pool.sum() >= wanted]
@@ -46,10 +46,10 @@ def alternatives(
         sense = min(scenes, key=lambda sense: (len(scenes[sense]) + 0.5) / sense.share)  # Sainte-Laguë's rule
         overuse = _overuse(scenes[sense], weights * sense.pool, wanted)
         kept = _labels_to_try(sense.pool, overuse, list(found), wanted)
-        if kept is None:
+        step = None if kept is None else answer(neighbourhood.keeping(kept), solver, size, rng, call)
+        if step is None or len(step.imagined) < wanted:  # only padding could fill another scene
             del scenes[sense]
             continue
-        step = answer(neighbourhood.keeping(kept), solver, size, rng, call)
         step.imagined = pool[kept][step.imagined - cues]
         scenes[sense].append(frozenset((step.imagined - cues).tolist()))
         found[scenes[sense][-1]] = step

@@ -179,7 +179,7 @@ def _steered(asked: _Asked, pool: Neighbourhood) -> Imagining:
     if description.absent:
         absent = [graph.index(label, "absent") for label in description.absent]
         pool = pool.keeping(~np.isin(pool.members[pool.cues :], [at for at in absent if at is not None]))
-    pool = pool.permitting(plan.steering.on(graph, call).permitted).filling(plan.size(len(cues)))
+    pool = plan.steering.narrow(graph, pool, plan.size(len(cues)), call)
     return Imagining(asked, pool.read())
 
 

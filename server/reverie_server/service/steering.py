@@ -1,4 +1,4 @@
-"""A request's `exclude` and `allow`."""
+"""A request's `exclude`, `allow` and `allow_padding`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,9 +8,11 @@ import numpy as np
 from reverie_graph.labels import normalise
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import Graph
+from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Mask
 from reverie_server.runtime.call import Call
 from reverie_server.service import limits
+from reverie_server.solvers.registry import avoids_padding
 
 _MOST_LISTED = 1000
 
@@ -29,7 +31,17 @@ class Steering:
     def __init__(self, request: pb.ImagineRequest | pb.PredictRequest) -> None:
         self._exclude = request.exclude
         self._allow = request.allow.labels if request.HasField("allow") else None
+        self._unpadded = (
+            isinstance(request, pb.ImagineRequest)
+            and avoids_padding(request.solver)
+            and not request.allow_padding
+        )
         self._latest: tuple[Graph, Steered] | None = None
+
+    def narrow(self, graph: Graph, pool: Neighbourhood, size: int, call: Call) -> Neighbourhood:
+        """Return the part of a pool that the request leaves to its solver."""
+        pool = pool.permitting(self.on(graph, call).permitted)
+        return (pool.unpadded(graph.padding, size) if self._unpadded else pool).filling(size)
 
     def on(self, graph: Graph, call: Call) -> Steered:
         if self._allow is None and not self._exclude:

@@ -37,6 +37,11 @@ def _entries() -> dict[str, EntryPoint]:
     return entries
 
 
+def avoids_padding(name: str) -> bool:
+    """Only Reverie's own solver does. The papers' stay as published, and other packages' as written."""
+    return (name or DEFAULT_SOLVER) == "evidence"
+
+
 def solver_names() -> list[str]:
     return list(_entries())
 

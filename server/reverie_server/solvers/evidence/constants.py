@@ -7,7 +7,7 @@ class Fitted(NamedTuple):
     """The weights of the merit, which scripts/fit_evidence.py chooses. d is `distinctiveness`."""
 
     listening: float = 48.0  # times d: the weight of all that concerns the listener
-    chance: float = 0.36  # within that, the weight of the chance that a remembered image holds the scene,
+    chance: float = 0.45  # within that, the weight of the chance that a remembered image holds the scene,
     rivals: float = 0.42  # and, times d, that of the labels which the listener would guess before the cue
     new_images: float = 1.08  # times d: the images in which a scene may recur, for each one that the cue has
     trust: float = 0.8  # in a pair's lift among new images, since the search picks the flattering estimates
