@@ -114,7 +114,7 @@ def test_names_stay_in_the_picture_and_off_each_other(boxes, style):
 
 
 def test_names_hide_no_thing_when_there_is_room():
-    boxes = {"table": (0.2, 0.5, 0.8, 0.9), "cup": (0.45, 0.44, 0.5, 0.5), "cat": (0.4, 0.7, 0.57, 0.9)}
+    boxes = {"table": (0.4, 0.5, 0.98, 0.9), "cup": (0.65, 0.44, 0.7, 0.5), "cat": (0.6, 0.7, 0.77, 0.9)}
     svg = laid_out(*(thing(*each) for each in boxes.items())).to_svg()
     things, names = (map(corners, groups(svg, key).values()) for key in ("data-id", "data-name-of"))
     things = list(things)
@@ -167,7 +167,7 @@ def test_a_png_has_the_chosen_size_and_its_names():
     assert min(part(pixels(layout, 1000, names=True), 0, 0, 1, 0.495).convert("L").tobytes()) < 90
 
 
-@pytest.mark.parametrize("options", [{"width": 0}, {"width": 10**6}, {"width": 1.5}, {"style": "oil"}])
+@pytest.mark.parametrize("options", [{"width": 0}, {"width": 2049}, {"width": 1.5}, {"style": "oil"}])
 def test_a_bad_option_is_refused(options):
     with pytest.raises(InvalidArgument, match=next(iter(options))):
-        laid_out().to_png(**options)
+        laid_out(aspect=1 / 4).to_png(**options)

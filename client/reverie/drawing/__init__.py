@@ -5,6 +5,8 @@ so it reads on light and dark pages alike. Each object is a `<g data-id="…" da
 `<rect>` is its box. The names lie over all objects, each in a `<g data-name-of="…">` with its object's id.
 """
 
+import re
+
 from reverie.drawing.boxes import draw_boxes
 from reverie.drawing.picture import draw_picture
 from reverie.errors import InvalidArgument
@@ -12,7 +14,7 @@ from reverie.layouts import Layout
 from reverie.text import quoted
 
 STYLES = {"picture": draw_picture, "boxes": draw_boxes}
-LARGEST_PNG = 8192  # pixels across
+LARGEST_PNG = 8192  # pixels, on either side
 
 
 def draw(layout: Layout, style: str = "picture", names: bool = True) -> str:
@@ -24,8 +26,12 @@ def draw(layout: Layout, style: str = "picture", names: bool = True) -> str:
 
 def png(svg: str, width: int = 1280) -> bytes:
     """Return one of these drawings as a PNG, `width` pixels across."""
-    if not isinstance(width, int) or not 1 <= width <= LARGEST_PNG:
-        raise InvalidArgument(f"A PNG's width must be a whole number of pixels from 1 to {LARGEST_PNG:,}.")
+    sides = re.search(r'viewBox="0 0 (\d+) (\d+)"', svg)
+    if not sides:
+        raise InvalidArgument("This is not a drawing of a layout.")
+    widest = int(LARGEST_PNG * min(1, int(sides[1]) / int(sides[2])))
+    if not isinstance(width, int) or not 1 <= width <= widest:
+        raise InvalidArgument(f"This PNG's width must be a whole number of pixels from 1 to {widest:,}.")
     try:
         import font_roboto  # so that names show on a machine with no fonts
         import resvg_py

@@ -86,6 +86,8 @@ def _best(
             break
         spot = _Spot(cost, wanted.within(frame), point)
         tag, pointer = spot.tag, spot.pointer()
+        if point and tag.holds(*point):  # the frame has pushed it there
+            cost += _CROSSING
         for other, other_pointer in taken:
             if share := tag.covered_by(other):
                 cost += _ON_A_NAME * (1 + share)
