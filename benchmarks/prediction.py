@@ -86,8 +86,8 @@ def report_surprise(sizes, found, real, odd):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("paths", nargs="+", metavar="PATH", help="each is measured as a corpus of its own")
-    parser.add_argument("--splits", type=int, default=3)
-    parser.add_argument("--scenes", type=int, default=3_000, help="the most held-out scenes of each split")
+    parser.add_argument("--splits", type=int, default=2)
+    parser.add_argument("--scenes", type=int, default=2_000, help="the most held-out scenes of each split")
     parser.add_argument(
         "--rivals", action="store_true", help="also other methods; needs the benchmarks extra"
     )

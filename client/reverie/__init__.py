@@ -1,6 +1,7 @@
 """Call a Reverie service: `Client().imagine("mouse").imagined`."""
 
 from reverie.client import AsyncClient, Client
+from reverie.daydreams import Daydream
 from reverie.descriptions import Description, Statement
 from reverie.errors import (
     Cancelled,
@@ -43,6 +44,7 @@ __all__ = [
     "Box",
     "Cancelled",
     "Client",
+    "Daydream",
     "DeadlineExceeded",
     "Description",
     "Edge",

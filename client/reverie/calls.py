@@ -9,11 +9,12 @@ from typing import Any, Self, TypeVar
 from google.protobuf.message import Message
 
 from reverie import errors
+from reverie.daydreams import Daydream, scene_message
 from reverie.descriptions import Description, Relations
 from reverie.errors import DeadlineExceeded, InvalidArgument, ReverieError, Unavailable
 from reverie.exchange import Blocking, Send, Stream, Talk, listed, single, streamed
 from reverie.files import replacing
-from reverie.images import Id, Image, Images, Receipt, forget_request, observe_request, observe_requests
+from reverie.images import Id, Image, Images, Receipt, id_texts, image_message, observe_requests
 from reverie.layouts import Layout
 from reverie.predictions import Associations, Predictions, Surprise
 from reverie.requests import Boxes, Labels, Seen, add_labels, filled, seen, several
@@ -104,6 +105,45 @@ class Calls:
         request = pb.ListSensesRequest(request=self._request(pb.ImagineRequest, locals()))
         for sense in (yield Send("ListSenses", request)).senses:
             yield Sense.from_message(sense)
+
+    @single
+    def elaborate(
+        self,
+        /,
+        scene: Scene | Labels,
+        add: int | None = 1,
+        about: str | None = None,
+        *,
+        graph: str | None = None,
+        **options: Any,
+    ) -> Talk[Scene]:
+        """Add labels to a scene, and leave what is there where it is. Other options are `imagine`'s.
+
+        With `about`, one of the scene's labels or ids, it adds what goes with that object in this scene.
+        """
+        request = pb.ElaborateRequest(
+            scene=scene_message(scene), options=filled(pb.ImagineRequest(), **options)
+        )
+        filled(request, add=add, about=about, graph=graph or request.scene.graph)
+        yield Scene.from_message((yield Send("Elaborate", self._on_graph(request))).scene)
+
+    @single
+    def wander(
+        self,
+        /,
+        cue: Labels = (),
+        steps: int | None = 5,
+        seed: int | None = None,
+        *,
+        graph: str | None = None,
+        **options: Any,
+    ) -> Talk[Daydream]:
+        """Return scenes that each share one telling label with the last. Other options are `imagine`'s."""
+        request = pb.WanderRequest(
+            options=filled(pb.ImagineRequest(), **{"cues": cue, "seed": seed} | options)
+        )
+        filled(request, steps=steps, graph=graph)
+        yield Daydream.from_message((yield Send("Wander", self._on_graph(request))))
 
     @single
     def layout(
@@ -219,7 +259,8 @@ class Calls:
         `boxes` gives a label a box, or a list of them: (xmin, ymin, xmax, ymax), from 0 to 1.
         With `window=N`, the graph keeps only its latest N observed images from now on.
         """
-        return self._observe([observe_request(labels, id, boxes, graph=graph, create=create, window=window)])
+        request = pb.ObserveRequest(images=[image_message(labels, id, boxes)])
+        return self._observe([filled(request, graph=graph, create=create, window=window)])
 
     @single
     def observe_many(
@@ -235,7 +276,8 @@ class Calls:
     @single
     def forget(self, id: Id | Iterable[Id], *, graph: str | None = None) -> Talk[Receipt]:
         """Remove an observed or loaded image, or several. `Receipt.changed` says how many were there."""
-        request = self._on_graph(forget_request(id, graph=graph))
+        request = self._request(pb.ForgetRequest, {"graph": graph})
+        add_labels(request.ids, id_texts(id), "id")
         change = (yield Send("Forget", request)).change
         self._wrote(change.graph, change.sequence)
         yield Receipt(tuple(request.ids), change.changed, change.graph, change.version)

@@ -58,20 +58,6 @@ class Receipt(Result):
 Images = Iterable[Iterable[str] | Image | Mapping[str, Any]] | Mapping[Any, Iterable[str]]
 
 
-def observe_request(
-    labels: Labels,
-    id: Id | None = None,
-    boxes: Boxes | None = None,
-    *,
-    graph: str | None = None,
-    create: bool = False,
-    window: int | None = None,
-) -> pb.ObserveRequest:
-    return filled(
-        pb.ObserveRequest(images=[_image(labels, id, boxes)]), graph=graph, create=create, window=window
-    )
-
-
 def observe_requests(images: Images, **options: object) -> Iterator[pb.ObserveRequest]:
     """Yield at least one request, each as full as the limits allow."""
     if isinstance(images, Mapping):
@@ -92,14 +78,8 @@ def observe_requests(images: Images, **options: object) -> Iterator[pb.ObserveRe
     yield filled(pb.ObserveRequest(images=part), **options)
 
 
-def forget_request(id: Id | Iterable[Id], *, graph: str | None = None) -> pb.ForgetRequest:
-    request = filled(pb.ForgetRequest(), graph=graph)
-    add_labels(
-        request.ids,
-        map(_text, id if isinstance(id, Iterable) and not isinstance(id, str | bytes) else [id]),
-        "id",
-    )
-    return request
+def id_texts(id: Id | Iterable[Id]) -> Iterable[str]:
+    return map(_text, id if isinstance(id, Iterable) and not isinstance(id, str | bytes) else [id])
 
 
 def _numbered_image(given: Any, number: int) -> pb.Image:
@@ -108,17 +88,17 @@ def _numbered_image(given: Any, number: int) -> pb.Image:
         if isinstance(given, str):
             raise InvalidArgument("It is one string, where a list of labels should be.", "labels")
         if not isinstance(fields, Mapping):
-            return _image(given, None, None)
+            return image_message(given, None, None)
         if "labels" not in fields or fields.keys() - _FIELDS:
             raise InvalidArgument('A dict has the key "labels", and may have "id" and "boxes".', "images")
-        image = _image(fields["labels"], fields.get("id"), fields.get("boxes"))
+        image = image_message(fields["labels"], fields.get("id"), fields.get("boxes"))
         _add_synonyms(image, fields.get("synonyms") or {})
         return image
     except InvalidArgument as error:
         raise InvalidArgument(f"Image {number:,}: {error}", error.field) from None
 
 
-def _image(labels: Labels, id: Id | None, boxes: Boxes | None) -> pb.Image:
+def image_message(labels: Labels, id: Id | None, boxes: Boxes | None) -> pb.Image:
     # The id is drawn here, not by the server, so that gRPC's own retries cannot count an image twice.
     image = filled(pb.Image(), id=uuid.uuid4().hex if id is None else _text(id))
     add_labels(image.labels, labels, "labels")

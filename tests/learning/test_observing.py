@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from reverie import Client, FailedPrecondition, InvalidArgument, NotFound
-from reverie.images import observe_request
+from reverie.images import image_message
 from reverie.requests import WRITTEN_HEADER
 from reverie_graph.corpus import ReadOptions, count_label_sets
 from reverie_protos.v1 import reverie_pb2 as pb
@@ -149,7 +149,11 @@ def test_the_caller_sees_its_change_through_any_replica_and_others_soon(service,
         for number in range(8):
             change = (
                 ReverieStub(channel(service))
-                .Observe(observe_request(["cat", f"toy {number}"], graph=name))
+                .Observe(
+                    pb.ObserveRequest(
+                        images=[image_message(["cat", f"toy {number}"], None, None)], graph=name
+                    )
+                )
                 .change
             )
             written = pb.Written(sequences={name: change.sequence}).SerializeToString()

@@ -726,6 +726,116 @@ class Step(google.protobuf.message.Message):
 global___Step = Step
 
 @typing.final
+class ElaborateRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SCENE_FIELD_NUMBER: builtins.int
+    ADD_FIELD_NUMBER: builtins.int
+    ABOUT_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    OPTIONS_FIELD_NUMBER: builtins.int
+    add: builtins.int
+    """How many labels to add, up to 32 in all. The default is 1."""
+    about: builtins.str
+    """A label of the scene, or an object's id. What is added goes with it."""
+    graph: builtins.str
+    @property
+    def scene(self) -> global___Scene:
+        """As another call gave it. Its cues, imagined labels, phrases and layout are read. Cues alone will do."""
+
+    @property
+    def options(self) -> global___ImagineRequest:
+        """How to imagine. It may not give cues, a text, a description, a size, a sense, alternatives or a graph."""
+
+    def __init__(
+        self,
+        *,
+        scene: global___Scene | None = ...,
+        add: builtins.int | None = ...,
+        about: builtins.str | None = ...,
+        graph: builtins.str = ...,
+        options: global___ImagineRequest | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_about", b"_about", "_add", b"_add", "about", b"about", "add", b"add", "options", b"options", "scene", b"scene"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_about", b"_about", "_add", b"_add", "about", b"about", "add", b"add", "graph", b"graph", "options", b"options", "scene", b"scene"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_about", b"_about"]) -> typing.Literal["about"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_add", b"_add"]) -> typing.Literal["add"] | None: ...
+
+global___ElaborateRequest = ElaborateRequest
+
+@typing.final
+class ElaborateResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SCENE_FIELD_NUMBER: builtins.int
+    @property
+    def scene(self) -> global___Scene:
+        """The new labels are the last of `imagined`. It has a layout if the old scene had one, or `options` asks."""
+
+    def __init__(
+        self,
+        *,
+        scene: global___Scene | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["scene", b"scene"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["scene", b"scene"]) -> None: ...
+
+global___ElaborateResponse = ElaborateResponse
+
+@typing.final
+class WanderRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    OPTIONS_FIELD_NUMBER: builtins.int
+    STEPS_FIELD_NUMBER: builtins.int
+    GRAPH_FIELD_NUMBER: builtins.int
+    steps: builtins.int
+    """How many scenes: 1 to 100. The default is 5."""
+    graph: builtins.str
+    @property
+    def options(self) -> global___ImagineRequest:
+        """How to imagine each scene. Its cues, text, description and sense are for the first alone, except that
+        what they rule out stays out. It may not give alternatives or a graph.
+        """
+
+    def __init__(
+        self,
+        *,
+        options: global___ImagineRequest | None = ...,
+        steps: builtins.int | None = ...,
+        graph: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_steps", b"_steps", "options", b"options", "steps", b"steps"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_steps", b"_steps", "graph", b"graph", "options", b"options", "steps", b"steps"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_steps", b"_steps"]) -> typing.Literal["steps"] | None: ...
+
+global___WanderRequest = WanderRequest
+
+@typing.final
+class WanderResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SCENES_FIELD_NUMBER: builtins.int
+    COMPLETE_FIELD_NUMBER: builtins.int
+    complete: builtins.bool
+    """False if it ended early, for want of a link."""
+    @property
+    def scenes(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Scene]:
+        """Each after the first has one cue, its link, which the scene before it imagined."""
+
+    def __init__(
+        self,
+        *,
+        scenes: collections.abc.Iterable[global___Scene] | None = ...,
+        complete: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["complete", b"complete", "scenes", b"scenes"]) -> None: ...
+
+global___WanderResponse = WanderResponse
+
+@typing.final
 class LayOutRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 

@@ -50,6 +50,16 @@ class ReverieStub(object):
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.TraceRequest.SerializeToString,
                 response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.TraceResponse.FromString,
                 _registered_method=True)
+        self.Elaborate = channel.unary_unary(
+                '/reverie.v1.Reverie/Elaborate',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ElaborateRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ElaborateResponse.FromString,
+                _registered_method=True)
+        self.Wander = channel.unary_unary(
+                '/reverie.v1.Reverie/Wander',
+                request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.WanderRequest.SerializeToString,
+                response_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.WanderResponse.FromString,
+                _registered_method=True)
         self.LayOut = channel.unary_unary(
                 '/reverie.v1.Reverie/LayOut',
                 request_serializer=reverie__protos_dot_v1_dot_reverie__pb2.LayOutRequest.SerializeToString,
@@ -162,6 +172,20 @@ class ReverieServicer(object):
 
     def Trace(self, request, context):
         """Gives a solver's steps, then the scene that Imagine gives for the same request.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Elaborate(self, request, context):
+        """Adds to a scene, and leaves what is there where it is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Wander(self, request, context):
+        """Gives a daydream: scenes that each share one telling label with the last.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -310,6 +334,16 @@ def add_ReverieServicer_to_server(servicer, server):
                     servicer.Trace,
                     request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.TraceRequest.FromString,
                     response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.TraceResponse.SerializeToString,
+            ),
+            'Elaborate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Elaborate,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.ElaborateRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.ElaborateResponse.SerializeToString,
+            ),
+            'Wander': grpc.unary_unary_rpc_method_handler(
+                    servicer.Wander,
+                    request_deserializer=reverie__protos_dot_v1_dot_reverie__pb2.WanderRequest.FromString,
+                    response_serializer=reverie__protos_dot_v1_dot_reverie__pb2.WanderResponse.SerializeToString,
             ),
             'LayOut': grpc.unary_unary_rpc_method_handler(
                     servicer.LayOut,
@@ -484,6 +518,60 @@ class Reverie(object):
             '/reverie.v1.Reverie/Trace',
             reverie__protos_dot_v1_dot_reverie__pb2.TraceRequest.SerializeToString,
             reverie__protos_dot_v1_dot_reverie__pb2.TraceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Elaborate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/Elaborate',
+            reverie__protos_dot_v1_dot_reverie__pb2.ElaborateRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.ElaborateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Wander(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/reverie.v1.Reverie/Wander',
+            reverie__protos_dot_v1_dot_reverie__pb2.WanderRequest.SerializeToString,
+            reverie__protos_dot_v1_dot_reverie__pb2.WanderResponse.FromString,
             options,
             channel_credentials,
             insecure,

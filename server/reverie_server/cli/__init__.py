@@ -15,6 +15,8 @@ COMMANDS = {
     "status": "say what runs, what is loaded and what is wrong",
     "imagine": "imagine a scene from cues",
     "senses": "split a cue into its contexts",
+    "elaborate": "add to a scene, and leave what is there where it is",
+    "wander": "daydream, from each scene to the next by one label",
     "layout": "place labels in a picture",
     "predict": "say what else is probably in a scene",
     "surprise": "say how odd each label is in the others' company",

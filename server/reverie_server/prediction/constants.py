@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 
 class PredictConstants(NamedTuple):
-    ridge: float = 3.0  # in images, for one label seen
-    resemblance: float = 0.6  # the most of an estimate that comes from labels whose images are like the scene
-    pickiness: float = 5.0  # how quickly other labels on those images spoil the likeness
+    ridge: float = 3.3  # in images, for one label seen
+    resemblance: float = 0.68  # the share of an estimate for labels whose images are like the scene
+    pickiness: float = 8.5  # how quickly other labels on those images spoil the likeness
     # The log odds that the scene is all but whole, and not a glimpse.
-    whole_bias: float = -4.1
-    whole_by_seen: float = 3.2
-    whole_by_expected: float = -1.3
-    whole_by_doubt: float = -10.0
-    sharpness: float = 3.5  # how much the likeliest label is favoured as the one that is missing
+    whole_bias: float = -5.3
+    whole_by_seen: float = 4.0
+    whole_by_expected: float = -1.1
+    whole_by_doubt: float = -14.0
+    sharpness: float = 3.3  # how much the likeliest label is favoured as the one that is missing
     # What is added to a shortlisted label's log odds.
-    bias: float = -0.85
-    by_strength: float = 0.34
-    by_familiarity: float = 2.2
+    bias: float = -0.78
+    by_strength: float = 0.37
+    by_familiarity: float = 2.0
 
 
 class SurpriseConstants(NamedTuple):

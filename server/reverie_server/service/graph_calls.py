@@ -11,7 +11,7 @@ from typing import Any
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import Graph
 from reverie_server.runtime.call import Call
-from reverie_server.service import inspection, layouts, prediction, words
+from reverie_server.service import daydreams, elaboration, inspection, layouts, prediction, words
 
 GraphCall = Callable[[Graph, Any, Call], Any]
 
@@ -21,7 +21,7 @@ _NAMES: dict[tuple[object, ...], str] = {
 }
 GRAPH_CALLS: dict[str, GraphCall] = {
     name: function
-    for module in (inspection, layouts, prediction, words)
+    for module in (daydreams, elaboration, inspection, layouts, prediction, words)
     for _, function in getmembers(module, isfunction)
     if (name := _NAMES.get(tuple(get_annotations(function).values())))
 }

@@ -8,7 +8,7 @@ import numpy as np
 from reverie.errors import InvalidArgument
 from reverie.text import quoted
 from reverie_graph.labels import normalise
-from reverie_graph.vocabulary import entry_for
+from reverie_graph.vocabulary import senses
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import Graph
 from reverie_server.graphs.names import Names
@@ -92,5 +92,6 @@ def _weighted(graph: Graph, weights: Mapping[int, float]) -> list[pb.Weighted]:
 
 @lru_cache(maxsize=16)
 def _places(names: Names, count: int) -> Mask:
-    entries = map(entry_for, names.labels[:count])
-    return np.array([entry is not None and entry.sort == "place" for entry in entries], bool)
+    return np.array(
+        [any(each.sort == "place" for each in senses(label)) for label in names.labels[:count]], bool
+    )

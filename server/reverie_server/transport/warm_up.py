@@ -19,9 +19,7 @@ def compile_everything() -> None:
         engine.score(["cue", "a 1"])
         engine.imagine_many(["misspelt"])
         engine.observe(["cue", "a 1", "new"], boxes={"cue": (0, 0, 1, 0.5), "new": (0.2, 0.4, 0.5, 1)})
-        for method, temperature in ("relations", 0), ("relations", 0.5), ("soilie", 0):
-            engine.layout(["cue", "a 1", "new"], temperature=temperature, method=method)
-        engine.layout("cue", {"new": (0, 0, 1, 1)})
+        engine.layout(["cue", "cat"], relations=[("cue", "on", "cat"), ("cue", "under", "cat")])
         engine.imagine(
             "cue", solver="coherence-net", threshold=1, max_iterations=2
         )  # reaches its tournaments
