@@ -20,7 +20,8 @@ def run(args: argparse.Namespace) -> None:
     if not args.cues and args.text is None:
         raise InvalidArgument("Give a cue or --text, as in `reverie wander mouse`.")
     with open_api(args) as api:
-        options = scene_options(args) | {"layout": args.layout or bool(args.pictures)}
+        options = scene_options(args)
+        options["layout"] |= bool(args.pictures)
         daydream = api.wander(args.cues, args.steps, **options)
         note_unknown(api, daydream[0].unknown, daydream[0].graph)
     note_cues(daydream[0])
