@@ -167,6 +167,11 @@ def test_a_png_has_the_chosen_size_and_its_names():
     assert min(part(pixels(layout, 1000, names=True), 0, 0, 1, 0.495).convert("L").tobytes()) < 90
 
 
+def test_a_png_needs_no_font_for_emoji():
+    car = thing("car", (0.25, 0.5, 0.75, 0.75))
+    assert laid_out(car, pictograms={"car": "🚗"}).to_png(64, "boxes") == laid_out(car).to_png(64, "boxes")
+
+
 @pytest.mark.parametrize("options", [{"width": 0}, {"width": 2049}, {"width": 1.5}, {"style": "oil"}])
 def test_a_bad_option_is_refused(options):
     with pytest.raises(InvalidArgument, match=next(iter(options))):

@@ -38,5 +38,9 @@ def png(svg: str, width: int = 1280) -> bytes:
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError("To make a PNG, install reverie-client with its png extra.") from error
     return resvg_py.svg_to_bytes(
-        svg, width=width, font_dirs=[font_roboto.font_directory], sans_serif_family="Roboto"
+        svg,
+        width=width,
+        font_dirs=[font_roboto.font_directory],
+        sans_serif_family="Roboto",
+        style_sheet=".pictogram { display: none }",  # most servers have no font for emoji
     )

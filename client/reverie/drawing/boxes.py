@@ -58,7 +58,7 @@ def _draw_pictogram(pictogram: str, figure: Rectangle, colour: str) -> str:
     (x, y), size = figure.middle(), 0.8 * figure.height  # an emoji is larger than its font's size
     return (
         f'<text x="{x:.1f}" y="{y + 0.35 * size:.1f}" font-size="{size:.1f}" fill="{colour}" '
-        f'aria-hidden="true">{svg.escaped(pictogram)}</text>'
+        f'class="pictogram" aria-hidden="true">{svg.escaped(pictogram)}</text>'
     )
 
 
