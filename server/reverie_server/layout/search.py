@@ -43,7 +43,7 @@ class _Piece(NamedTuple):
     label: int  # its row among the pairs' costs, or -1
     width: float
     height: float
-    scale: float  # of one that has no parent. A negative one is the most that the perspective may give it
+    scale: float  # as in Stage.scales
     nearer: float
     pull: float
     hiding: float
@@ -68,7 +68,7 @@ def settle(
     is_few = sum(thing.asked and not thing.first for thing in things) <= _FEW
     pieces, ranges = [], []
     for thing, at in index.items():
-        spot, is_fitted = stage.spots.get(thing, Spot(0, 0)), thing.tie in ("worn", "part")
+        spot, is_fitted = stage.spots.get(thing, Spot(0, 0)), thing.is_fitted
         piece = _Piece(
             parent=index[thing.parent] if thing.parent else -1,
             end=at + sum(1 for _ in thing.family()),
@@ -79,8 +79,11 @@ def settle(
             scale=stage.scales.get(thing, 0),
             nearer=spot.nearer,
             pull=spot.pull,
-            hiding=0 if thing.is_flat or is_fitted or not thing.is_solid else _HIDING[thing.asked],
-            least_area=_LEAST_AREAS[thing.asked and is_few and not is_fitted and not thing.first] * aspect,
+            hiding=0
+            if thing.is_flat or is_fitted or not thing.is_solid
+            else _HIDING[thing.asked or thing.support == "wall"],
+            least_area=_LEAST_AREAS[thing.asked and is_few and not (thing.first or thing.sort != "thing")]
+            * aspect,
             is_pinned=thing.pin is not None or not thing.is_solid,
         )
         pieces.append(piece)

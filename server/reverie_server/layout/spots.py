@@ -85,13 +85,20 @@ def _is_seated(thing: Thing) -> bool:
     return thing.drawing.endswith(" sitting")
 
 
-def _worn(wearer: Thing, thing: Thing, _: list[Thing]) -> Spot:
+def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
     slot = thing.entry.at if thing.entry.at in _SLOTS else "head"
     left, top, right, bottom = _SLOTS[slot][_is_seated(wearer)]
     thing.mirrored = wearer.mirrored
     if "person" in wearer.kinds and thing.sort == "worn":
-        thing.width, thing.height = (right - left) * wearer.width, (bottom - top) * wearer.height
-        return Spot(_facing(wearer, (left + right) / 2), bottom, nearer=0.002 * (1 + (slot != "legs")))
+        layers = [other for other in worn if {slot, other.entry.at} <= {"torso", "body"}]
+        is_outer = thing is max(layers, key=lambda other: "coat" in other.kinds, default=thing)
+        width = (right - left) * (1 if is_outer else 0.42)  # what shows of a shirt under a jacket
+        if slot == "legs":  # shorts end sooner than trousers
+            bottom = min(bottom, top + thing.entry.height / wearer.entry.height)
+        thing.width, thing.height = width * wearer.width, (bottom - top) * wearer.height
+        return Spot(
+            _facing(wearer, (left + right) / 2), bottom, nearer=0.001 * (1 + is_outer + (slot != "legs"))
+        )
     # An animal's head is at its front, and an odd garment keeps its own shape.
     thing.resize(min(0.4 * wearer.height / thing.height, 0.5 * wearer.width / thing.width))
     is_animal, share = "animal" in wearer.kinds, thing.height / wearer.height
@@ -119,7 +126,7 @@ def _part(owner: Thing, part: Thing, parts: list[Thing]) -> Spot:
 def _held(holder: Thing, thing: Thing, held: list[Thing]) -> Spot:
     x, y = _HAND[_is_seated(holder)] if "person" in holder.kinds else (0.97, 0.35)
     across, down = thing.width / holder.width, thing.height / holder.height
-    turn, reach = divmod(held.index(thing), 2)[::-1]
+    reach, turn = divmod(held.index(thing) + any(each.entry.at == "hands" for each in holder.children), 2)
     thing.mirrored = holder.mirrored != bool(turn)
     if "umbrella" in thing.kinds:
         return Spot(_facing(holder, 0.85), y - 0.12, nearer=-0.01)
@@ -164,14 +171,8 @@ def _beside(parent: Thing, things: list[Thing], aspect: float) -> list[Spot]:
 
 def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
     """Line things up on, in, under, over, before or behind their parent."""
-    is_seat = parent.entry.at == "ridden" or parent.kinds & {
-        "animal",
-        "furniture",
-        "vehicle",
-        "toilet",
-        "bathtub",
-    }
-    for thing in things if tie in ("on", "in") and is_seat and parent.height > 0.35 else ():
+    is_seat = parent.kinds & {"animal", "furniture", "vehicle", "toilet", "bathtub"} and not parent.is_board
+    for thing in things if tie in ("on", "in") and is_seat else ():
         if "person" in thing.kinds and thing.height > 0.8 and thing.drawing:
             thing.drawing += " sitting"
             thing.width, thing.height = (share * thing.height for share in _SEATED)

@@ -57,6 +57,16 @@ class Thing:
         return self.support == "ground" and self.height < min(0.4, 0.35 * self.width) and self.width > 1
 
     @property
+    def is_board(self) -> bool:
+        """Whether its rider stands, as on skis."""
+        return self.entry.at == "ridden" and self.entry.height < 0.7
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether it takes its size from its parent."""
+        return self.tie in ("worn", "part")
+
+    @property
     def is_solid(self) -> bool:
         return self.sort not in CAPTIONED and self.support != "backdrop"
 

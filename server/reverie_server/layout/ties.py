@@ -77,7 +77,7 @@ def tie_usual(things: Sequence[Thing], models: Models, indoors: bool) -> None:
             continue
         # Those with fewest of its kind come first, so that several tables or people each get their share.
         others = [other for other in solid if other.label != thing.label and other.root is not thing]
-        others.sort(key=lambda other: sum(child.label == thing.label for child in other.children))
+        others.sort(key=lambda other: sum(_is_like(child, thing) for child in other.children))
         for tie, other in _offers(thing, others, models, indoors):
             if (
                 _suits(thing, tie, other, models)
@@ -90,9 +90,13 @@ def tie_usual(things: Sequence[Thing], models: Models, indoors: bool) -> None:
             thing.support = _footing(thing, indoors)
 
 
+def _is_like(a: Thing, b: Thing) -> bool:
+    return a.label == b.label or (a.sort == "worn" and a.entry.at == b.entry.at)
+
+
 def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) -> Iterator[tuple[str, Thing]]:
     """Yield the ties that a thing might have: to what the corpus shows it in, and then by its habits."""
-    is_part = thing.sort == "part" or thing.support == "corpus"
+    is_part = thing.sort == "part" or thing.support == "corpus" or (thing.support == "wall" and not indoors)
     if is_part or thing.support == "surface" or "animal" in thing.kinds:
         for other in others:
             shares = models.shares(thing.label, other.label)
@@ -133,7 +137,7 @@ def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
 
 
 def _suits(thing: Thing, tie: str, other: Thing, models: Models) -> bool:
-    if tie == "in" or (tie == "on" and other.entry.top < 0.9):  # it would lie within the other's box
+    if tie == "in" or (tie == "on" and other.entry.top < 0.8):  # it would lie within the other's box
         shares = models.shares(thing.label, other.label)
         if shares and shares.inside < PILED and other.entry.at != "ridden":
             return False
