@@ -30,7 +30,7 @@ class Extent(NamedTuple):
 
     def largest_scale(self, aspect: float) -> float:
         """Return the scale at which it is as large as it may be. A small thing never fills the picture."""
-        height, width = min(0.36 + 0.3 * self.height, 0.8), min(0.45 + 0.3 * self.width, 0.9)
+        height, width = min(0.36 + 0.3 * self.height, 0.83), min(0.45 + 0.3 * self.width, 0.9)
         return min(height / self.height, width * aspect / self.width)
 
 
@@ -56,6 +56,7 @@ def wall_ratio(setting: Setting) -> float:
 def fitting_zoom(extents: Mapping[Thing, Extent], setting: Setting, aspect: float) -> float:
     """Return the zoom that makes what was asked for large, and leaves room for the rest."""
     limits, widths, along_wall = [], 0.0, 0.0
+    traffic = sum("vehicle" in root.kinds for root in extents)
     for root, extent in extents.items():
         if is_grounded(root):
             # How many times further than the front it may stand.
@@ -67,6 +68,8 @@ def fitting_zoom(extents: Mapping[Thing, Extent], setting: Setting, aspect: floa
             limits.append(extent.largest_scale(aspect) * receding)
             widths += 0 if root.is_flat else extent.width / receding ** (1 if extent.asked else 2)
             along_wall += extent.width * is_at_wall(root, setting)
+            if "vehicle" in root.kinds and extent.asked:  # it must leave room on its road
+                limits.append(extent.largest_scale(aspect) * (0.75 if traffic > 1 else receding))
         elif root.support == "wall":
             limits.append(0.85 / (sill(root) + extent.height) / wall_ratio(setting))
             is_low = sill(root) < 0.8  # so that it cannot hang over the furniture

@@ -80,8 +80,8 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
     for thing in stuff:
         own = [band for band in bands if band.role == _role(thing)]
         if own:
-            band = max(own, key=lambda band: (band.drawing == thing.drawing, band.bottom - band.top))
-            thing.box, thing.drawing = Box(0.0, band.top, 1.0, band.bottom), band.drawing
+            own = [band for band in own if band.drawing == thing.drawing] or own[:1]
+            thing.box, thing.drawing = Box(0.0, own[0].top, 1.0, own[-1].bottom), own[0].drawing
         elif _role(thing) == "wall":  # a garden's, at the back of the ground
             thing.box = Box(0.0, line - _FAR_HEIGHT, 1.0, line)
         else:  # such as the sky from indoors: a glimpse of it
@@ -142,6 +142,7 @@ def _strips(drawings: dict[str, list[str]], line: float, asked: Sequence[Thing])
         strips = [*water, *verges, *ways]
     else:
         strips = [*water, *verges, *ways, *verges[-1:] * bool(ways)]
-    shares = [0.8] * (len(strips) - 1) + [1.6]
+    shares = [1.0 if strip in ways else 0.3 if strip in verges and ways else 0.8 for strip in strips]
+    shares[-1] = 1.7
     edges = [line + (1 - line) * done / sum(shares) for done in accumulate(shares[:-1], initial=0.0)]
     return [Band(*strip, *span) for strip, span in zip(strips, pairwise([*edges, 1.0]), strict=True)]

@@ -13,17 +13,18 @@ _HAND = {False: (0.95, 0.52), True: (0.72, 0.5)}  # standing, and seated
 _SINK = 0.025  # of a holder's height: what rests on it sits a little into its top, as seen from above
 # Where clothes are on a figure, standing and seated: left, top, right and bottom.
 _SLOTS = {
-    "head": ((0.2, -0.04, 0.8, 0.06), (0.12, -0.05, 0.56, 0.08)),
+    "head": ((0.14, -0.05, 0.86, 0.06), (0.08, -0.06, 0.6, 0.08)),
     "eyes": ((0.27, 0.045, 0.73, 0.095), (0.22, 0.06, 0.54, 0.125)),
-    "neck": ((0.38, 0.16, 0.62, 0.4), (0.3, 0.21, 0.5, 0.48)),
+    "neck": ((0.35, 0.16, 0.65, 0.44), (0.3, 0.21, 0.5, 0.48)),
     "torso": ((0.03, 0.16, 0.97, 0.52), (0.06, 0.2, 0.7, 0.58)),
     "body": ((0.02, 0.16, 0.98, 0.74), (0.05, 0.2, 0.85, 0.72)),
     "waist": ((0.18, 0.48, 0.82, 0.54), (0.08, 0.5, 0.52, 0.57)),
     "legs": ((0.16, 0.5, 0.84, 0.95), (0.08, 0.5, 0.88, 0.94)),
-    "feet": ((0.12, 0.9, 0.88, 1), (0.58, 0.88, 1, 1)),
+    "feet": ((0.08, 0.9, 0.92, 1), (0.58, 0.88, 1, 1)),
     "hands": ((0.76, 0.46, 1, 0.55), (0.58, 0.44, 0.8, 0.55)),
     "back": ((-0.22, 0.19, 0.3, 0.48), (-0.16, 0.22, 0.22, 0.55)),
 }
+_LIMBS = {"hand": "hands", "foot": "feet", "leg": "legs", "eye": "eyes"}
 # Where a part's centre is on its owner, and how far apart several of it lie.
 _PARTS = {"top": (0.5, 0), "bottom": (0.5, 1), "front": (1, 0.4), "back": (0, 0.4), "middle": (0.5, 0.45)}
 # Where the seats at a table are: across it, how far before it, and whether they face left.
@@ -112,6 +113,10 @@ def _part(owner: Thing, part: Thing, parts: list[Thing]) -> Spot:
     shared = sum(other.width for other in row) if where not in ("top", "bottom") else part.width
     part.resize(min(1, 0.9 * owner.width / shared, 0.6 * owner.height / part.height))
     x, y = _PARTS.get(where, _PARTS["middle"])
+    if "person" in owner.kinds and (slot := _LIMBS.get(part.entry.word)):
+        left, top, right, bottom = _SLOTS[slot][_is_seated(owner)]
+        x = (left + right) / 2
+        return Spot(_facing(owner, 1 - x if row.index(part) % 2 else x), bottom)
     if part.support == "wall" and part.entry.at == "0":  # a door
         y = 1
     across, down = part.width / owner.width, part.height / owner.height

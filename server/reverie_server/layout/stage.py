@@ -14,7 +14,8 @@ from reverie_server.layout.things import PICTURE_METRES, Thing
 
 # At temperature 1: how far a thing may stray across the picture and through its range of depths, and how
 # much of the zoom may be given up.
-_STRAYING, _RECEDING, _ZOOMING_OUT = 0.16, 0.25, 0.3
+_STRAYING, _RECEDING, _ZOOMING_OUT = 0.16, 0.25, 0.2
+_BESIDE_ASKED = 0.4  # the most of the picture's width that anything else may take, out of doors
 
 
 class Stage(NamedTuple):
@@ -72,9 +73,9 @@ def set_stage(
     )
     for root, extent in extents.items():
         # What was not asked for is kept smaller than what was.
-        largest = extent.largest_scale(aspect) * (
-            0.72 if asked and not (extent.asked or setting.indoors) else 1
-        )
+        largest = extent.largest_scale(aspect)
+        if asked and not (extent.asked or setting.indoors):
+            largest = min(0.85 * largest, _BESIDE_ASKED * aspect / extent.width)
         y, heights, scale = _level(root, extent, setting, zoom, largest)
         x = centres[root] - extent.centre * min(zoom, abs(scale)) / aspect
         pull = 2 / asked if extent.asked else 0.4
@@ -146,5 +147,7 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
     top, bottom = min(strips, key=lambda strip: max(strip[0] - y, y - strip[1]))
     top, bottom = top + min(0.2 * (bottom - top), 0.035), bottom - 0.1 * (bottom - top)
     y = min(max(y, top), bottom)
-    heights = top, y + 0.04 if is_at_wall(root, setting) else bottom
+    # Any nearer, it would be too small for where it stood.
+    nearest = setting.horizon + (FRONT - setting.horizon) * 1.15 * largest / zoom
+    heights = top, y + 0.04 if is_at_wall(root, setting) else min(bottom, max(nearest, y + 0.01))
     return _Level(y, heights, -min(1.1 * largest, (y - 0.03) / extent.height))

@@ -87,7 +87,17 @@ def tie_usual(things: Sequence[Thing], models: Models, indoors: bool) -> None:
                 break
     for thing in solid:
         if not thing.parent:
-            thing.support = _footing(thing, indoors)
+            thing.support = "ground" if _has_landed(thing, things, models) else _footing(thing, indoors)
+
+
+def _has_landed(thing: Thing, things: Sequence[Thing], models: Models) -> bool:
+    """Return whether an aircraft's company shows that it is on the ground."""
+    if thing.support != "air" or "vehicle" not in thing.kinds or thing.children or thing.within:
+        return False
+    below = (other for other in things if other.support != "air" and other.entry.at != "sky")
+    return any(
+        (shares := models.shares(thing.label, other.label)) and shares.apart < _USUALLY for other in below
+    )
 
 
 def _is_like(a: Thing, b: Thing) -> bool:
@@ -152,6 +162,8 @@ def _suits(thing: Thing, tie: str, other: Thing, models: Models) -> bool:
         return other.height > 0.65 and other.width > 0.7
     if tie == "beside":
         return other.support == "ground" and not other.parent and other.size < 4 * thing.size
+    if tie == "held":
+        return thing.entry.at == "held" or not thing.first
     return tie != "beneath" or thing.is_flat
 
 
