@@ -127,6 +127,7 @@ def _props(things: Sequence[Thing], absent: Collection[str], aspect: float) -> l
     table.width = min(max(table.width * 0.7, 1.25 * sum(thing.width for thing in loose)), 1.5 * table.width)
     table.kinds = frozenset()  # so that it stands at the wall, behind everything
     for thing in loose:
+        thing.resize(min(1, 0.6 * table.width / thing.width))
         thing.attach(table, "on")
     return [table]
 

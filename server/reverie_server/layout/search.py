@@ -9,10 +9,9 @@ from reverie.layouts import Box
 from reverie_server.layout.costs import DEPTH, PIECE, Camera, Piece, Pieces, meeting, pair_costs, place
 from reverie_server.layout.models import Floats, Models
 from reverie_server.layout.setting import Setting
-from reverie_server.layout.spots import Spot
 from reverie_server.layout.stage import Stage
 from reverie_server.layout.statements import Rule
-from reverie_server.layout.things import Thing
+from reverie_server.layout.things import Spot, Thing
 from reverie_server.runtime.jit import kernel
 
 # Each of these three is for any thing, and then for one that was asked for.
@@ -96,9 +95,10 @@ def _search(
     camera: Camera,
     moves: Floats,
 ) -> None:
-    """Let each thing in turn try choices for itself and its family: at first anywhere, and then near its best.
+    """Let each thing in turn try choices for itself and its family: anywhere, and then near its best.
 
-    A thing's range is its least, its preferred and its greatest choice. In the first round it heeds only those before it.
+    A thing's range is its least, its preferred and its greatest choice. In the first round it heeds only
+    those before it.
     """
     count = len(pieces)
     choices, best = np.zeros((count, 3)), np.zeros(3)

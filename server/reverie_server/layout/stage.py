@@ -9,8 +9,8 @@ import numpy as np
 from reverie_server.layout import camera
 from reverie_server.layout.camera import FRONT, Extent, is_at_wall, is_grounded, sill
 from reverie_server.layout.setting import Setting
-from reverie_server.layout.spots import Spot, spots_on, spread
-from reverie_server.layout.things import PICTURE_METRES, Thing
+from reverie_server.layout.spots import make_room, spots_on, spread
+from reverie_server.layout.things import PICTURE_METRES, Spot, Thing
 
 # At temperature 1: how far a thing may stray across the picture and through its range of depths, and how
 # much of the zoom may be given up.
@@ -60,6 +60,7 @@ def set_stage(
     spots: dict[Thing, Spot] = {}
     for root, family in families.items():
         root.mirrored = centres[root] > 0.52
+        make_room(family)
         for thing in family:
             spots |= spots_on(thing, aspect) if thing.children else {}
     extents = {root: _extent(family, spots) for root, family in families.items()}
@@ -122,12 +123,20 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
                 0.1 if any(band.role == "ceiling" for band in setting.bands) else 0.04
             )
             y = max(line - sill(root) * scale, highest)
-            return _Level(y, (max(y - 0.15, highest), y) if sill(root) > 0.8 else None, scale)
+            return _Level(
+                y,
+                (max(y - 0.15, highest), min(y + 0.2, line - 0.1))
+                if y < line - 0.1 and sill(root) > 0.8
+                else None,
+                scale,
+            )
         case "ceiling":
             scale = min(0.85 * zoom, 0.28 / extent.height)
             return _Level(root.height * scale, None, scale)
         case "air" | "sky":
-            side = (0.34 if extent.asked else 0.17) / math.sqrt(extent.width * extent.height)
+            side = (0.34 if extent.asked else 0.08 if root.first else 0.17) / math.sqrt(
+                extent.width * extent.height
+            )
             scale = min(0.9 * zoom, side, (line - 0.1) / extent.height, largest)
             highest, lowest = extent.height * scale + 0.03, line - 0.04
             return _Level(

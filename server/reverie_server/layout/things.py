@@ -46,6 +46,7 @@ class Thing:
     box: Box = WHOLE_PICTURE
     depth: float = 0
     mirrored: bool = False
+    is_seated: bool = False
 
     @property
     def size(self) -> float:
@@ -88,9 +89,24 @@ class Thing:
         parent.children.append(self)
         return True
 
+    def facing(self, x: float) -> float:
+        """Return a position across its box, given as for one that faces right."""
+        return 1 - x if self.mirrored else x
+
     def resize(self, factor: float) -> None:
         self.width *= factor
         self.height *= factor
+
+
+class Spot(NamedTuple):
+    """Where the middle of a thing's foot would best be, and how far the search may move it."""
+
+    x: float
+    y: float
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
+    nearer: float = 0.01  # than its parent, as a share of that one's depth
+    pull: float = 1  # what straying costs
 
 
 class Stated(NamedTuple):

@@ -13,7 +13,7 @@ SIDEWAYS = ("left of", "right of", "beside", "near")
 _CONVERSES = {"left of": "right of", "in front of": "behind", "beside": "beside", "near": "near"}
 _CONVERSES |= {converse: relation for relation, converse in _CONVERSES.items()}
 _USUALLY = 0.5  # the share of a pair's images that makes a habit
-_LIVING = ("person", "animal")
+_HOLDERS = ("table", "counter", "cabinet", "shelf")
 _SMALL_METRES = 0.75  # what is smaller belongs on a table
 _MOST_LOAD = 1.1  # the widths of what rests on a thing, against its own
 
@@ -101,7 +101,9 @@ def _has_landed(thing: Thing, things: Sequence[Thing], models: Models) -> bool:
 
 
 def _is_like(a: Thing, b: Thing) -> bool:
-    return a.label == b.label or (a.sort == "worn" and a.entry.at == b.entry.at)
+    return a.label == b.label or (
+        a.sort == "worn" and (a.entry.at == b.entry.at or {a.entry.at, b.entry.at} == {"torso", "body"})
+    )
 
 
 def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) -> Iterator[tuple[str, Thing]]:
@@ -120,11 +122,9 @@ def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) ->
 def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
     """Return the ties that the vocabulary and the demo give an entry, with the kind that each is to."""
     kinds, usual = kind_names(entry), usual_ties(entry)
-    is_person, rests = (
-        "person" in kinds,
-        entry.support in ("surface", "water") or not kinds.isdisjoint(_LIVING),
-    )
-    is_small = footing == "surface" and entry.width * entry.height < _SMALL_METRES**2
+    is_person = "person" in kinds
+    rests = is_person or "animal" in kinds or entry.support in ("surface", "water")
+    is_small = footing == "surface" and entry.height < _SMALL_METRES
     habits = (
         (entry.sort == "worn", [("worn", "person")]),
         (entry.sort == "part", [("part", owner) for owner in entry.at.partition(":")[0].split(",")]),
@@ -133,14 +133,12 @@ def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
         (entry.support == "wall" and not indoors, [("part", "building"), ("part", "tower")]),
         (rests, [(tie, kind) for tie, kind in usual if tie in ("on", "in")]),
         (entry.support in ("wall", "ceiling"), [(tie, kind) for tie, kind in usual if tie == "above"]),
+        ("curtain" in kinds, [("beside", "window")]),
         (entry.support == "ground", [("beneath", kind) for tie, kind in usual if tie == "under"]),
         (entry.support == "surface", [("on", holder) for holder in entry.at.split(",")]),
         (not kinds.isdisjoint(("chair", "stool")) and "armchair" not in kinds, [("at", "table")]),
         (is_person, [("on", "seat")]),
-        (
-            is_small,
-            [("on", "table"), ("on", "counter"), ("on", "cabinet"), ("on", "shelf"), ("held", "person")],
-        ),
+        (is_small, [*(("on", holder) for holder in _HOLDERS), ("held", "person")]),
         (footing == "ground", [(tie, kind) for tie, kind in usual if tie == "beside"]),
     )
     return [tie for applies, ties in habits if applies for tie in ties]
@@ -152,16 +150,16 @@ def _suits(thing: Thing, tie: str, other: Thing, models: Models) -> bool:
         if shares and shares.inside < PILED and other.entry.at != "ridden":
             return False
     if tie == "on":
-        is_seat = not other.kinds.isdisjoint(("bed", "seat")) or other.entry.at == "ridden"
-        is_animal = "animal" in thing.kinds and "person" not in thing.kinds
-        bears = other.entry.top or other.entry.at == "ridden"
-        return bool(bears) and not (
-            is_animal and not (is_seat and thing.height < 0.7 and other.entry.at != "ridden")
+        if "animal" in thing.kinds:
+            return thing.height < 0.7 and not other.kinds.isdisjoint(("bed", "seat"))
+        is_low = other.support == "wall" or other.height * other.entry.top < 1.3 or "person" in thing.kinds
+        return other.entry.at == "ridden" or (
+            other.entry.top > 0 and is_low and thing.entry.height < 0.9 + ("person" in thing.kinds)
         )
     if tie == "at":
         return other.height > 0.65 and other.width > 0.7
     if tie == "beside":
-        return other.support == "ground" and not other.parent and other.size < 4 * thing.size
+        return other.support == thing.support and not other.parent and other.size < 4 * thing.size
     if tie == "held":
         return thing.entry.at == "held" or not thing.first
     return tie != "beneath" or thing.is_flat
@@ -176,7 +174,7 @@ def _has_room(thing: Thing, tie: str, other: Thing) -> bool:
     if tie == "on" and "person" in thing.kinds:
         return not fellows or (other.entry.at != "ridden" and load < 0.7 * other.width)
     if tie in ("on", "in"):
-        return load <= _MOST_LOAD * other.width
+        return load <= (0.6 if any(child.stated for child in fellows) else 1) * _MOST_LOAD * other.width
     return tie == "part" or len(fellows) < {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(tie, 1)
 
 
@@ -186,5 +184,5 @@ def _footing(thing: Thing, indoors: bool) -> str:
         return "wall"  # a kitchen has as many up as down
     lacking = ("wearer", "water") if indoors else ("wearer", "wall", "ceiling")
     if thing.support in lacking or (thing.entry.at == "held" and indoors):
-        return "surface" if thing.size < _SMALL_METRES else "ground"
-    return "ground" if thing.support == "surface" and thing.width > 1.2 else thing.support
+        return "surface" if max(thing.width, thing.height) < _SMALL_METRES else "ground"
+    return thing.support

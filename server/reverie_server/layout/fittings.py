@@ -1,0 +1,94 @@
+"""Where clothes, parts, held things and chairs go on their parent. Positions are fractions of its box."""
+
+from reverie_server.layout.things import Spot, Thing
+
+_HAND = {False: (0.95, 0.52), True: (0.72, 0.5)}  # standing, and seated
+# Where clothes are on a figure, standing and seated: left, top, right and bottom.
+_SLOTS = {
+    "head": ((0.14, -0.05, 0.86, 0.06), (0.08, -0.06, 0.6, 0.08)),
+    "eyes": ((0.27, 0.045, 0.73, 0.095), (0.22, 0.06, 0.54, 0.125)),
+    "neck": ((0.35, 0.16, 0.65, 0.44), (0.3, 0.21, 0.5, 0.48)),
+    "torso": ((0.03, 0.16, 0.97, 0.52), (0.06, 0.2, 0.7, 0.58)),
+    "body": ((0.02, 0.16, 0.98, 0.74), (0.05, 0.2, 0.85, 0.72)),
+    "waist": ((0.18, 0.48, 0.82, 0.54), (0.08, 0.5, 0.52, 0.57)),
+    "legs": ((0.16, 0.5, 0.84, 0.95), (0.08, 0.5, 0.88, 0.94)),
+    "feet": ((0.08, 0.9, 0.92, 1), (0.58, 0.88, 1, 1)),
+    "hands": ((0.76, 0.46, 1, 0.55), (0.58, 0.44, 0.8, 0.55)),
+    "back": ((-0.22, 0.19, 0.3, 0.48), (-0.16, 0.22, 0.22, 0.55)),
+}
+_LIMBS = {"hand": "hands", "foot": "feet", "leg": "legs", "eye": "eyes"}
+# Where a part's centre is on its owner, and how far apart several of it lie.
+_PARTS = {"top": (0.5, 0), "bottom": (0.5, 1), "front": (1, 0.4), "back": (0, 0.4), "middle": (0.5, 0.45)}
+# Where the seats at a table are: across it, how far before it, and whether they face left.
+_SEATS = (
+    (-0.04, 0.05, False),
+    (1.04, 0.05, True),
+    (0.34, -0.07, False),
+    (0.66, -0.07, True),
+    (-0.3, -0.04, False),
+    (1.3, -0.04, True),
+)
+
+
+def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
+    slot = thing.entry.at if thing.entry.at in _SLOTS else "head"
+    left, top, right, bottom = _SLOTS[slot][wearer.is_seated]
+    thing.mirrored = wearer.mirrored
+    if "person" in wearer.kinds and thing.sort == "worn":
+        layers = [other for other in worn if {slot, other.entry.at} <= {"torso", "body"}]
+        is_outer = thing is max(layers, key=lambda other: "coat" in other.kinds, default=thing)
+        width = (right - left) * (1 if is_outer else 0.42)  # what shows of a shirt under a jacket
+        if slot == "legs":  # shorts end sooner than trousers
+            bottom = min(bottom, top + thing.entry.height / wearer.entry.height)
+        thing.width, thing.height = width * wearer.width, (bottom - top) * wearer.height
+        return Spot(
+            wearer.facing((left + right) / 2), bottom, nearer=0.001 * (1 + is_outer + (slot != "legs"))
+        )
+    # An animal's head is at its front, and an odd garment keeps its own shape.
+    thing.resize(min(0.4 * wearer.height / thing.height, 0.5 * wearer.width / thing.width))
+    is_animal, share = "animal" in wearer.kinds, thing.height / wearer.height
+    x = 0.78 if is_animal and slot in ("head", "eyes", "neck") else 0.5
+    return Spot(wearer.facing(x), 0.1 if slot == "head" else min(top + 0.1 + share, 1))
+
+
+def _part(owner: Thing, part: Thing, parts: list[Thing]) -> Spot:
+    where = part.entry.at.partition(":")[2]
+    row = [other for other in parts if other.entry.at.partition(":")[2] == where]
+    shared = sum(other.width for other in row) if where not in ("top", "bottom") else part.width
+    part.resize(min(1, 0.9 * owner.width / shared, 0.6 * owner.height / part.height))
+    x, y = _PARTS.get(where, _PARTS["middle"])
+    if "person" in owner.kinds and (slot := _LIMBS.get(part.entry.word)):
+        left, _, right, bottom = _SLOTS[slot][owner.is_seated]
+        x = (left + right) / 2
+        return Spot(owner.facing(1 - x if row.index(part) % 2 else x), bottom)
+    if part.support == "wall" and part.entry.at == "0":  # a door
+        y = 1
+    across, down = part.width / owner.width, part.height / owner.height
+    if where in ("bottom", "middle", "") and (len(row) > 1 or across < 0.3):
+        x = 0.2 + 0.6 * row.index(part) / max(len(row) - 1, 1)
+    elif where == "top" and "animal" in owner.kinds:
+        x = 1
+    part.mirrored = owner.mirrored
+    return Spot(owner.facing(min(max(x, across / 2), 1 - across / 2)), min(max(y + down / 2, down), 1))
+
+
+def _held(holder: Thing, thing: Thing, held: list[Thing]) -> Spot:
+    x, y = _HAND[holder.is_seated] if "person" in holder.kinds else (0.97, 0.35)
+    across, down = thing.width / holder.width, thing.height / holder.height
+    reach, turn = divmod(held.index(thing) + any(each.entry.at == "hands" for each in holder.children), 2)
+    thing.mirrored = holder.mirrored != bool(turn)
+    if "umbrella" in thing.kinds:
+        return Spot(holder.facing(0.85), y - 0.12, nearer=-0.01)
+    x += 0.25 * across
+    # A bag hangs from the hand, and anything else stands up from it.
+    bottom = y + (0.9 * down if thing.kinds & {"bag", "luggage", "basket", "bucket"} else 0.2 * down)
+    return Spot(holder.facing(1 - x if turn else x), min(bottom - 0.1 * (reach % 4), 1), nearer=0.02)
+
+
+def _at(table: Thing, seat: Thing, seats: list[Thing]) -> Spot:
+    x, nearer, seat.mirrored = _SEATS[seats.index(seat)]
+    beyond = 0.3 * seat.width / table.width * (-1 if x < 0 else x > 1)
+    return Spot(x + beyond, 1 + nearer, nearer=nearer)
+
+
+FITTINGS = {"worn": _worn, "part": _part, "held": _held, "at": _at}
