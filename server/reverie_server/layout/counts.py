@@ -1,6 +1,6 @@
 """How many objects of each label a scene has, where the caller has not said."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -11,18 +11,21 @@ from reverie_server.layout.things import kind_names
 
 MOST_IMAGINED = 30  # objects in a scene, unless more are stated
 
+_MOST_UNASKED = 4  # of one label; a crowd would hide what was asked for
 _FEW_IMAGES = 20  # a pair on this many is trusted as much as its label's own counts
 _DAMPING = 0.3  # pairs repeat one another, so n of them count as n ** (1 - this)
 
 
 def usual_counts(
-    senses: Mapping[str, Entry | None], stated: Mapping[str, int], models: Models
+    senses: Mapping[str, Entry | None], stated: Mapping[str, int], asked: Collection[str], models: Models
 ) -> dict[str, int]:
     """Return a count for each label, whose sense is given."""
     counts = {label: stated.get(label) or _usual(label, senses, models) for label in senses}
     free = [label for label in sorted(counts) if label not in stated]
     wearers = sum(counts[label] for label, entry in senses.items() if entry and "person" in kind_names(entry))
     for label in free:
+        if label not in asked:
+            counts[label] = min(counts[label], _MOST_UNASKED)
         if (entry := senses[label]) and entry.sort == "worn":
             counts[label] = min(counts[label], max(wearers, 1))
     while (

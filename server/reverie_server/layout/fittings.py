@@ -31,7 +31,7 @@ _SEATS = (
 
 
 def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
-    slot = thing.entry.at if thing.entry.at in _SLOTS else "head"
+    slot = thing.entry.at if thing.entry.at in _SLOTS else "head" if thing.size < 0.35 else "hands"
     left, top, right, bottom = _SLOTS[slot][wearer.is_seated]
     thing.mirrored = wearer.mirrored
     if "person" in wearer.kinds and thing.sort == "worn":

@@ -45,7 +45,11 @@ def settle(
         )
         may_overlap = thing.is_flat or thing.is_fitted or not thing.is_solid
         # A pinned child says more of its parent's size than the perspective does.
-        give = 3 if any(child.pin for child in thing.children) else not (thing.is_fitted or thing.stated)
+        give = (
+            3
+            if any(child.pin for child in thing.children)
+            else not (thing.is_fitted or thing.stated or thing.support == "ceiling")
+        )
         piece = Piece(
             parent=index[thing.parent] if thing.parent else -1,
             end=at + sum(1 for _ in thing.family()),

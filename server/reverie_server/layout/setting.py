@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from reverie.layouts import Box
-from reverie_graph.vocabulary import entries
+from reverie_graph.vocabulary import Entry, entries
 from reverie_server.layout.habits import usual_place
 from reverie_server.layout.things import Thing
 
@@ -31,10 +31,6 @@ class Setting(NamedTuple):
     line: float  # where the ground meets the sky or the wall
     horizon: float  # where things on the ground would shrink to nothing
     bands: list[Band]
-
-    @property
-    def is_night(self) -> bool:
-        return self.bands[0].drawing in ("night", "space")
 
     def strips(self, thing: Thing) -> list[Band]:
         """Return the bands that a thing may stand on: a boat on water, a car on the road, a tree off it."""
@@ -73,7 +69,7 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
     bands = [Band(back, max(drawings.get(back, [back]), key=lambda drawing: drawing != back), 0.0, line)]
     if indoors and "ceiling" in drawings:
         bands.append(Band("ceiling", drawings["ceiling"][0], 0.0, _CEILING_HEIGHT))
-    if not indoors and "far" in drawings:
+    if not indoors and drawings.get("far"):
         bands.append(Band("far", drawings["far"][0], line - _FAR_HEIGHT, line))
     bands += _strips(drawings, line, [thing.root for thing in things if thing.asked and thing.is_solid])
 
@@ -83,14 +79,20 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
             own = [band for band in own if band.drawing == thing.drawing] or own[:1]
             thing.box, thing.drawing = Box(0.0, own[0].top, 1.0, own[-1].bottom), own[0].drawing
         elif _role(thing) == "wall":  # a garden's, at the back of the ground
-            thing.box = Box(0.0, line - _FAR_HEIGHT, 1.0, line)
-        else:  # such as the sky from indoors: a glimpse of it
-            thing.box = Box(0.72, 0.3 * line, 0.96, 0.7 * line)
+            thing.box, thing.drawing = Box(0.0, line - _FAR_HEIGHT / 2, 1.0, line), "brick"
+        elif _role(thing) in ("sky", "far") and indoors:
+            thing.box, thing.drawing = Box(0.74, 0.2 * line, 0.95, 0.65 * line), "window"
+        else:  # a patch of it, such as a pool indoors
+            thing.box = Box(0.62, line + 0.1 * (1 - line), 0.98, line + 0.6 * (1 - line))
     return Setting(indoors, line, horizon, bands)
 
 
 def _role(stuff: Thing) -> str:
-    return stuff.entry.at or "ground"
+    return _role_of(stuff.entry)
+
+
+def _role_of(entry: Entry) -> str:
+    return "sky" if entry.drawing == "underwater" else entry.at or "ground"  # it fills the picture's back
 
 
 def _way(thing: Thing) -> str:
@@ -106,7 +108,7 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
     usual: dict[str, list[str]] = {}
     for entry in (entries()[name] for name in names[1:] if name in entries()):
         ground = (entry.at == "ground" and entry.drawing) or ground
-        usual.setdefault(entry.at, []).append(entry.drawing or _PLAIN.get(entry.at, ground))
+        usual.setdefault(_role_of(entry), []).append(entry.drawing or _PLAIN.get(entry.at, ground))
     own: dict[str, list[str]] = {}
     for thing in things:
         if thing.support == "backdrop":
@@ -118,14 +120,26 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
     kinds = frozenset().union(*(thing.kinds for thing in loose))
     if not kinds.isdisjoint(("moon", "star")) and drawings.get("sky", ["sky"]) == ["sky"]:
         drawings["sky"] = ["night"]
-    if any(thing.support == "water" for thing in loose):
+    if "underwater" in drawings.get("sky", ()):
+        for thing in loose:  # what swims is then placed as if it flew
+            thing.support = "air" if thing.support == "water" else thing.support
+        return {"sky": ["underwater"], "ground": drawings.get("ground", ["sand"])}
+    if indoors:
+        drawings.pop("water", None)
+    elif any(thing.support == "water" for thing in loose):
         drawings.setdefault("water", ["water"])
-    if "water" not in drawings or indoors or any(thing.support not in ("water", "air") for thing in loose):
+    if "water" not in drawings or any(thing.support not in ("water", "air") for thing in loose):
         grounds = drawings.setdefault("ground", [ground])
         if not indoors and "train" in kinds and "rails" not in grounds:
             grounds.append("rails")
         if set(grounds) <= set(_WAYS):
             grounds.append("grass" if kinds & {"house", "tree", "mammal"} else "pavement")
+    if "water" not in drawings and drawings.get("sky") != ["space"]:  # a bare horizon looks unfinished
+        grounds = drawings["ground"]
+        drawings.setdefault(
+            "far",
+            ["city"] if "pavement" in grounds else ["hills"] * ("grass" in grounds or "field" in grounds),
+        )
     return drawings
 
 

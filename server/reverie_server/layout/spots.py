@@ -38,6 +38,10 @@ def make_room(family: Sequence[Thing]) -> None:
             if is_seat and thing.tie in ("on", "in") and "person" in thing.kinds and thing.height > 0.8:
                 thing.drawing, thing.is_seated = thing.drawing and f"{thing.drawing} sitting", True
                 thing.width, thing.height = (share * thing.height for share in _SEATED)
+                if "vehicle" in parent.kinds and parent.entry.at == "ridden":  # a child's bicycle is small
+                    parent.resize(min(1, thing.entry.height / 1.6))
+            if thing.tie == "in" and "drink" in thing.kinds:  # only its cup shows
+                thing.tie, thing.sort, thing.drawing = "part", "part", ""
             if thing.stated and thing.tie in _ROOM:
                 loads[thing.tie].append(thing.width / _ROOM[thing.tie])
         needed = max((sum(each) for tie, each in loads.items() if len(each) > 1 or tie == "in"), default=0)
@@ -105,21 +109,24 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
         if tie == "on" and across < 0.6 and not (thing.stated or thing.is_seated):
             x = parent.facing(0.9 - across / 2) if "pillow" in thing.kinds and "bed" in parent.kinds else x
             spot = spot._replace(x=x, x_range=(0.03 + across / 2, 0.97 - across / 2), pull=0.3)
-        spots.append(spot)
+        spots.append(spot._replace(nearer=spot.nearer + 0.002 * thing.asked))
     return spots
 
 
 def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
-    top = 1 - (parent.entry.top or (0.5 if parent.is_flat else 1)) + _SINK
+    top = (
+        1 - (parent.entry.top or (0.5 if parent.is_flat else 0.8 if parent.entry.at == "far" else 1)) + _SINK
+    )
     if thing.tie == "on" or (parent.kinds & {"furniture", "bathtub"} and 0 < parent.entry.top < 0.9):
         if thing.is_seated:  # its hips are on the seat, and its knees before it
             forwards = (0.5 - _HIPS[0]) * thing.width / parent.width * (-1 if thing.mirrored else 1)
+            x = parent.facing(0.4) if parent.entry.at == "ridden" and len(parent.children) == 1 else x
             x, top = x + forwards / (1 + thing.stated), top + (1 - _HIPS[1]) * down
         return Spot(x, min(top, 0.48 + down / 2) if thing.tie == "on" else min(max(top, 0.51 * down), 1))
     is_cabin = parent.kinds & {"vehicle", "building"} and "boat" not in parent.kinds
-    if is_cabin or (down < 0.3 and parent.height > 0.6):
+    if is_cabin or (down < 0.55 and parent.entry.height > 0.35 and not parent.entry.top) or down < 0.25:
         return Spot(x, min(0.45 + down / 2, 0.98))
-    return Spot(x, min(0.52 * down, 0.98), nearer=-0.005)  # it looks out over the rim
+    return Spot(x, min(top + 0.5 * down, 0.98), nearer=-0.005)  # it looks out over the rim
 
 
 def _clear_of(parent: Thing, thing: Thing, x: float, down: float) -> Spot:

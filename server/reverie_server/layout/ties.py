@@ -150,6 +150,8 @@ def _suits(thing: Thing, tie: str, other: Thing, models: Models) -> bool:
         if shares and shares.inside < PILED and other.entry.at != "ridden":
             return False
     if tie == "on":
+        if other.support == "surface" and other.height > 0.5 * other.width:  # only a plate or the like
+            return False
         if "animal" in thing.kinds:
             return thing.height < 0.7 and not other.kinds.isdisjoint(("bed", "seat"))
         is_low = other.support == "wall" or other.height * other.entry.top < 1.3 or "person" in thing.kinds

@@ -28,6 +28,7 @@ from reverie_server.service.descriptions import Description, Name
 
 METHODS = ("relations", "soilie")  # the first is the default
 
+_DARK = ("night", "space")
 _OWNING = ("on", "in", "worn", "part", "held")
 
 
@@ -134,7 +135,7 @@ def _objects(
     company = sorted(labels)
     senses = {label: entry_of(label, company) for label in labels}
     stated = description.least_counts()
-    counts = usual_counts(senses, stated, models)
+    counts = usual_counts(senses, stated, description.labels, models)
     if (total := sum(counts.values())) > limits.MAX_OBJECTS:
         raise InvalidArgument(
             f"A layout holds at most {limits.MAX_OBJECTS} objects, not {total}. Ask for a smaller size.",
@@ -172,7 +173,11 @@ def _stated(
 def _message(
     picture: Picture, objects: Mapping[str, list[Thing]], loose: set[Thing], models: Models
 ) -> pb.Layout:
-    message = pb.Layout(night=picture.setting.is_night)
+    message = pb.Layout(
+        night=any(
+            each.drawing in _DARK for each in (*picture.setting.bands, *(t.entry for t in picture.things))
+        )
+    )
     for _, drawing, top, bottom in picture.setting.bands:
         message.backdrop.add(box=(0, top, 1, bottom), drawing=drawing, sort="stuff")
     for prop in picture.props:
