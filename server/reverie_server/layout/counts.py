@@ -1,5 +1,6 @@
 """How many objects of each label a scene has, where the caller has not said."""
 
+import math
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -12,6 +13,7 @@ from reverie_server.layout.things import kind_names
 MOST_IMAGINED = 30  # objects in a scene, unless more are stated
 
 _MOST_UNASKED = 4  # of one label; a crowd would hide what was asked for
+_VAST = 12  # times the size of what was asked for; two such things would leave it a speck
 _FEW_IMAGES = 20  # a pair on this many is trusted as much as its label's own counts
 _DAMPING = 0.3  # pairs repeat one another, so n of them count as n ** (1 - this)
 
@@ -23,9 +25,11 @@ def usual_counts(
     counts = {label: stated.get(label) or _usual(label, senses, models) for label in senses}
     free = [label for label in sorted(counts) if label not in stated]
     wearers = sum(counts[label] for label, entry in senses.items() if entry and "person" in kind_names(entry))
+    largest_asked = max((_size(senses[label]) for label in asked), default=0)
     for label in free:
         if label not in asked:
-            counts[label] = min(counts[label], _MOST_UNASKED)
+            is_vast = 0 < _VAST * largest_asked < _size(senses[label])
+            counts[label] = min(counts[label], 1 if is_vast else _MOST_UNASKED)
         if (entry := senses[label]) and entry.sort == "worn":
             counts[label] = min(counts[label], max(wearers, 1))
     while (
@@ -35,6 +39,10 @@ def usual_counts(
     ):
         counts[most] -= 1
     return counts
+
+
+def _size(entry: Entry | None) -> float:
+    return math.sqrt(entry.width * entry.height) if entry else 0
 
 
 def _usual(label: str, senses: Mapping[str, Entry | None], models: Models) -> int:

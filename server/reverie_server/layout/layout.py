@@ -100,7 +100,7 @@ def _look_closely(things: Sequence[Thing]) -> bool:
         load = table.children
         if table.asked or table.pin or not table.kinds & {"table", "counter"} or not load:
             return False
-        if any(child.tie != "on" or child.support != "surface" or child.height > 0.4 for child in load):
+        if any(child.tie != "on" or child.support != "surface" or child.height > 0.7 for child in load):
             return False
         for child in load:
             child.parent, child.tie = None, ""

@@ -37,6 +37,8 @@ class Setting(NamedTuple):
         role = "water" if thing.support == "water" else "ground"
         own = [band for band in self.bands if band.role == role] or self.bands[-1:]
         ways = [band for band in own if band.drawing == _way(thing)]
+        if "person" in thing.kinds:
+            return own
         return ways or [band for band in own if band.drawing not in _WAYS] or own
 
 
@@ -134,7 +136,11 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
             grounds.append("rails")
         if set(grounds) <= set(_WAYS):
             grounds.append("grass" if kinds & {"house", "tree", "mammal"} else "pavement")
-    if "water" not in drawings and drawings.get("sky") != ["space"]:  # a bare horizon looks unfinished
+    if (
+        "water" not in drawings
+        and drawings.get("sky") != ["space"]
+        and all(t.entry.at != "far" for t in loose)
+    ):  # a bare horizon looks unfinished
         grounds = drawings["ground"]
         drawings.setdefault(
             "far",

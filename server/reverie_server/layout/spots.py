@@ -96,6 +96,8 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
     # One big thing may overhang what it was said to be on, but a crowd is made to fit.
     if tie in _ROOM and not (tie == "on" and len(things) == len(stated) == 1):
         for thing in things:
+            if thing.support == "surface" and not thing.asked:  # it must not dwarf what it lies on
+                thing.resize(min(1, 0.5 * parent.width / thing.width + (thing.height > 0.5 * thing.width)))
             if tie == "in" or not thing.is_seated:
                 thing.resize(min(1, span / load, _HEADROOM.get(tie, 1e9) * parent.height / thing.height))
     centres = dict(zip(things, spread([thing.width for thing in things], span), strict=True))
@@ -126,7 +128,9 @@ def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     is_cabin = parent.kinds & {"vehicle", "building"} and "boat" not in parent.kinds
     if is_cabin or (down < 0.55 and parent.entry.height > 0.35 and not parent.entry.top) or down < 0.25:
         return Spot(x, min(0.45 + down / 2, 0.98))
-    return Spot(x, min(top + 0.5 * down, 0.98), nearer=-0.005)  # it looks out over the rim
+    if parent.entry.top:  # its opening shows, as a bowl's does
+        return Spot(x, min(max(top + 0.05, 0.51 * down), 0.98))
+    return Spot(x, min(0.52 * down, 0.98), nearer=-0.005)  # it looks out over the rim
 
 
 def _clear_of(parent: Thing, thing: Thing, x: float, down: float) -> Spot:

@@ -176,6 +176,8 @@ def _has_room(thing: Thing, tie: str, other: Thing) -> bool:
     if tie == "on" and "person" in thing.kinds:
         return not fellows or (other.entry.at != "ridden" and load < 0.7 * other.width)
     if tie in ("on", "in"):
+        if any(child.stated and child.tie == "in" for child in other.children):
+            return False
         return load <= (0.6 if any(child.stated for child in fellows) else 1) * _MOST_LOAD * other.width
     return tie == "part" or len(fellows) < {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(tie, 1)
 

@@ -173,11 +173,8 @@ def _stated(
 def _message(
     picture: Picture, objects: Mapping[str, list[Thing]], loose: set[Thing], models: Models
 ) -> pb.Layout:
-    message = pb.Layout(
-        night=any(
-            each.drawing in _DARK for each in (*picture.setting.bands, *(t.entry for t in picture.things))
-        )
-    )
+    skies = picture.setting.bands[0].drawing, *(thing.entry.drawing for thing in picture.things)
+    message = pb.Layout(night=any(drawing in _DARK for drawing in skies))
     for _, drawing, top, bottom in picture.setting.bands:
         message.backdrop.add(box=(0, top, 1, bottom), drawing=drawing, sort="stuff")
     for prop in picture.props:
