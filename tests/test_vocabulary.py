@@ -133,9 +133,9 @@ def test_an_entry_inherits_what_it_leaves_blank():
 
 
 def test_a_dash_stops_inheritance():
-    grass = entry_for("grass")
-    assert kinds(grass)[0].height > 0
-    assert grass.height == 0
+    moss = entry_for("moss")
+    assert kinds(moss)[0].height > 0
+    assert moss.height == 0
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def senses(label: str) -> tuple[Entry, ...]:
     A label is read as a plural only if it is no name as it stands, so "glasses" are not a glass.
     """
     index = _index()
-    return next((index[form] for form in _forms(_spelling(label)) if form in index), ())
+    return next((index[form] for form in singulars(_spelling(label)) if form in index), ())
 
 
 def entry_for(label: str, company: Iterable[str] = ()) -> Entry | None:
@@ -68,7 +68,8 @@ def _spelling(label: str) -> str:
     return normalise(label.replace("-", " ").replace("_", " "))
 
 
-def _forms(label: str) -> Iterator[str]:
+def singulars(label: str) -> Iterator[str]:
+    """Yield the label, then each word that it could be the plural of."""
     yield label
     for plural, singular in _ENDINGS:
         if label.endswith(plural) and not label.endswith("ss"):

@@ -10,8 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from reverie_graph.source import sparse_rows
-from reverie_graph.vocabulary import Entry, kinds, senses
-from reverie_graph.vocabulary.lookup import _forms as singulars
+from reverie_graph.vocabulary import Entry, kinds, senses, singulars
 from reverie_server.graphs.names import Names
 from reverie_server.pairs.padding import CONFLICTS, IS_VAGUER, Padding
 from reverie_server.pairs.rows import Rows
