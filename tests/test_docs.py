@@ -18,7 +18,8 @@ from tests.support.servers import neo4j_environment
 from tests.support.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.md")])
+EXAMPLES = ["README.md", *(f"docs/{page}.md" for page in ("api", "learning", "pictures"))]
 
 
 def blocks(page, language):
@@ -37,11 +38,7 @@ def demo_address(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "code",
-    [
-        code
-        for page in ("README.md", "docs/api.md", "docs/learning.md", "docs/layout.md")
-        for code in blocks(page, "python")
-    ],
+    [code for page in EXAMPLES for code in blocks(page, "python")],
     ids=lambda code: code[:30],
 )
 def test_python_examples_run(code, demo_address, capsys):
@@ -49,7 +46,7 @@ def test_python_examples_run(code, demo_address, capsys):
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("command", blocks("docs/cli.md", "sh")[0].splitlines())
+@pytest.mark.parametrize("command", [line for page in ("docs/api.md", "docs/pictures.md") for line in blocks(page, "sh")[0].splitlines()])
 def test_commands_run(command, demo_address):
     assert main(shlex.split(command)[1:]) == 0
 

@@ -148,7 +148,7 @@ def make_thing(id: str, label: str, entry: Entry | None, model: LabelModel | Non
             min(max(width / height, usual / _MOST_RESHAPING), usual * _MOST_RESHAPING) * height / width
         )
         width, height = width * stretch, height / stretch
-        if model.aloft and support == "ground":
+        if model.aloft and support == "ground" and known.at != "far":
             support = "air"
     return Thing(id, label, known, kind_names(known), sort, support, known.drawing, width, height, model)
 
