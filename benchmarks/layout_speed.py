@@ -19,18 +19,28 @@ def measure(bench):
     common = [bench.graph.labels[index] for index in np.argsort(-bench.graph.label_images)[:60]]
     rng, engine = random.Random(0), engine_of(bench)
     with echo() as round_trip, warm_server(bench) as server, server.client() as client:
-        for size, target in (5, 4), (32, 50):
-            scenes = [rng.sample(common, size) for _ in range(1000 // size)]
-            cold = [seconds(client.layout, scene) for scene in scenes]
-            assert all(client.layout(scene).boxes == engine.layout(scene).boxes for scene in scenes)
-            yield Figure(f"a layout of {size}, the first few", np.median(cold[1:6]))
-            for temperature in 0, 1:
-                times = [
-                    (seconds(client.layout, scene, None, temperature), seconds(round_trip))
-                    for scene in scenes
-                ]
-                path = f"a warm layout of {size} at temperature {temperature}, against the echo"
-                yield Figure(path, *np.median(times, axis=0), within=target)
+
+        def against_echo(path, call, requests, target):
+            for request in requests:
+                call(request)
+            times = [(seconds(call, request), seconds(round_trip)) for request in requests * 3]
+            return Figure(f"{path}, against the echo", *np.median(times, axis=0), within=target)
+
+        def imagined(text):
+            return client.imagine(text=text, layout=True).layout
+
+        scenes = [rng.sample(common, 5) for _ in range(100)]
+        cold = [seconds(client.layout, scene) for scene in scenes]
+        assert all(client.layout(scene).boxes == engine.layout(scene).boxes for scene in scenes)
+        yield Figure("a layout of 5, the first few", np.median(cold[1:6]))
+        yield against_echo("a warm layout of 5", client.layout, scenes, 10)
+        yield against_echo(
+            "of 64 objects", client.layout, [rng.choices(common, k=64) for _ in range(15)], 100
+        )
+        relations = "under", "on", "beside", "behind", "to the left of"
+        texts = [f"two {a} {rng.choice(relations)} a {b}" for a, b, *_ in scenes]
+        yield against_echo("a sentence to its imagined layout", imagined, texts, 10)
+        yield against_echo("a sentence to its SVG", lambda text: imagined(text).to_svg(), texts, 15)
     with private_neo4j(bench.scratch / f"{bench.name}-boxes") as server:
         warm_up(server.settings)
         rounds = [

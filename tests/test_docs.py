@@ -46,7 +46,10 @@ def test_python_examples_run(code, demo_address, capsys):
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("command", [line for page in ("docs/api.md", "docs/pictures.md") for line in blocks(page, "sh")[0].splitlines()])
+@pytest.mark.parametrize(
+    "command",
+    [line for page in ("docs/api.md", "docs/pictures.md") for line in blocks(page, "sh")[0].splitlines()],
+)
 def test_commands_run(command, demo_address):
     assert main(shlex.split(command)[1:]) == 0
 
