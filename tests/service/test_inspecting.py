@@ -2,6 +2,7 @@ import csv
 import io
 
 import networkx
+import numpy as np
 import pytest
 
 from reverie import InvalidArgument, Label, NotFound
@@ -96,3 +97,20 @@ def test_nobody_gets_a_graph_by_accident(neo4j, client, monkeypatch):
     monkeypatch.setenv("REVERIE_GRAPH", "demo")
     with Engine.from_neo4j(neo4j.settings) as engine:
         assert engine.imagine("mouse").graph == "demo"
+
+
+def test_a_score_of_common_labels_counts_their_images_exactly_as_the_graph_learns():
+    rng = np.random.default_rng(0)
+    images = {f"image {n}": [label for label in "abc" if rng.random() < 0.6] + ["d"] for n in range(1200)}
+    with Engine.empty() as engine:
+        engine.observe_many({"id": id, "labels": labels} for id, labels in images.items())
+        engine.consolidate()
+        for turn in range(3):
+            for labels in "ab", "cab", "dc":
+                holding = sorted(id for id in images if set(labels) <= set(images[id]))
+                score = engine.score(list(labels))
+                assert (score.images, list(score.image_ids)) == (len(holding), holding[:10])
+            engine.forget(holding[0])
+            del images[holding[0]]
+            images[f"a {turn}"] = list("abcd")
+            engine.observe(list("abcd"), id=f"a {turn}")

@@ -14,6 +14,7 @@ from reverie_graph.changes import recounted
 from reverie_graph.graph import LabelGraph
 from reverie_graph.labels import MAX_NAME_BYTES, normalise
 from reverie_graph.source import GraphSource, Load
+from reverie_server.graphs.cache.holders import holding
 from reverie_server.graphs.cache.row_cache import GraphRows, RowCache
 from reverie_server.graphs.cache.stored import Stored
 from reverie_server.graphs.lexicons import Wording
@@ -118,7 +119,14 @@ class Graph:
         changes = self.rows.backlog.holding(labels)
         latest = {change.id: change for change in changes}
         spare = sum(change.forgets for change in changes)
-        count, ids = self.ask("images", partial(self.rows.stored.images_holding, labels, limit + spare), call)
+        cache, stored = self.rows.shelf.cache, self.rows.stored
+        count, ids = holding(
+            cache,
+            stored,
+            labels,
+            limit + spare,
+            lambda *what: self.ask("images", partial(stored.images_holding, *what), call),
+        )
         ids = [id for id in ids if id not in latest] + [id for id in latest if not latest[id].forgets]
         return count + sum(change.sign for change in changes), sorted(ids)[:limit]
 

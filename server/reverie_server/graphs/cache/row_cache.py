@@ -39,7 +39,7 @@ class RowCache:
         self.clock = itertools.count(1)
         self.shelves: set[Shelf] = set()
         room = max(_LEAST_MODEL_BYTES, budget_bytes // 4)
-        self.models: LRUCache[Hashable, Any] = LRUCache(room, attrgetter("nbytes"))  # for layouts
+        self.models: LRUCache[Hashable, Any] = LRUCache(room, attrgetter("nbytes"))  # for layouts and hubs
         self.models_lock = threading.Lock()
 
     @property
