@@ -77,6 +77,7 @@ class Score:
         self.name, self.held_out = rounds[0].score, rounds[0].halves is not None
         self._experiment = experiment
         self.asked = Asked([round.cues for round in rounds for _ in round.seeds])
+        self.eligible = len({cue for round in rounds if round.halves for cue in round.halves.cues.tolist()})
         self.varied = Asked([round.varied for round in rounds])
         starts = np.cumsum([0, *(len(round.seeds) for round in rounds)])
         self._runs = {round: slice(starts[at], starts[at + 1]) for at, round in enumerate(rounds)}

@@ -98,6 +98,7 @@ class ScoreSummary:
     disagreements: list[Disagreement]  # the sharpest
     telling_comparisons: list[Comparison]  # these two only for a held-out score
     varied_cues: int  # distinct, over all splits
+    eligible_cues: int  # those that `cues` were sampled from
 
     @property
     def held_out(self) -> bool:
@@ -115,7 +116,7 @@ def summarise(scores: Sequence[Score], experiment: Experiment, graph: LabelGraph
         telling = [_compare(score, *pair, "telling") for pair in pairs if score.held_out]
         disagreements = _disagreements(score, groups[0], graph)
         cues = len(score.asked.cues), score.asked.by_run.sum(axis=1).tolist()
-        held_out = telling, len(score.varied.cues)
+        held_out = telling, len(score.varied.cues), score.eligible or len(graph.labels)
         summaries.append(
             ScoreSummary(score.name, *cues, totals, groups, comparisons, *disagreements, *held_out)
         )
