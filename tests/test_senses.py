@@ -188,3 +188,17 @@ def test_accuracy_is_as_documented(corpus, back, split):
     assert np.mean(figures["both senses back"]) == pytest.approx(back, abs=0.02)
     assert np.mean(figures["  only in the other's images"]) < 0.02
     assert np.mean(figures["unmerged labels split"]) == pytest.approx(split, abs=0.02)
+
+
+def test_labels_that_both_senses_have_do_not_hide_them():
+    kitchen, bathroom = named_senses(in_memory(real_graph("ade20k")), "sink")
+    assert "stove" in kitchen[1]
+    assert "toilet" in bathroom[1]
+    assert "toilet" not in kitchen[2]
+
+
+def test_a_sense_is_named_by_its_place_if_it_has_one():
+    rng = np.random.default_rng(0)
+    scenes = topic_scenes(rng, "x", 70, always=("cue", "kitchen")) + topic_scenes(rng, "y", 30)
+    engine = Engine.from_label_sets([*scenes, [*scenes[-1], "beach"]])
+    assert [sense.place for sense in engine.senses("cue")] == ["kitchen", None]

@@ -201,10 +201,12 @@ class Sense(Result):
     share: float
     labels: tuple[str, ...]
     scene: Scene
+    place: str | None = None  # such as "kitchen", where one stands out
 
     @classmethod
     def from_message(cls, sense: pb.Sense) -> Self:
-        return cls(sense.number, sense.share, tuple(sense.labels), Scene.from_message(sense.scene))
+        scene = Scene.from_message(sense.scene)
+        return cls(sense.number, sense.share, tuple(sense.labels), scene, sense.place or None)
 
 
 @dataclass(slots=True, unsafe_hash=True)  # a hub has thousands, and frozen ones take thrice as long to make

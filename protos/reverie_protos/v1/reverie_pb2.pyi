@@ -1744,10 +1744,13 @@ class Sense(google.protobuf.message.Message):
     SHARE_FIELD_NUMBER: builtins.int
     LABELS_FIELD_NUMBER: builtins.int
     SCENE_FIELD_NUMBER: builtins.int
+    PLACE_FIELD_NUMBER: builtins.int
     number: builtins.int
     """From 1. It holds for as long as the release and the graph's version do."""
     share: builtins.float
     """The estimated share of the cues' images. The shares sum to 1."""
+    place: builtins.str
+    """The label of the place where this sense is most often seen, such as "kitchen". Empty if none stands out."""
     @property
     def labels(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The labels that best tell this sense apart."""
@@ -1761,9 +1764,10 @@ class Sense(google.protobuf.message.Message):
         share: builtins.float = ...,
         labels: collections.abc.Iterable[builtins.str] | None = ...,
         scene: global___Scene | None = ...,
+        place: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["scene", b"scene"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["labels", b"labels", "number", b"number", "scene", b"scene", "share", b"share"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["labels", b"labels", "number", b"number", "place", b"place", "scene", b"scene", "share", b"share"]) -> None: ...
 
 global___Sense = Sense
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,7 +20,10 @@ LEAST_IMAGES = 3  # fewer make an anecdote, not a sense
 MOST_GROUPS = 8
 MOST_MIXING = 0.74  # ties between two groups must be weaker than this, relative to those within them,
 DOUBT = 4  # less this much over the size of the core, since a few labels fall apart by chance
+MOST_MEETING = 0.25  # or else two groups' leading labels meet less often than this, relative to chance,
+SPARE_MEETINGS = 0.5  # even if each pair met on this many more images
 TYPICAL = 8
+USUAL = 0.25  # of a sense's images hold each of its usual labels
 BELONGING = 0.7  # a label joins a sense in which it is at least this common, relative to any other,
 PROMINENT_BELONGING = 4  # or this common, if it is frequent enough to take over the sense's scenes,
 EARNED = 0.5  # and if the sense explains this share of its meetings with the cue, the first aside
@@ -32,6 +36,7 @@ class Sense:
     share: float  # an estimate of the share of the cues' images
     pool: Mask  # for `Neighbourhood.keeping`; senses may overlap
     typical: Indices  # the positions that best characterise it, best first
+    usual: Indices  # those that are on a good part of its images, the commonest first
 
 
 class CueImages(NamedTuple):
@@ -77,7 +82,8 @@ def find_senses(around: Neighbourhood) -> list[Sense]:
     commonest = highest(holding.astype(np.float64), around.given_cues()[cues:], cues, count)
     typicals = [group[:TYPICAL] for group in _groups(images, commonest[holding[commonest] > 1])]
     if not typicals:
-        return [Sense(1.0, np.ones(len(around) - cues, np.bool_), commonest[:TYPICAL])]
+        usual = commonest[holding[commonest] >= USUAL * images.total]
+        return [Sense(1.0, np.ones(len(around) - cues, np.bool_), commonest[:TYPICAL], usual)]
     # A sense has at least the images of its commonest typical label.
     sizes = np.array([holding[typical].max() for typical in typicals])
     rates, senses = np.array([images.rates(typical) for typical in typicals]), []
@@ -90,7 +96,8 @@ def find_senses(around: Neighbourhood) -> list[Sense]:
         pool = earned_here & (rates[number] >= belonging * elsewhere)
         pool[np.concatenate(typicals)] = False
         pool[typical] = True
-        senses.append(Sense(float(share), pool[cues:], typical))
+        usual = commonest[pool[commonest] & (holding[commonest] >= USUAL * share * images.total)]
+        senses.append(Sense(float(share), pool[cues:], typical, usual))
     return sorted(senses, key=lambda sense: (-sense.share, sense.typical.tolist()))
 
 
@@ -100,7 +107,8 @@ def _groups(images: CueImages, core: Indices) -> list[Indices]:
         return []
     around, holding = images.around, images.holding[core]
     rates = around.label_images[core] / around.total_images
-    seen = around.pair_images(core) + PRIOR
+    pairs = around.pair_images(core)
+    seen = pairs + PRIOR
     # Bounded, or a series of near copies would bind tighter than the sense that it is in.
     ties = seen / (seen + np.outer(rates, rates) * around.total_images + PRIOR)
     np.fill_diagonal(ties, 0)
@@ -110,9 +118,13 @@ def _groups(images: CueImages, core: Indices) -> list[Indices]:
         are_large = (
             membership.sum(axis=0).min() >= LEAST_LABELS and ((holding >= LEAST_IMAGES) @ membership).all()
         )
-        if are_large and _are_apart(membership * voices[:, None], ties):
-            ranked = np.argsort(-pulls, axis=0, kind="stable").T
-            return [core[order[membership[order, group] > 0]] for group, order in enumerate(ranked)]
+        ranked = np.argsort(-pulls, axis=0, kind="stable").T
+        groups = [order[membership[order, group] > 0] for group, order in enumerate(ranked)]
+        if are_large and (
+            _are_apart(membership * voices[:, None], ties)
+            or all(_shun(a, b, pairs, holding, images.total) for a, b in combinations(groups, 2))
+        ):
+            return [core[group] for group in groups]
     return []
 
 
@@ -134,6 +146,15 @@ def _divisions(weights: Floats) -> Iterator[tuple[Floats, Floats]]:
             for _ in range(3):  # each label moves to the group that pulls it most
                 membership = choices[(scaled @ membership).argmax(axis=1)]
             yield membership, scaled @ membership
+
+
+def _shun(a: Indices, b: Indices, pairs: Counts, holding: Counts, total: int) -> bool:
+    """Say whether two groups' leading labels avoid each other, however many other labels go with both."""
+    a, b = a[:LEAST_LABELS], b[:LEAST_LABELS]
+    by_chance = np.outer(holding[a], holding[b] / total)  # among the cue's images
+    return bool(
+        np.minimum(pairs[a[:, None], b], by_chance).mean() + SPARE_MEETINGS < MOST_MEETING * by_chance.mean()
+    )
 
 
 def _are_apart(voices: Floats, ties: Floats) -> bool:

@@ -34,7 +34,7 @@ def alternatives(
         return [first]
     cues, pool, wanted = neighbourhood.cues, neighbourhood.pool, size - neighbourhood.cues
     senses = [sense for sense in find_senses(neighbourhood) if sense.pool.sum() >= wanted]
-    senses = senses or [Sense(1.0, np.ones(len(pool), np.bool_), pool[:0])]
+    senses = senses or [Sense(1.0, np.ones(len(pool), np.bool_), pool[:0], pool[:0])]
     # Squared, because scenes hold the likelier labels more often than images do.
     weights = neighbourhood.given_cues()[cues:] ** 2
     found = {frozenset((first.imagined - cues).tolist()): first}

@@ -11,6 +11,7 @@ import numpy as np
 from google.protobuf.wrappers_pb2 import BytesValue
 
 from reverie.results import LONGEST_REPEAT
+from reverie_graph.vocabulary import entry_for
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import DEFAULT_SIZE, Graph
 from reverie_server.pairs.neighbourhood import Neighbourhood
@@ -151,9 +152,13 @@ def prepare(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> Imag
 
 def list_senses(graph: Graph, plan: Plan, labels: Sequence[str], call: Call) -> pb.ListSensesResponse:
     asked, response = _asked(graph, plan, labels, call), pb.ListSensesResponse()
-    for number, (sense, typical, pool) in enumerate(_senses(graph.pool(asked.cues, call), call), 1):
-        scene = _steered(asked, pool).scene()
-        response.senses.add(number=number, share=sense.share, labels=_names(graph, typical), scene=scene)
+    for number, (sense, members, pool) in enumerate(_senses(graph.pool(asked.cues, call), call), 1):
+        typical, scene = _names(graph, members[sense.typical]), _steered(asked, pool).scene()
+        usual = _names(graph, members[sense.usual])
+        places = (label for label in usual if (entry := entry_for(label, usual)) and entry.sort == "place")
+        response.senses.add(
+            number=number, share=sense.share, labels=typical, scene=scene, place=next(places, "")
+        )
     return response
 
 
@@ -184,14 +189,13 @@ def _steered(asked: _Asked, pool: Neighbourhood) -> Imagining:
 
 
 def _senses(pool: Neighbourhood, call: Call) -> list[tuple[Sense, Indices, Neighbourhood]]:
-    """Return each sense, with its typical labels and the pool of its scenes."""
+    """Return each sense, with the members that its positions refer to, and the pool of its scenes."""
     # Neither the size nor the steering is heeded, so that a sense keeps its number.
     around = pool.filling(pool.cues + DEFAULT_SIZE - 1).read()
     with call.working_on(find_senses, len(around).bit_length()):
         senses = find_senses(around)
     return [
-        (sense, around.members[sense.typical], around.keeping(sense.pool) if len(senses) > 1 else pool)
-        for sense in senses
+        (sense, around.members, around.keeping(sense.pool) if len(senses) > 1 else pool) for sense in senses
     ]
 
 

@@ -19,5 +19,6 @@ def run(args: argparse.Namespace) -> None:
         if args.json:
             emit(sense)
         else:
-            say(f"Sense {sense.number} ({sense.share:.0%}): {listed(sense.labels)}")
+            place = f", {sense.place}" if sense.place else ""
+            say(f"Sense {sense.number}{place} ({sense.share:.0%}): {listed(sense.labels)}")
             say(f"  {scene_line(sense.scene)}")
