@@ -116,9 +116,9 @@ def summarise(scores: Sequence[Score], experiment: Experiment, graph: LabelGraph
         telling = [_compare(score, *pair, "telling") for pair in pairs if score.held_out]
         disagreements = _disagreements(score, groups[0], graph)
         cues = len(score.asked.cues), score.asked.by_run.sum(axis=1).tolist()
-        held_out = telling, len(score.varied.cues), score.eligible or len(graph.labels)
+        counts = len(score.varied.cues), score.eligible or len(graph.labels)
         summaries.append(
-            ScoreSummary(score.name, *cues, totals, groups, comparisons, *disagreements, *held_out)
+            ScoreSummary(score.name, *cues, totals, groups, comparisons, *disagreements, telling, *counts)
         )
     return summaries
 
