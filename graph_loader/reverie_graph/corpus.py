@@ -15,6 +15,7 @@ from reverie_graph.readers import FORMATS
 from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile
 from reverie_graph.readers.folders.contents import find_files
 from reverie_graph.readers.formats.reverie_lines import of_label_sets
+from reverie_graph.readers.labels.scores import check_scores
 from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.summary import Summary
 
@@ -70,6 +71,7 @@ def read_corpus(
         tick()
         done += file.size
 
+    check_scores(file)
     graph = _finish(tally, options, summary)
     if not graph.total_images:
         understood = "".join(f"\n  {line}" for line in summary.understood[:5])
@@ -148,7 +150,10 @@ def _too_few(summary: Summary, options: ReadOptions) -> str:
     if not summary.images_read:
         return "It holds no images."
     if not summary.labels_read:
-        return f"None of its {summary.images_read:,} images has a label."
+        scored = (
+            "" if options.min_confidence is None else f" with a score of {options.min_confidence:g} or more"
+        )
+        return f"None of its {summary.images_read:,} images has a label{scored}."
     dropped = f"{summary.images_dropped:,} of {summary.images_read:,} images were dropped for having"
     if options.min_labels == 1:
         return f"{dropped} no labels."

@@ -60,6 +60,14 @@ def test_label_lists_and_escape_codes(reverie, tmp_path):
     assert "\x1b" not in out
 
 
+def test_every_command_that_reads_a_corpus_takes_a_least_confidence(reverie, tmp_path):
+    path = write(tmp_path / "t.csv", "a.jpg,cat,0.9\na.jpg,rug,0.8\na.jpg,dog,0.1\n")
+    assert "--min-confidence" in reverie("export", "--corpus", path)[2]
+    assert "dog" not in reverie("export", "--corpus", path, "--min-confidence", 0.5)[1]
+    assert "--min-confidence, left out: 1" in reverie("load", path, "--dry-run", "--min-confidence", 0.5)[1]
+    assert "goes with --corpus" in reverie("labels", "--min-confidence", 0.5)[2]
+
+
 def test_a_second_id_column_joins_the_first(reverie, tmp_path):
     path = write(tmp_path / "t.csv", "video,frame,label\nv1,1,cat\nv1,1,rug\nv1,2,dog\nv2,1,sea\n")
     _, out, _ = reverie("load", path, "--dry-run", "--id-column", "video", "--id-column", "frame")

@@ -89,7 +89,7 @@ READ_AT_ONCE = {
     "a picture, then a list": each_image(lambda image, own: f"{image}: {', '.join(own)}"),
     "a number, then a list": each_image(lambda image, own: f"100{image[1]} {','.join(own)}"),
     "scores": each_image(lambda image, own: f"{image}\t" + "\t".join(f"{label} (0.9)" for label in own)),
-    "percentages": each_image(lambda image, own: f"{image},{' 91%; '.join(own)} 7%", "image,tags"),
+    "percentages": each_image(lambda image, own: f"{image},{' 91%; '.join(own)} 37%", "image,tags"),
     "a flag in another language": grid("sichtbar", "nein", "ja"),
     "counts of every label": grid("individuals", "0", "3"),
     "deleted rows": each_pair(lambda image, label, n: f"{image},{label},False", "image,label,deleted")

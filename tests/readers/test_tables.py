@@ -164,7 +164,7 @@ COLUMNS = {"id_column": "ref", "label_columns": ["Thing"]}
         ("a,cat,dog\na2,dog,sea\n", "--no-header", {"header": False, "id_column": "1"}, AB),
         ("id,first,second\n1,cat,dog\n2,dog,sea\n", "'first', 'second'", {"label_columns": ["all"]}, AB),
         ("id,label,tags\n1,a,cat|dog\n2,b,dog|sea\n", "--label-column", {"label_columns": ["tags"]}, AB),
-        ("1,cat,0.9\n1,dog,0.8\n2,dog,0.7\n2,sea,1\n", "column 3", {"label_columns": ["2"]}, AB),
+        ("1,cat,1.9\n1,dog,0.8\n2,dog,0.7\n2,sea,1\n", "column 3", {"label_columns": ["2"]}, AB),
         ("id,tags\n1,cat dog\n2,dog sea\n", "--label-separator", {"label_separator": "space"}, AB),
         ("1,cat,dog,NA,NA\n2,dog,sea,NA,NA\n", "filled with NA", {"drop_labels": ["na"]}, AB),
         ("a1 cat dog\na2 dog sea\n", "--delimiter", {"delimiter": "space"}, AB),

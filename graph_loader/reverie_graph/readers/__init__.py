@@ -27,7 +27,7 @@ class Format:
 
 
 _LINES = "formats.text_lines"
-_JSON = (".json", ".jsonl", ".ndjson")
+_JSON = (".json", ".jsonl", ".ndjson", ".manifest")
 
 FORMATS = {
     "tsv": Format("tables.delimited", "tab-separated table", (".tsv", ".tab", ".txt"), is_table=True),
@@ -44,6 +44,7 @@ FORMATS = {
     "voc": Format("formats.voc", "Pascal VOC or LabelMe XML", (".xml",), ids="file"),
     "labelme": Format("formats.voc", "LabelMe XML", (".xml",), ids="file"),
     "cvat": Format("formats.cvat", "CVAT's XML", (".xml",)),
+    "xmp": Format("formats.xmp", "XMP sidecars", (".xmp",), ids="file"),
     "via3": Format("formats.via3", "VIA 3 project", (".json",)),
     "yolo": Format(_LINES, "YOLO labels", (".txt",), ids="file", variant="yolo"),
     "yolo-keras": Format(_LINES, "YOLO labels for Keras", (".txt",), variant="yolo-keras"),

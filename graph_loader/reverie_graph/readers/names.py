@@ -11,10 +11,11 @@ _IMAGE = "(image|img|photo|picture|pic|scene|artwork|file)s?"
 _ROW_ID = "ids?|identifier|uuid"
 # Best first: beside image_id, a plain id numbers the rows.
 _IDS = ["(image|img)s?id", "(image|img)s?(name|file|filename|path|key|no|number)?"]
-_IDS += [f"{_IMAGE}(id|name|path|no|number)", _ROW_ID, f"{_IMAGE}|path"]
+_IDS += [f"{_IMAGE}(id|name|path|no|number)", _ROW_ID, f"{_IMAGE}|path|sourcefile"]
 _RANK = "(first|second|third|fourth|fifth|main|primary|secondary|other|extra|additional)"
 _LABEL = rf"{_RANK}?({_IMAGE})?(label|tag|keyword)(s|s?list|names?)?(\d*|[a-j])|regionattributes"
 _LIKELY_LABEL = r"(class|categor|object|subject|concept|annotation|word|term)y?(s|es|ies|names?)?\d*"
+_LIKELY_LABEL += "|(class|category|object|pred|predicted|detected)(label|class|object)s?"
 _DETAIL = (
     rf"({_IMAGE})?(url|uri|link|width|height|size|split|subset|k?fold|source|date|time|timestamp|title|name|caption"
     r"|description|notes?|remarks?|comments?|author|licen[cs]e|confidence|score|index|unnamed\d*|indexlevel\d|)"
@@ -22,7 +23,9 @@ _DETAIL = (
 )
 _CLASS = "(class|cls|category|label|object|tag)"
 _THINGS = "((object|label|tag|class|instance|box|annotation)e?s?)"
-_SCORE = "conf|confidence|score|prob|probability|count|qty|quantity|abundance"
+_CONFIDENCE = "(det|detection|class|label|pred|confidence)?(conf|confidence|score|prob|probability)"
+CONFIDENCE = f"{_CONFIDENCE}s?|probabilities"
+_SCORE = f"{_CONFIDENCE}|count|qty|quantity|abundance"
 _ABSENCE = "(is)?(absent|negative|missing|negated|deleted|rejected|wrong|not(present|seen|visible|found))"
 _ANSWER = (
     f"value|answer|response|target|flag|gt|(ground)?truth|applies|(is)?relevant|has({_CLASS}|it)?|inimage"

@@ -47,6 +47,7 @@ class ReadOptions:
 
     total_images: int | None = None  # behind a matrix of probabilities
     papers_filter: bool = False  # skip Peekaboom rounds that contain an "x"
+    min_confidence: float | None = None  # labels that a detector scored lower are left out
 
     @property
     def keeps_boxes(self) -> bool:
@@ -77,6 +78,8 @@ class ReadOptions:
             BoxForm.named(self.boxes)
         if self.min_labels < 1:
             raise CorpusError(f"--min-labels must be at least 1, not {self.min_labels}.")
+        if self.min_confidence is not None and not 0 <= self.min_confidence <= 100:
+            raise CorpusError(f"--min-confidence takes a score, such as 0.5, not {self.min_confidence}.")
         if self.total_images is not None and not 1 <= self.total_images < 2**31:
             raise CorpusError(f"--total-images must be from 1 to {2**31 - 1:,}, not {self.total_images}.")
         if self.shared_ids not in (None, "merge", "separate"):

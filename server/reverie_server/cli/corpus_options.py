@@ -39,6 +39,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     add = partial(group.add_argument, action=_Once)
     repeat = partial(group.add_argument, action="append", metavar="COLUMN")
     add("--min-labels", type=int, default=1, metavar="N", help="drop images with fewer labels (default: 1)")
+    add("--min-confidence", type=float, metavar="SCORE", help="leave out what a detector scored lower")
     add("--format", metavar="F", help="the files' format, where it is not recognised")
     add("--encoding", metavar="NAME", help="of text that is not Unicode, such as windows-1252")
     add("--drop-labels", metavar="FILE", help="labels to leave out, one a line")

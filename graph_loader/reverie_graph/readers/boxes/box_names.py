@@ -6,14 +6,18 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from reverie_graph.readers.names import is_number
+from reverie_graph.readers.names import CONFIDENCE, is_number
 
 _SHAPE = re.compile(
     r"(bounding|b|bnd)?box(es|2d)?|rect(angle)?s?|bounds|coord(inate)?s|polygons?|points|(region)?shapeattributes"
     r"|b?box(points|coord(inate)?s)|(b?box)?(xyxy|xywh|ltrb|ltwh)n?|boundingpoly|(normali[sz]ed)?vertices"
 )
 _HINT = re.compile("box|rect|polygon|cuboid|bounds|coord|corners|vertices", re.IGNORECASE)
-_TRAITS = {"crowd": "(is)?(crowd|groupof)", "angle": "rotation|(rotation)?angle(deg|rad)?"}
+_TRAITS = {
+    "crowd": "(is)?(crowd|groupof)",
+    "angle": "rotation|(rotation)?angle(deg|rad)?",
+    "score": CONFIDENCE,
+}
 _PREFIX = re.compile(r"^(bounding|b|bnd)?box(2d)?(?=.)")
 _SUFFIX = re.compile(r"(?<=.)((?<!^to)px|pixels?|norm|normali[sz]ed|rel|relative)$")
 
@@ -80,7 +84,7 @@ def may_be_box(name: str, value: object) -> bool:
 
 @lru_cache(256)
 def find_traits(names: tuple[str, ...]) -> dict[str, str]:
-    """Return the names that say whether a box is round a crowd, and by how much it is turned."""
+    """Return the names that say whether a box is round a crowd, how far it is turned, and its score."""
     return {
         trait: name for trait, known in _TRAITS.items() for name in names if re.fullmatch(known, _key(name))
     }

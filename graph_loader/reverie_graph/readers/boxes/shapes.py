@@ -18,10 +18,11 @@ import numpy as np
 from reverie_graph.boxes import ORDERS, BoxForm
 from reverie_graph.readers.boxes.box_names import find_box, find_traits, is_shape_name, may_be_box
 from reverie_graph.readers.files import InputFile
+from reverie_graph.readers.labels.scores import is_confident
 from reverie_graph.readers.values import NO_SIZE, UNREADABLE, Record, amount
 
 Written = tuple[BoxForm, Sequence[Any]]
-Traits = dict[str, Any]  # what is said of an object: "present", "crowd", "angle", and CVAT's "turn"
+Traits = dict[str, Any]  # what is said of an object: "present", "score", "crowd", "angle", and CVAT's "turn"
 Thing = tuple[Sequence[str], Any, Traits]  # labels, and the shape that they fill
 
 _GEMINI = BoxForm("yxyx", "thousandths")  # a list under the key box_2d
@@ -48,7 +49,9 @@ def records_of(
     """Yield an image's records. `known` is what the format says of its boxes, where a shape does not."""
     number, unboxed = file.number, list[str]()
     for labels, shape, traits in things:
-        if "present" in traits and amount(str(traits["present"])) in (0, -1):
+        if "present" in traits and (level := amount(str(traits["present"]))) is not None and level <= 0:
+            continue
+        if "score" in traits and not is_confident(file, traits["score"]):
             continue
         box = _box_of(shape, traits, known) if shape is not None and file.options.keeps_boxes else None
         if box and not _is_set(traits, "crowd"):  # a crowd's box is no one person's

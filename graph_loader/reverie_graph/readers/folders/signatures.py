@@ -18,7 +18,7 @@ _ARCHIVES = {
     "7z": rb"7z\xbc\xaf",
     "rar": rb"Rar!\x1a",
 }
-_XML_ROOTS = {"annotation": "voc", "annotations": "cvat"}
+_XML_ROOTS = {"annotation": "voc", "annotations": "cvat", "xmpmeta": "xmp"}
 _COCO_KEYS = {"images", "annotations", "categories", "info", "licenses"}
 
 
@@ -50,8 +50,10 @@ def _by_content(file: InputFile) -> str | None:
     text = file.start()
     if "\0" in text[:1000] and not text[:20].replace("\t", "").partition("\n")[0].isprintable():
         return None
+    if file.suffix == ".xmp":
+        return "xmp"
     if text.startswith("<") or file.suffix == ".xml":
-        root = re.search(r"<(\w+)", re.sub(r"<!--.*?(-->|$)", "", text, flags=re.DOTALL))
+        root = re.search(r"<(?:\w+:)?(\w+)", re.sub(r"<!--.*?(-->|$)", "", text, flags=re.DOTALL))
         return _XML_ROOTS.get(root[1].lower()) if root else "voc"
     if re.match(r'\{\s*"|\[\s*["{[]|\[[-\d,. ]+\]\s*\n', text) or file.suffix in FORMATS["jsonl"].suffixes:
         return _json_format(file, text)

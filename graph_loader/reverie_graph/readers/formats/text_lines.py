@@ -73,12 +73,13 @@ def _objects(
 
 
 def _yolo(file: InputFile, line: re.Match[str]) -> Thing:
-    label, *numbers = map(float, line[0].split())
+    (label, *numbers), score = map(float, line[0].split()), None
     if len(numbers) > 4:
         habits = file.remembered(("yolo", file.path.parent), partial(_habits, file, line[0]))
         numbers, score = habits.parts(numbers)
-        numbers = numbers if 0 <= (score or 0) <= 1 else list(UNREADABLE)  # it may be an angle
-    return [f"{label:.0f}"], numbers, {}
+        if not 0 <= (score or 0) <= 1:  # it may be an angle
+            numbers, score = list(UNREADABLE), None
+    return [f"{label:.0f}"], numbers, {"score": score}
 
 
 def _habits(file: InputFile, first: str) -> Habits:
@@ -92,14 +93,15 @@ def _habits(file: InputFile, first: str) -> Habits:
 
 
 def _kitti(_: InputFile, line: re.Match[str]) -> Thing:
-    return [line[1]], line[2].split()[3:7], {"present": line[1].lower() != "dontcare"}
+    numbers = [*line[2].split(), None]
+    return [line[1]], numbers[3:7], {"present": line[1].lower() != "dontcare", "score": numbers[14]}
 
 
 def _box_line(_: InputFile, line: re.Match[str]) -> Thing:
-    numbers = (line["box"] or line["outline"]).split()
+    numbers, score = (line["box"] or line["outline"]).split(), None
     if len(numbers) == 5:  # the score comes first, unless the last number is too small for a pixel's
-        numbers.pop(-1 if 0 < float(numbers[-1]) <= 1 < float(numbers[2]) - 1 else 0)
-    return [line["name"] or line["last"]], numbers, {}
+        score = numbers.pop(-1 if 0 < float(numbers[-1]) <= 1 < float(numbers[2]) - 1 else 0)
+    return [line["name"] or line["last"]], numbers, {"score": score}
 
 
 _OBJECTS = {

@@ -11,7 +11,7 @@ from typing import Any
 
 from reverie_graph.errors import CorpusError
 from reverie_graph.readers import names as column_names
-from reverie_graph.readers.files import InputFile, input_file
+from reverie_graph.readers.files import InputFile, input_file, json_stream
 from reverie_graph.readers.values import BadValue
 
 is_machine_id = re.compile(r"/[mg]/\w+").fullmatch
@@ -139,7 +139,13 @@ def _distinct(pairs: list[tuple[str, str]], source: str) -> ClassList | None:
 
 def _given(file: InputFile, path: Path) -> ClassList:
     listing = input_file(path, file.options)
-    if (found := parse(listing)) is None:
+    is_coco = listing.size > _LARGEST and listing.suffix == ".json"  # its results are named by its categories
+    found = (
+        in_json(next(json_stream.items(listing, "categories"), None), path.name)
+        if is_coco
+        else parse(listing)
+    )
+    if found is None:
         raise listing.error(
             "is not a list of class names: one a line, a table of ids and names, JSON or YAML."
         )

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 
 from reverie_graph.readers.files import InputFile
 from reverie_graph.readers.labels import class_names
 from reverie_graph.readers.labels.class_names import ClassList, is_machine_id
+from reverie_graph.readers.labels.scores import is_confident
 from reverie_graph.readers.values import BadValue, Record, amount
 
 Rewrite = Callable[[Sequence[str]], list[str]]
@@ -39,11 +41,13 @@ def in_words(
     classes: ClassList | None = None,
     must_name: bool = False,
     levels: int = 0,
+    from_zero: bool = True,
 ) -> Iterable[Record]:
     """Return the records with plain labels, as the first few hundred show them to be written.
 
     With `must_name`, whole numbers cannot be the labels themselves, so it is an error to have no names. A
-    list of them is looked for so many `levels` above the file.
+    list of them is looked for so many `levels` above the file. Unless the format counts `from_zero`, a
+    list that does is taken only if the numbers show that they do too.
     """
     classes = class_names.find(file) if file.options.class_names else classes
     records, sample, labels = _sampled(records)
@@ -59,7 +63,7 @@ def in_words(
         records, sample, labels = _sampled(_rewritten(file, records, lambda own: list("".join(own).strip())))
     if file.options.strip_scores or (not classes and _are_scored(file, sample)):
         file.understood("a score follows each label; 0 means absent")
-        records, sample, labels = _sampled(_rewritten(file, records, _unscored))
+        records, sample, labels = _sampled(_rewritten(file, records, partial(_unscored, file)))
     are_numbers = bool(labels) and all(map(str.isdecimal, labels))
     if _are_vectors(sample, labels):
         classes = classes or class_names.find(file)
@@ -69,13 +73,16 @@ def in_words(
     if not classes and (near := class_names.find(file, levels)):
         # A table's numbers may count from 1, or have nothing to do with a list that happens to be near.
         fits = labels <= near.names.keys() and ("0" in labels or "0" not in near.names)
-        classes = near if fits or must_name or not (are_numbers or "0" in near.names) else None
+        classes = (
+            near if fits or (must_name and from_zero) or not (are_numbers or "0" in near.names) else None
+        )
     if classes:
         return _rewritten(file, records, classes.names_of, classes)
     if must_name and are_numbers:
         raise file.error(
-            "gives its classes as numbers, and no list of their names is near it. Name the list with "
-            f"--class-names (one name a line, from class 0), or keep the numbers with {AS_WRITTEN}."
+            "gives its classes as numbers, and no list near it is certain to name them. Name the list with "
+            f"--class-names (one name a line from class 0, or ids with names), or keep the numbers with "
+            f"{AS_WRITTEN}."
         )
     file.summary.warnings.append(
         f"The labels of {file.path.name} are {'numbers' if are_numbers else 'machine ids'}. For words, name "
@@ -149,8 +156,9 @@ def scored(label: str) -> tuple[str, float] | None:
     return match["label"], (amount(score.removesuffix("%")) or 0) / (100 if "%" in score else 1)
 
 
-def _unscored(labels: Sequence[str]) -> list[str]:
-    return [word for word, score in (scored(label) or (label, 1) for label in labels) if score]
+def _unscored(file: InputFile, labels: Sequence[str]) -> list[str]:
+    pairs = (scored(label) or (label, True) for label in labels)
+    return [word for word, score in pairs if score and is_confident(file, score)]
 
 
 def _rewritten(

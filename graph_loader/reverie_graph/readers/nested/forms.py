@@ -1,7 +1,8 @@
 """Where each tool's JSON keeps its images, labels and boxes. A new format of this kind is one more entry.
 
 Paths are JMESPath. Besides its own keys, an image that is a value of an object has `_key`, `_stem` (the key
-without a picture's suffix) and `_value`. The id `_file` is the name of the file that describes the image.
+without a picture's suffix) and `_value`. The id `_file` is the name of the file that describes the image,
+and `_nth` is that with the image's number in the file.
 `named(object, pattern)` lists the values whose keys match. The box `[0]` stands for one that cannot be read.
 """
 
@@ -22,6 +23,7 @@ class JsonForm:
     images: str = ""  # from the top: `a.b` for a list, `a.b.*` for an object's values, empty for each record
     classes: str = ""  # from the top: the list that class numbers point into; a JMESPath may follow a bar
     id: str = ""  # from an image
+    names: str = ""  # from an image: the names of the class numbers that it uses
     size: str = ""  # from an image: its width and height
     objects: str = "@"  # from an image
     label: str = ""  # from an object
@@ -29,6 +31,7 @@ class JsonForm:
     order: str | None = None  # of a box that is a bare list of four numbers
     units: str | None = None
     ids: IdScope = "unknown"
+    from_zero: bool = True  # whether class numbers are known to count from 0
 
 
 _VIA = JsonForm(
@@ -69,7 +72,7 @@ _LABEL_STUDIO = JsonForm(
     label="named(@, '.*labels|choices')[0] || taxonomy[*][-1]",
     units="percent",
 )
-_FIFTYONE_LABELS = "values(@)[].[detections, classifications][][]"
+_FIFTYONE_LABELS = "values(@)[].[detections, classifications, polylines, keypoints][][]"
 _FIFTYONE = JsonForm(
     "FiftyOne samples",
     signature=f"filepath && ({_FIFTYONE_LABELS} | [0]._cls)",
@@ -78,10 +81,30 @@ _FIFTYONE = JsonForm(
     objects=f"(ground_truth && {{own: ground_truth}} || @) | {_FIFTYONE_LABELS}"
     " | ([?confidence == null] || [?confidence != `0`])",
     label="label",
-    box="bounding_box",
+    box="bounding_box || _cls == 'Polyline' && points",
     order="xywh",
     units="fractions",
 )
+
+_GOOGLE = JsonForm(
+    "Google Cloud Vision results",
+    signature="named(@, 'label_?[aA]nnotations|localized_?[oO]bject_?[aA]nnotations')",
+    id="_file",
+    ids="file",
+    objects="named(@, 'label_?[aA]nnotations|localized_?[oO]bject_?[aA]nnotations')[]",
+    label="description || name",
+    # A coordinate of 0 is left out.
+    box="(boundingPoly.normalizedVertices || bounding_poly.normalized_vertices)[].[x || `0`, y || `0`]",
+    units="fractions",
+)
+# Each labelling job adds two keys of its own naming. A later job of boxes corrects an earlier one.
+_JOBS, _LAST_BOXES = "named(@, '.*-metadata')", "(values(@)[?image_size] | [-1])"
+
+
+def _only(keys: str) -> str:
+    """Return a signature's test that a record has no other keys, such as one that names its image."""
+    return f"length(named(@, '{keys}')) == length(@)"
+
 
 # A tool may write several forms. The first signature that fits decides.
 FORMS = {
@@ -211,6 +234,85 @@ FORMS = {
             box="bbox",
             order="yyxx",
             units="pixels",
+        )
+    ],
+    "coco-results": [
+        JsonForm(
+            "COCO results",
+            signature="image_id != null && category_id != null && score != null && "
+            + _only("(image_|category_)?id|score|bbox|segmentation|keypoints|area|iscrowd|file_name"),
+            id="image_id",
+            label="category_id",
+            from_zero=False,
+            order="xywh",
+        )
+    ],
+    "detections": [
+        JsonForm(
+            "one image's detections",
+            signature="(name || label) && (box || box_2d) && "
+            + _only("name|label|class|confidence|score|box|box_2d|track_id|segments|keypoints|mask"),
+            id="_file",
+            ids="file",
+            label="name || label",
+        )
+    ],
+    "google-vision": [
+        _GOOGLE,
+        replace(
+            _GOOGLE,
+            signature=f"responses[?{_GOOGLE.signature}]",
+            images="responses",
+            id="context.uri || _nth",
+        ),
+    ],
+    "azure-vision": [
+        JsonForm(
+            "Azure Vision results",
+            signature="metadata.width && (requestId || modelVersion) && named(@, '(tags|objects)(Result)?')",
+            id="_file",
+            ids="file",
+            size="metadata",
+            objects="[tags, objects, tagsResult.values,"
+            " objectsResult.values[?tags].merge(tags[0], {rectangle: boundingBox})][]",
+            label="name || object",
+            box="rectangle",
+            units="pixels",
+        )
+    ],
+    "sagemaker": [
+        JsonForm(
+            "SageMaker Ground Truth manifest",
+            signature=f'"source-ref" && {_JOBS}',
+            id='"source-ref"',
+            names=f"{_JOBS}[?type == 'groundtruth/object-detection'] | [-1].\"class-map\"",
+            size=f"{_LAST_BOXES}.image_size[0]",
+            objects=f"[{_LAST_BOXES}.annotations, {_JOBS}[?contains(type || '', 'image-classification')]"
+            '.{label: "class-name" || "class-map".*}][]',
+            label="class_id || label",
+            units="pixels",
+        )
+    ],
+    "labelbox": [
+        JsonForm(
+            "Labelbox export",
+            signature="data_row.id && projects",
+            id="data_row.global_key || data_row.id",  # two pictures may share an external_id
+            size="media_attributes",
+            objects="projects.*.labels[].annotations"
+            ".[objects, classifications[].[radio_answer, checklist_answers]][][][][]",
+            label="name",
+            box="bounding_box || polygon || line",
+            units="pixels",
+        )
+    ],
+    "exiftool": [
+        JsonForm(
+            "ExifTool's JSON",
+            "SourceFile",
+            id="SourceFile",
+            label="named(@, '(.*:)?(Subject|Keywords)')[]",
+            box="`null`",
         )
     ],
     "json": [JsonForm()],

@@ -30,7 +30,7 @@ def read_records(file: InputFile, records: Records, form: JsonForm) -> Iterable[
     """Read images that are already parsed, such as a table's rows."""
     form, first = replace(form, **file.options.paths), list(islice(records, 1))
     if not form.id and first and isinstance(first[0][1], dict):
-        form = replace(form, id=_id_path(first[0][1]))
+        form = replace(form, id=_id_path(file, first[0][1]))
     if not form.signature:
         paths = {part: getattr(form, part) for part in ("images", "id", "objects", "label", "box", "size")}
         file.understood(", ".join(f"{part} at {path}" for part, path in paths.items() if path))
@@ -40,11 +40,15 @@ def read_records(file: InputFile, records: Records, form: JsonForm) -> Iterable[
     found = _followed(file, chain(first, records), form)
     # A tool that writes labels in words never means a number as a class.
     has_numbers = not form.signature or form.order or listed or file.options.class_names
-    return in_words(file, found, listed, must_name=True) if has_numbers else found
+    return in_words(file, found, listed, must_name=True, from_zero=form.from_zero) if has_numbers else found
 
 
-def _id_path(image: dict[str, Any]) -> str:
+def _id_path(file: InputFile, image: dict[str, Any]) -> str:
     """Return the key that names the images, or "" if they are to be numbered."""
+    if file.options.id_column:  # an earlier refusal may have asked for it
+        listed = {str(at): key for at, key in enumerate(image, 1)} | {key: key for key in image}
+        keys = [quoted(listed.get(name, name)) for name in file.options.id_columns]
+        return f"join('/', [{', '.join(keys)}][].to_string(@))" if keys[1:] else "".join(keys)
     plain = {key: value for key, value in image.items() if isinstance(value, str | int)}
     if "_key" in plain:
         return "_key"
@@ -57,8 +61,8 @@ def _followed(file: InputFile, records: Records, form: JsonForm) -> Iterator[Rec
     id_of, size_of, objects_of, label_of, box_of = map(
         getter, (form.id, form.size, form.objects, form.label, form.box)
     )
-    is_known = form.units and not (file.options.box_path or file.options.objects_path)
-    known = BoxForm(form.order, form.units, is_certain=True) if is_known else BoxForm()
+    is_known = not (file.options.box_path or file.options.objects_path)
+    known = BoxForm(form.order, form.units, is_certain=bool(form.units)) if is_known else BoxForm()
 
     def things_of(thing: Any) -> Iterable[Thing]:
         shape = box_of(thing) if form.label or form.box else None
@@ -70,14 +74,17 @@ def _followed(file: InputFile, records: Records, form: JsonForm) -> Iterator[Rec
 
     try:
         for count, (file.number, image) in enumerate(records, 1):
-            if form.id == "_file":
-                image = (image if isinstance(image, dict) else {"label": image}) | {"_file": file.stem}
+            if form.id.endswith(("_file", "_nth")):
+                image = image if isinstance(image, dict) else {"label": image}
+                image |= {"_file": file.stem, "_nth": f"{file.stem}:{count}"}
             if not isinstance(image, dict):
                 raise BadValue("is not an object, as an image should be")
             if (name := id_of(image) if form.id else count) is None:
                 raise BadValue(f"has no image id at {form.id}. Say where it is with --id-path")
             objects = found if isinstance(found := objects_of(image) or [], list) else [found]
-            things = chain.from_iterable(map(things_of, objects))
+            things: Iterable[Thing] = chain.from_iterable(map(things_of, objects))
+            if classes := form.names and class_names.in_json(getter(form.names)(image)):
+                things = [(classes.names_of(labels), shape, traits) for labels, shape, traits in things]
             yield from records_of(file, text_of(name), things, size_in(size_of(image)), known)
     except UnclearLabel as error:
         path = "LIST" if form.objects == "@" else "" if form.signature else form.objects

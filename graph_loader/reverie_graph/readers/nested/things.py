@@ -61,7 +61,7 @@ def things_in(value: Any, shapes: Any = None, traits: Traits | None = None) -> I
         if isinstance(item, dict):
             yield from ((labels, drawn, own | more) for labels, drawn, more in _of_object(item, shape))
         elif is_scored(item):
-            yield item[:1] * (item[1] > 0), shape, own
+            yield item[:1], shape, own | {"present": item[1], "score": item[1]}
         else:
             yield [text_of(item)], shape, own
 
@@ -139,7 +139,7 @@ def _of_tally(tally: dict[str, Any], shape: Any) -> Iterator[Thing]:
         if isinstance(own, list | dict):
             yield from things_in(label, own) if own else ()
         elif (amount(own) or 0) > 0:
-            yield [label], shape, {}
+            yield [label], shape, {"score": own}
 
 
 def _of_object(thing: dict[str, Any], shape: Any) -> Iterator[Thing]:

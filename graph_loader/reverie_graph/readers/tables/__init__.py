@@ -79,6 +79,12 @@ class Column:
     def holds_answers(self) -> bool:
         return self.mostly(lambda text: amount(text) in (-1, 0, 1))
 
+    @cached_property
+    def holds_scores(self) -> bool:
+        """Whether it holds numbers from 0 to 1, and not only those two."""
+        levels = {amount(text) or 0 for text in self.texts} if self.is_numeric else set()
+        return bool(levels - {0, 1}) and 0 <= min(levels) <= max(levels) <= 1
+
     def pairs_with(self, other: "Column") -> int:
         return len(set(zip(map(str, self.cells), map(str, other.cells), strict=True)))
 

@@ -26,6 +26,7 @@ class Roles:
     most: float = 0  # if the columns' names are the labels: the most of one that a cell may say an image has
     traits: dict[str, int] = field(default_factory=dict)  # the positions of what is said of each box
     presence: tuple[Column, bool] | None = None  # what may deny a row's label, and whether it certainly does
+    score: Column | None = None  # a detector's
 
     @property
     def ids(self) -> Sequence[Column]:
@@ -74,12 +75,17 @@ def named_roles(file: InputFile, columns: list[Column]) -> Roles:
             f"Name it with --id-column, or say --id-column none if each row is an image. {ONE_IMAGE_A_FILE}"
         )
     positions, boxes = {own.name: own.at for own in unused}, _box(file, columns, unused)
-    traits = {trait: positions[name] for trait, name in find_traits(tuple(positions)).items() if boxes.box}
+    traits = {
+        trait: positions[name]
+        for trait, name in find_traits(tuple(positions)).items()
+        if boxes.box and trait != "score"
+    }
     for own in reversed(unused):  # a list of answers or scores may stand beside the list of labels
-        if (
-            names.is_presence_name(name := own.name.removesuffix("s")) or names.is_answer_name(name)
-        ) and hold_answers(own.cells):
-            traits["present"] = own.at
+        name, is_score = own.name.removesuffix("s"), "score" in find_traits((own.name,))
+        if (is_score or names.is_presence_name(name) or names.is_answer_name(name)) and hold_answers(
+            own.cells
+        ):
+            traits |= dict.fromkeys(["present", *["score"] * is_score], own.at)
     roles = Roles(image, labels, boxes, not most and labels[-1] is columns[-1], most, traits)
     return _with_presence(file, columns, roles)
 
@@ -98,6 +104,8 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
     labels_at = [own.at for own in labels if labels != columns]
     if image and (found := find_unnamed_box(rows[:200], at, image.at, labels_at)):
         labels, boxes = labels or [columns[found[0]]], boxes if boxes.box else found[1]
+    elif image and not labels and columns[at:] == [image, *columns[-2:]] and columns[-1].holds_scores:
+        labels = [columns[-2]] * (not columns[-2].holds_scores)
     if labels and labels != columns:
         return _with_presence(file, columns, Roles(image, labels, boxes))
     ignored = [
@@ -111,20 +119,30 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
 
 
 def _with_presence(file: InputFile, columns: list[Column], roles: Roles) -> Roles:
-    options, (label, *more) = file.options, roles.labels
-    if given := options.presence_column:
-        return replace(roles, presence=None if given == "none" else (_find(file, columns, given), True))
-    if more or (roles.open_ended and not label.name):
+    """Add the columns that say whether a row's label is in its image, and how sure a detector is of that."""
+    given, (label, *more) = file.options.presence_column, roles.labels
+    if given == "none" or (not given and (more or (roles.open_ended and not label.name))):
         return roles
-    used = [*roles.ids, label, *_chosen(file, columns, options.ignore_columns)]
-    others = [
-        own for own in columns if own not in used and own.at not in (*roles.traits.values(), *roles.boxes.box)
-    ]
-    column, is_sure = flags.presence_column(others, roles.id, label)
-    # What has a box is there.
-    return (
-        replace(roles, presence=(column, is_sure)) if column and (is_sure or not roles.boxes.box) else roles
+    used = [*roles.ids, *roles.labels, *_chosen(file, columns, file.options.ignore_columns)]
+    taken = [*roles.traits.values(), *roles.boxes.box, *roles.boxes.size]
+    others = [own for own in columns if own not in used and own.at not in taken]
+    column, is_sure = (
+        (_find(file, columns, given), True) if given else flags.presence_column(others, roles.id, label)
     )
+    if label.name:
+        scores = [
+            own for own in others if "score" in find_traits((own.name,)) and (column or roles.boxes.box)
+        ]
+    else:
+        scores = [own for own in others if own.holds_scores]
+        scores *= len(scores) == 1
+    scores = [own for own in [column] if own and given and own.holds_scores] + scores
+    presence = (
+        (column, is_sure) if column and (is_sure or not roles.boxes.box) else None
+    )  # what has a box is there
+    if scores and not label.name and not given:
+        presence = scores[0], True
+    return replace(roles, presence=presence, score=next(iter(scores), None))
 
 
 def _chosen(file: InputFile, columns: list[Column], given: Sequence[str]) -> list[Column]:

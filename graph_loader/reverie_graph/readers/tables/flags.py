@@ -84,7 +84,7 @@ def presence_column(others: list[Column], image: Column | None, label: Column) -
 
 def says_no(column: Column, is_sure: bool, cells: list[Any]) -> bool:
     cell = str(cell_at(cells, column.at)).strip()
-    level, is_score = amount(cell), names.is_score_name(column.name)
+    level, is_score = amount(cell), names.is_score_name(column.name) or column.holds_scores
     if not is_sure and level is not None and level <= 0:
         raise BadValue(
             f"{column} says no. Say --presence-column {column.at + 1} if that means that the row's label is "

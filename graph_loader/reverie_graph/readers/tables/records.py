@@ -12,6 +12,7 @@ from reverie_graph.readers import names
 from reverie_graph.readers.boxes.shapes import records_of, size_in
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
 from reverie_graph.readers.labels.codes import in_words
+from reverie_graph.readers.labels.scores import is_confident
 from reverie_graph.readers.nested.forms import JsonForm
 from reverie_graph.readers.nested.images import read_records
 from reverie_graph.readers.nested.paths import quoted
@@ -83,6 +84,8 @@ def _records(
         if roles.presence and flags.says_no(*roles.presence, cells):
             file.summary.count("negative labels, skipped")
             yield file.number, image, [], None
+        elif roles.score and not is_confident(file, cell_at(cells, roles.score.at)):
+            yield file.number, image, [], None
         elif is_plain:
             yield file.number, image, labels, (form, shape_of(cells), sides) if box else None
         else:
@@ -135,8 +138,18 @@ def _describe(columns: list[Column], roles: Roles, cells_hold: str) -> Iterator[
     yield f"labels in {every or names.listed(roles.labels)}, {cells_hold}"
     box, size = ([columns[at] for at in positions] * bool(roles.boxes.box) for positions in roles.boxes[1:])
     presence = [roles.presence[0]] if roles.presence and roles.presence[1] else []
-    used = {*roles.ids, *presence, *roles.labels, *box, *size, *(columns[at] for at in roles.traits.values())}
-    parts = {"boxes in": box, "image sizes in": size, "presence in": presence}
+    scores = [roles.score] if roles.score else []
+    presence = [own for own in presence if own not in scores]
+    used = {
+        *roles.ids,
+        *presence,
+        *scores,
+        *roles.labels,
+        *box,
+        *size,
+        *(columns[at] for at in roles.traits.values()),
+    }
+    parts = {"boxes in": box, "image sizes in": size, "presence in": presence, "scores in": scores}
     parts["ignored"] = [own for own in columns if own.name and own not in used]
     yield from (f"{what} {names.listed(some)}" for what, some in parts.items() if some)
 
