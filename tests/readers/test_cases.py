@@ -1,14 +1,12 @@
 """Files in the forms that people bring, each with its right answer in expected.json."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.support.cases import CASES, case, label_sets
 from tests.support.samples import boxes_of, images_of, read, refusal, write
-
-CASES = Path(__file__).parent / "cases"
 
 # What each refusal must name, where expected.json says it in prose.
 CAUSES = {
@@ -25,15 +23,6 @@ UNSIZED = (
     "boxes-no-header-empty-image class-list-in-folder class-number-beside-name hf-objects keras-yolo-lines"
 )
 UNSIZED += " nested-class-key via"
-
-
-def case(name):
-    expected = json.loads((CASES / name / "expected.json").read_text())
-    return CASES / name / expected["path"], sorted(map(sorted, expected.get("images", ())))
-
-
-def label_sets(corpus):
-    return sorted(map(sorted, images_of(corpus).values()))
 
 
 @pytest.mark.parametrize("name", sorted(folder.name for folder in CASES.iterdir()))
@@ -77,7 +66,7 @@ def test_swapped_sizes_without_the_pictures_give_no_box_and_say_why(tmp_path):
     assert boxes_of(read(alone, image_sizes=path.parent / "images")) == boxes_of(read(path))
 
 
-def test_the_advice_of_the_refusals_leads_to_the_images(tmp_path):
+def test_the_cases_that_are_refused_are_read_by_their_advice(tmp_path):
     _, images = case("yolo")
     classes = write(tmp_path / "names", "\n".join(sorted({label for own in images for label in own})))
     assert label_sets(read(case("multi-hot-vector")[0], class_names=classes)) == images

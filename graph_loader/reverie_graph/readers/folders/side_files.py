@@ -9,7 +9,7 @@ from reverie_graph.readers import FORMATS, Format, names
 from reverie_graph.readers.boxes.image_sizes import is_list_of_sizes
 from reverie_graph.readers.files import HEAD_BYTES, InputFile, json_stream
 from reverie_graph.readers.labels import class_names
-from reverie_graph.readers.nested.things import holds_images
+from reverie_graph.readers.nested.things import path_of_images
 
 _NAMES = re.compile(
     r"(submission|.*sample[-_ ]?(submission|solution)).*|(dataset_infos?|dataset_dict|state|key_id_map)\.json"
@@ -74,7 +74,7 @@ def _describes_set(file: InputFile) -> bool:
     has_pictures = any(map(names.is_picture_name, first.values())) or all(map(names.looks_like_id, first))
     has_id = any(names.is_id_name(key) and names.looks_like_id(str(own)) for key, own in first.items())
     is_labelled = has_id and any(map(names.may_name_labels, first))
-    return not (others or has_pictures or is_labelled or holds_images(first))
+    return not (others or has_pictures or is_labelled or path_of_images(first) is not None)
 
 
 def _describes_classes(file: InputFile) -> bool:

@@ -4,7 +4,6 @@ import re
 
 from reverie_graph.readers import CHOICES, FORMATS, Format, names
 from reverie_graph.readers.files import EXPORTED_EDGES, InputFile
-from reverie_graph.readers.nested.forms import FORMS
 
 IMAGE_NAMES = "image_names"
 UNPACK = "Unpack it, and load what it holds."
@@ -88,7 +87,8 @@ def _text_format(file: InputFile, text: str) -> str:
 
 def _json_format(file: InputFile, text: str) -> str:
     from reverie_graph.readers.files import json_stream
-    from reverie_graph.readers.nested.paths import fits
+    from reverie_graph.readers.nested.paths import format_fitting
+    from reverie_graph.readers.nested.records import first_images
 
     first = json_stream.first_records(text)
     keys = set(first[0]) if first and isinstance(first[0], dict) else set()
@@ -102,10 +102,9 @@ def _json_format(file: InputFile, text: str) -> str:
         return "reverie"
     if {"project", "config", "attribute", "file"} <= keys:
         return "via3"
-    if not file.options.label_columns and not file.options.images_path:
-        for name, forms in FORMS.items():
-            if keys and any(fits(form, first) for form in forms):
-                return name
+    known = first_images(file) if file.options.images_path else first
+    if not file.options.label_columns and (name := format_fitting(known)):
+        return name
     if paths := file.options.paths:
         return "json" if paths.keys() - {"images"} else "jsonl"
     if text.startswith("{") and keys & _COCO_KEYS and not json_stream.is_one_value_a_line(file):

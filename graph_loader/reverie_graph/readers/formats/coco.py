@@ -25,7 +25,7 @@ def read(file: InputFile) -> Iterator[Record]:
         if not names:
             raise file.error(
                 'has no "categories", so it is not COCO or LVIS object annotations. '
-                "If each image holds its own labels, say --images-path images."
+                + "If each image holds its own labels, say --images-path images." * file.contains('"images"')
             )
         for image in file.each(json_stream.items(file, "images.item"), "image"):
             _enter(

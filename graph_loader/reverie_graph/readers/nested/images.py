@@ -15,13 +15,13 @@ from reverie_graph.readers.labels import class_names
 from reverie_graph.readers.labels.codes import in_words
 from reverie_graph.readers.nested.forms import FORMS, JsonForm
 from reverie_graph.readers.nested.paths import fits, getter, quoted
-from reverie_graph.readers.nested.records import Records, images_at
+from reverie_graph.readers.nested.records import Records, first_images, images_at
 from reverie_graph.readers.nested.things import UnclearLabel, things_in
 from reverie_graph.readers.values import BadValue, Record, text_of
 
 
 def read(file: InputFile, name: str) -> Iterable[Record]:
-    first = json_stream.first_records(file.start()) if len(FORMS[name]) > 1 else []
+    first = first_images(file) if len(FORMS[name]) > 1 else []
     form = next((form for form in FORMS[name] if fits(form, first)), FORMS[name][0])
     return read_records(file, images_at(file, file.options.images_path or form.images), form)
 
@@ -31,6 +31,15 @@ def read_records(file: InputFile, records: Records, form: JsonForm) -> Iterable[
     form, first = replace(form, **file.options.paths), list(islice(records, 1))
     if not form.id and first and isinstance(first[0][1], dict):
         form = replace(form, id=_id_path(file, first[0][1]))
+    if (
+        not form.signature
+        and not form.label
+        and form.objects == "@"
+        and (given := file.options.label_columns)
+    ):
+        form = replace(
+            form, label=quoted(given[0]) if len(given) < 2 else f"[{', '.join(map(quoted, given))}][]"
+        )
     if not form.signature:
         paths = {part: getattr(form, part) for part in ("images", "id", "objects", "label", "box", "size")}
         file.understood(", ".join(f"{part} at {path}" for part, path in paths.items() if path))

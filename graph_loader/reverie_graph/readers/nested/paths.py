@@ -12,7 +12,7 @@ from jmespath import functions
 from jmespath.exceptions import JMESPathError
 
 from reverie_graph.errors import CorpusError
-from reverie_graph.readers.nested.forms import JsonForm
+from reverie_graph.readers.nested.forms import FORMS, JsonForm
 
 Getter = Callable[[Any], Any]
 
@@ -55,6 +55,12 @@ def getter(path: str) -> Getter:
 def quoted(key: str) -> str:
     """Return the path to a key."""
     return key if key.isascii() and _KEY.fullmatch(key) else json.dumps(key, ensure_ascii=False)
+
+
+def format_fitting(first_records: list[Any]) -> str | None:
+    return next(
+        (name for name, forms in FORMS.items() if any(fits(own, first_records) for own in forms)), None
+    )
 
 
 def fits(form: JsonForm, first_records: list[Any]) -> bool:

@@ -2,11 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from reverie_graph.readers.files import InputFile, json_stream, without_picture_suffix
 
 Records = Iterator[tuple[int, Any]]
+
+
+def first_images(file: InputFile) -> list[Any]:
+    """Return the records that show a file's form. A tool's may stand within an object of the user's own."""
+    if path := file.options.images_path:
+        return [record for _, record in islice(images_at(file, path), 10)]
+    return json_stream.first_records(file.start())
 
 
 def images_at(file: InputFile, path: str) -> Records:

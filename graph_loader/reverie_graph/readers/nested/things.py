@@ -4,12 +4,13 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from reverie_graph.readers import names
 from reverie_graph.readers.boxes.box_names import is_shape_name
 from reverie_graph.readers.boxes.shapes import Thing, Traits, box_round, traits_of
-from reverie_graph.readers.nested.paths import quoted
+from reverie_graph.readers.nested.paths import format_fitting, quoted
 from reverie_graph.readers.values import UNREADABLE, BadValue, amount, text_of
 
 _DEEPEST_IMAGES = 3  # levels
@@ -71,29 +72,25 @@ def is_scored(item: Any) -> bool:
     return isinstance(item, list) and list(map(type, item)) in ([str, float], [str, int])
 
 
-def holds_images(record: object) -> bool:
-    """Whether a file's only record is a whole data set, whose own lists of labels belong to no image."""
+def path_of_images(record: object) -> str | None:
+    """Return where the images are if a file's only record is a whole data set, or "" if it is in columns."""
     if not isinstance(record, dict) or any(map(names.is_picture_name, record.values())):
-        return False
-    are_columns = all(isinstance(value, list | dict) for value in record.values())
-    if are_columns and ("data" in record or any(map(names.is_id_name, record))):
-        return True
-    others = [value for key, value in record.items() if not names.may_name_labels(key)]
+        return None
+    parts = {key: value for key, value in record.items() if not names.may_name_labels(key)}
     for _ in range(_DEEPEST_IMAGES):
-        groups = [
-            list(own.values()) if isinstance(own, dict) else own
-            for own in others
-            if isinstance(own, list | dict)
-        ]
-        if any(sum(map(_may_be_image, group)) > 1 for group in groups):
-            return True
-        others = [member for group in groups for member in group]
-    return False
+        for path, part in parts.items():
+            members = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+            if sum(map(_may_be_image, islice(members, 100))) > 1:
+                return f"{path}.*" if isinstance(part, dict) else str(path)
+        objects = {path: part for path, part in parts.items() if isinstance(part, dict)}
+        parts = {f"{path}.{key}": own for path, part in objects.items() for key, own in part.items()}
+    are_columns = all(isinstance(value, list | dict) for value in record.values())
+    return "" if are_columns and ("data" in record or any(map(names.is_id_name, record))) else None
 
 
 def _may_be_image(value: Any) -> bool:
     parts = value.values() if isinstance(value, dict) else ()
-    return any(
+    return bool(format_fitting([value])) or any(
         names.is_picture_name(part) or (isinstance(part, list) and not (part and _are_numbers(part)))
         for part in parts
     )

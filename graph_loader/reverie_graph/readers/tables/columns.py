@@ -97,8 +97,7 @@ def unnamed_roles(file: InputFile, columns: list[Column], rows: Rows, has_ids: b
         at += 1  # AutoML puts TRAIN or TEST before the picture
     image = _chosen_id(file, columns)
     if options.id_column is None:
-        pictures = (own for own in columns if all(map(names.is_picture_name, own.cells)))
-        image = None if columns[at].mostly(names.looks_like_id, 0.5) else next(pictures, None)
+        image = next((own for own in columns if all(map(names.is_picture_name, own.cells))), None)
         image = image or (columns[at] if _starts_with_ids(file, columns[at], rows[:500], has_ids) else None)
     boxes, labels = _box(file, columns, []), _chosen(file, columns, options.label_columns)
     labels_at = [own.at for own in labels if labels != columns]
@@ -209,10 +208,12 @@ def _label_columns(file: InputFile, columns: list[Column], others: list[Column])
     # label_1 and label_2 belong together; label and label_name may say one thing twice.
     if len({names.family(own.name) for own in labels}) == 1:
         return labels
-    no_id = " and the images' with --id-column" * (len(others) == len(columns))
+    nested = " If they lie deeper, say --id-path, --objects-path and --label-path instead."
+    nested *= any(isinstance(own.cells[0], dict) for own in others)
+    no_id = f" Name the images' with --id-column. {ONE_IMAGE_A_FILE}" * (len(others) == len(columns))
     raise file.error(
         f"it is not certain which of its columns hold labels: {names.listed(columns)}. Name them with "
-        f"--label-column (which may repeat, or be all){no_id}. --ignore-column leaves one out."
+        f"--label-column (which may repeat, or be all). --ignore-column leaves one out.{no_id}{nested}"
     )
 
 

@@ -1,5 +1,6 @@
 """JSON Lines, or one JSON array, of objects or of lists; or one object from image ids to labels."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from reverie_graph.readers import names
 from reverie_graph.readers.files import ONE_IMAGE_A_FILE, InputFile, json_stream
 from reverie_graph.readers.nested.records import Records, images_at
-from reverie_graph.readers.nested.things import holds_images
+from reverie_graph.readers.nested.things import path_of_images
 from reverie_graph.readers.tables import Row, Table
 from reverie_graph.readers.tables.records import read_table
 from reverie_graph.readers.values import Record, as_cell
@@ -20,10 +21,12 @@ def read(file: InputFile) -> Iterable[Record]:
     path = file.options.images_path or "*" * _is_map_of_images(file)
     records = _keyed(images_at(file, path)) if path.endswith("*") else images_at(file, path)
     sample = list(islice(records, _SAMPLE_RECORDS))
-    if len(sample) == 1 and not file.options.images_path and holds_images(sample[0][1]):
+    if len(sample) == 1 and not path and (within := path_of_images(sample[0][1])) is not None:
         raise file.error(
-            "holds whole columns, or its images within an object. Say where they are with --images-path (a.b "
-            'for a list, a.b.* for an object), or save a record an image, as pandas\' orient="records" does.'
+            f"holds its images within an object. Say --images-path {shlex.quote(within)} if they are there."
+            if within
+            else "holds whole columns. Say where its records are with --images-path, or save a record an "
+            'image, as pandas\' orient="records" does.'
         )
     are_lists = bool(sample) and isinstance(sample[0][1], list)
     rows = _lists(file, chain(sample, records)) if are_lists else _objects(file, sample, records)
