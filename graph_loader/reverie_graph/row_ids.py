@@ -168,12 +168,14 @@ class _File:
         match = self._taking_over(earlier)
         if choice == "corrected":
             return match
-        example = min(earlier.values()).id
-        removes = f", which takes out the {len(match.stale):,} that differ" * bool(match.stale)
+        shared, example = self._shared(earlier).total(), min(earlier.values()).id
+        doubt = f"{shared:,} of its {len(self._prints):,} are like an earlier file's (see image {example!r})"
+        if not shared:
+            doubt = "the graph has forgotten rows of an earlier file at this path"
+        removes = f", which takes out {len(match.stale):,} of its earlier rows" * bool(match.stale)
         raise ChangeRefused(
-            f"The rows of {self._path} have no ids, and {self._shared(earlier).total():,} of its "
-            f"{len(self._prints):,} are like those of an earlier file (such as image {example!r}), so they "
-            "may be repeats. Nothing was changed. Say --as-new if they are all new images. Say "
+            f"The rows of {self._path} have no ids, and {doubt}. They may be repeats, so nothing was "
+            "changed. Say --as-new if they are all new images. Say "
             f"--as-corrected if this is that file, moved or corrected{removes}."
         )
 

@@ -92,7 +92,8 @@ def test_a_forgotten_row_does_not_take_the_row_of_that_number_from_another_file(
     graph.forget("b")
     graph.give("replace", save("new.jsonl", "d", "e", "f"))
     graph.holds(*"def")
-    graph.give("replace", "old.jsonl")
+    assert "forgotten" in graph.give("replace", "old.jsonl", status=1)
+    graph.give("replace", "old.jsonl", "--as-corrected")
     graph.holds(*"ac")
 
 
