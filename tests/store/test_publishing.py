@@ -14,6 +14,7 @@ from reverie_graph.store.graph_store import GraphStore
 from tests.support.corpora import graph_of
 from tests.support.stores import (
     PHASES,
+    arrays,
     assert_no_debris,
     assert_whole,
     leave_debris,
@@ -38,8 +39,8 @@ def test_reads_match_the_graph_in_memory(neo4j, name, scheme):
         for count in 0, 1, 7, load.labels:
             indices = rng.permutation(load.labels)[:count].astype(np.int32)
             rows = store.read_rows(load, indices)
-            np.testing.assert_equal(rows, memory.read_rows(twin, indices))
-            assert {part.dtype for part in rows} == {np.dtype(np.int32)}
+            np.testing.assert_equal(arrays(rows), arrays(memory.read_rows(twin, indices)))
+            assert {part.dtype for part in arrays(rows)} == {np.dtype(np.int32)}
         common = np.argsort(-graph.label_images)[:12]
         for count, limit in (1, 1000), (2, 0), (2, 5), (3, 5), (12, 5):
             labels = rng.permutation(common)[:count]

@@ -11,6 +11,7 @@ from reverie_graph.errors import LoadReplaced, StoreError
 from reverie_graph.memory import MemorySource
 from tests.support.servers import eventually
 from tests.support.stores import (
+    arrays,
     assert_no_debris,
     assert_whole,
     leave_debris,
@@ -77,7 +78,9 @@ def test_readers_get_a_whole_version_during_reloads(store, name, reloads, images
             with suppress(LoadReplaced):
                 while not done.is_set():
                     indices = rng.permutation(load.labels)[:200].astype(np.int32)
-                    np.testing.assert_equal(store.read_rows(load, indices), memory.read_rows(twin, indices))
+                    np.testing.assert_equal(
+                        arrays(store.read_rows(load, indices)), arrays(memory.read_rows(twin, indices))
+                    )
                     assert store.read_labels(load)[0] == list(memory.read_labels(twin)[0])
                     assert store.images_holding(load, [1], 3) == memory.images_holding(twin, [1], 3)
                     assert name in store.heads()

@@ -42,6 +42,10 @@ def value(store, cypher, **parameters):
     return answer
 
 
+def arrays(rows):
+    return rows.indptr, rows.indices, rows.data
+
+
 def assert_whole(store, name, graph):
     """The graph is current, as servers read it and as people do."""
     assert store.read_graph(store.heads()[name].load).version == graph.version
