@@ -133,9 +133,9 @@ def test_an_entry_inherits_what_it_leaves_blank():
 
 
 def test_a_dash_stops_inheritance():
-    moss = entry_for("moss")
-    assert kinds(moss)[0].height > 0
-    assert moss.height == 0
+    blower = entry_for("leaf blower")
+    assert kinds(blower)[0].drawing
+    assert not blower.drawing
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """From a label to the entries that it may name."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from reverie_graph.labels import normalise
 from reverie_graph.vocabulary.table import Entry, entries
@@ -31,6 +31,7 @@ _ENDINGS = (
 )
 
 
+@lru_cache(maxsize=4096)
 def senses(label: str) -> tuple[Entry, ...]:
     """Return the entries that have the label as a name, the default first.
 
