@@ -127,6 +127,13 @@ def test_a_car_has_the_colour_that_was_asked_for(colour, channel):
     assert door[channel] > 1.3 * sorted(door)[1]
 
 
+def test_stuff_that_the_backdrop_lacks_is_painted_as_a_rounded_patch():
+    bare, wet = pixels(laid_out()), pixels(laid_out(thing("water", (0.2, 0.6, 0.8, 0.9), sort="stuff")))
+    red, green, blue = mean(wet, 0.4, 0.7, 0.6, 0.8)
+    assert blue > green > red
+    assert part(wet, 0.2, 0.6, 0.23, 0.63) == part(bare, 0.2, 0.6, 0.23, 0.63)
+
+
 def test_night_is_dark_and_day_is_not():
     day, night = (pixels(laid_out(night=night)) for night in (False, True))
     assert max(mean(night, 0, 0, 1, 0.5)) < 110 < min(mean(day, 0, 0, 1, 0.5))

@@ -145,7 +145,12 @@ class _Picture:
         named = (one.colour for one in self.layout.objects if one.drawing == each.drawing and one.colour)
         colour = colours.NAMED.get(next(named, ""), shape.colour)
         markup, texture = "", painted(shape, colour, self.darkness)
-        if "fade" in shape.data:
+        if "shadow" in shape.data and region.width < self.frame.width:  # a patch on the ground is an oval
+            (x, y), (_, _, width, height) = region.middle(), region
+            oval = f'cx="{x:.1f}" cy="{y:.1f}" rx="{width / 2:.1f}" ry="{height / 2:.1f}"'
+            markup = colours.repainted(f'<ellipse {oval} fill="{colour}"/>', {}, self.darkness)
+            region = Rectangle(x - 0.35 * width, y - 0.35 * height, 0.7 * width, 0.7 * height)
+        elif "fade" in shape.data:
             bled = region._replace(height=region.height + 0.5)  # or a hairline shows between two bands
             markup = _Transform.between(Rectangle(0, 0, 1, 1), bled).group(fade(shape, colour, self.darkness))
         repeat = shape.data.get("repeat", "")
