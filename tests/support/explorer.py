@@ -6,6 +6,12 @@ from playwright.sync_api import expect
 
 PATIENCE = 60_000
 _BOXES = "elements => elements.map(element => element.getBoundingClientRect().toJSON())"
+_SPOT = """(group) => {
+    const { x, y, width, height } = group.getBoundingClientRect();
+    const shares = [0.5, 0.35, 0.65, 0.2, 0.8, 0.05];
+    const points = shares.flatMap((down) => shares.map((across) => [x + across * width, y + down * height]));
+    return points.find((point) => group.contains(document.elementFromPoint(...point)));
+}"""
 # Answers are held back after they have arrived, where cancelling cannot reach them.
 _HOLD = """(words) => {
     const send = fetch, held = new Promise((resolve) => (window.release = resolve));
@@ -89,16 +95,21 @@ class Explorer:
         return self.texts("#drawing .node > title")
 
     def pictured(self):
-        """Return the picture's boxes by label, in fractions of its sides."""
+        """Return the picture's boxes by id, in fractions of its sides."""
         self.settle()
         return self.page.evaluate("""Object.fromEntries(
             [...document.querySelectorAll("#canvas [data-label]")].map((region) => {
                 const { x, y, width, height } = region.querySelector("rect").getBBox();
                 const { width: across, height: down } = region.ownerSVGElement.viewBox.baseVal;
                 const box = [x / across, y / down, (x + width) / across, (y + height) / down];
-                return [region.dataset.label, box];
+                return [region.dataset.id, box];
             }),
         )""")
+
+    def spot(self, id):
+        """Return a point of the window at which this object is seen."""
+        self.settle()
+        return self(f"#canvas [data-id='{id}']").evaluate(_SPOT)
 
     def state(self):
         self.settle()

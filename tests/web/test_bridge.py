@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
+from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.transport.web import MAX_REQUEST_BYTES
 from reverie_server.transport.web.bridge import MAX_CALLS
-from reverie_server.transport.web.traces import MAX_STEPS, RIVALS
+from reverie_server.transport.web.traces import MAX_STEPS, RIVALS, trimmed_trace
 from tests.support.servers import eventually
 
 JSON = {"Content-Type": "application/json"}
@@ -76,10 +77,10 @@ def test_only_the_listed_calls_exist(site, method):
 
 def test_a_layout_comes_with_the_command_lines_drawing(site, client):
     scene = client.imagine("mouse", seed=1, layout=True)
-    assert post(site, "Imagine", cues=["mouse"], seed=1, layout=True).json()["svg"] == scene.layout.to_svg(
-        "boxes"
-    )
-    assert post(site, "LayOut", labels=scene.labels).json()["svg"] == scene.layout.to_svg("boxes")
+    assert post(site, "Imagine", cues=["mouse"], seed=1, layout=True).json()["svg"] == scene.layout.to_svg()
+    plain = post(site, "LayOut?style=boxes&names=no", labels=scene.labels).json()["svg"]
+    assert plain == client.layout(scene.labels).to_svg("boxes", names=False)
+    assert post(site, "LayOut?style=oils", labels=scene.labels).status_code == 400
     assert "svg" not in post(site, "Imagine", cues=["mouse"]).json()
 
 
@@ -105,11 +106,18 @@ def test_a_long_trace_is_thinned_evenly_and_keeps_its_ends(site, total):
     request = {"cues": ["mouse"], "solver": "alphabet", "parameters": {"steps": total}}
     trace = post(site, "Trace", request=request).json()
     iterations = [step["iteration"] for step in trace["steps"]]
-    stride = iterations[1] - 1 if total > 1 else 1
+    stride = trace["stride"]
     assert trace["total_steps"] == total
     assert iterations == sorted({*range(1, total, stride), total})
     assert min(total, MAX_STEPS // 3) <= len(iterations) <= MAX_STEPS
     assert stride % 2  # or a search that flips between two states would seem still
+
+
+def test_a_thinned_trace_keeps_its_best_step():
+    scores = [0.1] * 700 + [0.9] + [0.2] * 700
+    steps = [pb.Step(iteration=number, coherence=score) for number, score in enumerate(scores)]
+    trace, _ = trimmed_trace([pb.TraceResponse(steps=steps)], ["cue"])
+    assert [step["iteration"] for step in trace["steps"]] == sorted({*range(0, 1401, 3), 700, 1400})
 
 
 def test_calls_are_bounded_and_stop_when_their_caller_goes(site):

@@ -24,7 +24,6 @@ def test_each_control_steers_and_the_address_holds_them_all(explorer, client):
     options = {"solver": "coherencer", "size": 4, "threshold": 0.5, "seed": 7, "exclude": "desk", "sense": 2}
     first, second, _ = client.imagine("mouse", alternatives=3, **options).alternatives
     assert explorer.scene() == first.labels
-    expect(explorer("#ranking")).to_contain_text("ranked by their coherence")
     explorer("#ranked button").nth(1).click()
     assert explorer.scene() == explorer.drawn() == second.labels
 
@@ -70,6 +69,15 @@ def test_re_roll_gives_another_scene_and_layout_each_time_for_every_solver(explo
     assert explorer.pictured() == pictures[0]
 
 
+def test_typical_keeps_the_count_of_alternatives_and_the_focus(explorer):
+    explorer.open(cue="mouse", solver="top-n", alternatives=3, focus="mouse")
+    before = explorer.state()
+    explorer.click("Re-roll")
+    explorer("#typical").press("Enter")
+    assert explorer.state() == before
+    expect(explorer("#re-roll")).to_be_focused()
+
+
 def test_a_re_rolled_address_repeats_what_the_service_draws(explorer, client):
     explorer.open(cue="mouse")
     explorer.click("Re-roll")
@@ -101,6 +109,8 @@ def test_a_refused_value_leaves_its_field_and_is_explained_beside_it(explorer):
         ("#size", "2.5", "5", "2 to 32"),
         ("#seed", "9" * 20, "1", "0 to "),
         ("[name=decay]", "55", "0.05", "0 to 1"),
+        ("[name=decay]", "little", "0.05", "0 to 1"),
+        ("[name=window]", "1,5", "10", "1 to 100"),
         ("[name=window]", "500", "10", "1 to 100"),
     ]:
         field = explorer(f".field:has({selector})")
@@ -120,6 +130,13 @@ def test_a_refused_value_leaves_its_field_and_is_explained_beside_it(explorer):
     expect(explorer("[name=window]")).to_have_value("10")
     expect(explorer("#chosen [role=alert]:visible")).to_have_count(0)
     expect(explorer.page.get_by_role("button", name="Reset")).to_be_focused()
+
+
+def test_a_comma_is_a_decimal_comma_or_parts_a_whole_numbers_thousands(explorer):
+    explorer.open(cue="mouse", solver="thagard", **{"thagard.stabilised": "true"})
+    for name, typed, meant in ("tolerance", "0,001", "0.001"), ("max_iterations", "1,000", "1000"):
+        explorer.enter(f"[name={name}]", typed)
+        assert explorer.state()[f"thagard.{name}"] == [meant]
 
 
 def test_a_bad_value_in_the_address_is_explained(explorer):
@@ -195,9 +212,10 @@ def test_the_focus_stays_on_a_control_that_is_redrawn(explorer):
         expect(explorer(selector)).to_have_attribute("aria-pressed", "true")
 
 
-def test_alternatives_show_the_merit_that_ranks_them(explorer, client):
-    explorer.open(cue="mouse", seed=1)
-    expect(explorer("#ranking")).to_contain_text("ranked by its own merit")
-    merits = [scene.merit for scene in client.imagine("mouse", seed=1, alternatives=4).alternatives]
-    assert merits[1:] == sorted(merits[1:], reverse=True)
-    assert explorer.texts("#ranked .hint") == tuple(f"{merit:.3f}" for merit in merits)
+def test_alternatives_are_small_pictures(explorer, client):
+    explorer.open(cue="mouse")
+    scenes = client.imagine("mouse", seed=1, alternatives=4, layout=True).alternatives
+    for button, scene in zip(explorer("#ranked button").all(), scenes, strict=True):
+        drawn = button.locator("[data-id]").evaluate_all("groups => groups.map((group) => group.dataset.id)")
+        assert sorted(drawn) == sorted(each.id for each in scene.layout.objects)
+        assert tuple(button.locator(".label").all_text_contents()) == scene.imagined

@@ -29,7 +29,7 @@ def test_scenes_of_every_size_fit_and_their_labels_keep_apart(explorer, width):
     explorer.page.set_viewport_size(PHONE | {"width": width})
     for size in (2, 6, 8, 9, 32):
         explorer.open(cue="mouse", solver="top-n", size=size, **{"coherence-net.max_iterations": 1})
-        assert len(explorer.drawn()) == len(explorer.pictured()) == size
+        assert len(explorer.drawn()) == size <= len(explorer.pictured())
         assert explorer.page.evaluate("document.documentElement.scrollWidth") == width
         assert_apart_and_within(explorer, ".node :is(circle, rect:not(.target))", "#drawing svg")
 
@@ -44,6 +44,16 @@ def test_on_a_phone_no_figure_or_name_covers_another(explorer):
         assert_legible_links(explorer)
         assert_apart_and_within(explorer, "#canvas [data-name-of] rect", "#canvas svg")
         assert min(box["height"] for box in explorer.boxes("#canvas [data-name-of] rect")) >= 14
+
+
+def test_on_a_phone_every_control_is_large_enough_for_a_finger(explorer):
+    explorer.page.set_viewport_size(PHONE)
+    explorer.open(text="two mice", exclude=["keybord", "mouse"], pin="0.1,0.1,0.3,0.3,mouse", temperature=1)
+    explorer("#steering summary").click()
+    controls = (
+        ":is(a, button:not(.handle), select, summary, input:not([type=radio], [type=checkbox])):visible"
+    )
+    assert min(min(box["width"], box["height"]) for box in explorer.boxes(controls)) >= 44
 
 
 def test_the_page_follows_the_colour_scheme(explorer):

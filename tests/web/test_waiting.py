@@ -23,10 +23,10 @@ def test_the_first_screen_waits_for_no_other_solver_sense_or_trace(explorer, cli
     calls = []
     explorer.page.on("request", lambda request: calls.extend(request.url.split("/api/")[1:]))
     explorer.page.goto(f"{explorer.url}#cue=mouse")
-    expect(explorer("#canvas [data-label]")).to_have_count(5)
+    expect(explorer("#canvas [data-id=mouse]")).to_be_attached()
     expect(explorer("#oddest")).to_be_visible()
-    assert calls[:2] == ["Imagine", "LayOut"]
-    explorer.page.get_by_role("button", name="Pin mouse").press("ArrowUp")
+    assert [call.partition("?")[0] for call in calls[:2]] == ["Imagine", "LayOut"]
+    explorer.page.get_by_role("button", name="Pin mouse", exact=True).press("ArrowUp")
     explorer("#cues").fill("chee")
     expect(explorer("#cues-options .label").first).to_have_text("cheese")
     explorer.release()
@@ -71,6 +71,27 @@ def test_a_stopped_server_is_reported_and_the_page_carries_on_when_it_returns(ex
         second.stop()
 
 
+def test_an_untouched_page_notices_an_observation_and_then_that_the_server_has_gone(explorer):
+    engine = Engine.from_label_sets([["ant", "bee", "cow", "doe", "elk"]])
+    server = WebServer(engine.service, SlowLane(1, 8), "127.0.0.1", free_port(), "")
+    server.start()
+    try:
+        explorer.page.clock.install()
+        explorer.url = server.url
+        explorer.open(cue="ant")
+        engine.observe(["ant", "bee"])
+        explorer.page.clock.fast_forward(5000)
+        expect(explorer("#graph-facts")).to_contain_text("2 images")
+        explorer.settle()
+    finally:
+        server.stop()
+    explorer.page.clock.fast_forward(5000)
+    expect(explorer("#trouble")).to_contain_text("does not answer")
+    explorer("[value=top-n]").check()
+    expect(explorer("#chosen-title")).to_have_text("top-n")
+    expect(explorer("#facts")).to_be_hidden()
+
+
 def test_a_frozen_server_is_reported_but_a_slow_solver_is_not(explorer, site):
     explorer.page.clock.install()
     explorer.open()
@@ -87,5 +108,5 @@ def test_a_frozen_server_is_reported_but_a_slow_solver_is_not(explorer, site):
         expect(explorer("#trouble")).to_contain_text("does not answer")
     finally:
         process.resume()
-    expect(explorer("#canvas [data-label]")).to_have_count(5)
+    expect(explorer("#canvas [data-id=mouse]")).to_be_attached()
     expect(explorer("#trouble")).to_be_empty()

@@ -8,19 +8,45 @@ from tests.support.page_graphs import DEMO, PLAIN
 def test_a_sentence_gives_a_picture_and_says_which_labels_it_took(explorer, client):
     explorer.open()
     expect(explorer("#cues")).to_be_focused()
-    explorer.page.keyboard.insert_text("two dogs on the beach without sand, a xylograph")
+    text = "two dogs sleeping soundly on the beach without sand, a xylograph"
+    explorer.page.keyboard.insert_text(text)
     explorer.page.keyboard.press("Enter")
-    scene = client.imagine(["dog", "beach"], exclude="sand", seed=1)
+    scene = client.imagine(text=text, seed=1, layout=True)
     for _ in "as typed", "from the address":
         assert explorer.scene() == scene.labels
-        assert explorer.pictured().keys() == set(scene.labels)
+        assert explorer.pictured().keys() == {each.id for each in scene.layout.objects} >= {"dog", "dog#2"}
         assert explorer.texts("#taken li > span:first-child") == (
-            *("Took dog for dogs", "Took beach", "Left out sand", "No label matches xylograph"),
+            *(text, "Left out sand", "No label matches xylograph", "Not used: sleeping, soundly"),
         )
         explorer.reload()
     expect(explorer("#canvas svg")).to_be_in_viewport(ratio=0.9)
     explorer.page.go_back()
     expect(explorer("#welcome")).to_be_visible()
+
+
+def test_details_follow_later_sentences_and_go_with_their_labels(explorer):
+    def details():
+        return explorer.state().get("detail", [])
+
+    explorer.open(text="two cats under a red table, and an astronaut")
+    assert explorer.state()["cue"] == ["cat", "table"]
+    assert {"cat", "cat#2", "astronaut"} <= explorer.pictured().keys()
+    expect(explorer("#taken")).to_contain_text("astronaut is drawn, but is no cue")
+    explorer.enter("#cues", "a cat on the table")
+    assert sorted(details()) == [
+        *("astronaut,count,1", "cat,count,1", "cat,on,table", "table,colour,red", "table,count,1"),
+    ]
+    assert "cat#2" not in explorer.pictured()
+    explorer.click("Remove red table")
+    explorer.click("Remove cat")
+    assert details() == ["astronaut,count,1", "table,count,1"]
+    explorer.click("Remove table")
+    assert not details()
+
+    explorer.open(graph=PLAIN, text="two dogs beside a horse")
+    explorer.click("dog, spaniel", "#taken")
+    assert "dog%2C spaniel,beside,horse" in details()
+    assert "dog, spaniel#2" in explorer.pictured()
 
 
 def test_a_starter_shows_the_scene_that_it_leads_to(explorer):
@@ -47,7 +73,7 @@ def test_an_inexact_word_offers_its_other_matches_and_an_unknown_one_says_so(exp
     explorer.click("Clear")
     explorer("#cues").fill("horses")
     explorer.click("Imagine")
-    expect(explorer("#taken")).to_contain_text("Took horse for horses")
+    assert explorer.state()["cue"] == ["horse"]
 
 
 def test_imagine_also_takes_what_is_typed_in_the_steering(explorer):
@@ -103,7 +129,7 @@ def test_an_entry_that_changes_nothing_loses_nothing(explorer):
     explorer.enter("#exclude", "DESK")
     assert explorer.state() == before
     explorer.enter("#cues", "mice")
-    assert explorer.state() == before | {"said": ["mice"]}
+    assert before.items() <= explorer.state().items()
     explorer.open(cue=["mouse", "Mouse"])
     assert explorer(".picker .chip").count() == 1
 
@@ -130,6 +156,19 @@ def test_unknown_labels_in_the_steering_are_named_with_their_fixes(explorer):
         ["cat", "cheese"],
     )
     assert sorted(explorer.scene()) == ["cat", "cheese", "mouse"]
+    expect(explorer("#remarks")).to_be_empty()
+
+
+def test_a_word_with_no_match_offers_near_labels(explorer):
+    explorer.open(text="kibord")
+    explorer.click("keyboard", "#taken")
+    assert explorer.scene()[0] == "keyboard"
+
+
+def test_a_cue_that_is_also_excluded_is_remarked_on(explorer):
+    explorer.open(cue=["mouse", "desk"], exclude="Desk")
+    expect(explorer("#remarks")).to_contain_text("desk is both a cue and excluded")
+    explorer.click("Stop excluding it")
     expect(explorer("#remarks")).to_be_empty()
 
 

@@ -56,7 +56,10 @@ def test_a_trace_says_why_its_search_ended(explorer):
         ({"solver": "top-n"}, "with no search"),
         ({"solver": "coherencer"}, "passes its threshold of 0.23"),
         ({"solver": "coherencer", "allow": "cat"}, "too few labels"),
-        ({"solver": "thagard", "thagard.stabilised": "true"}, "settled: its mean change fell below 0.005"),
+        (
+            {"solver": "thagard", "thagard.stabilised": "true"},
+            "averaged over the last 10 iterations, fell below 0.005",
+        ),
         (
             {"solver": "coherence-net", "coherence-net.threshold": 1, "coherence-net.max_iterations": 2},
             "stopped at its limit of 2 iterations. Its best scene does not pass its threshold of 1",
@@ -69,10 +72,14 @@ def test_a_trace_says_why_its_search_ended(explorer):
 
 def test_coherencers_threshold_and_its_return_to_the_best_scene_are_shown(explorer, client):
     *swaps, last = client.trace("mouse", solver="coherencer", threshold=0.9, seed=1)
-    best = next(number for number, step in enumerate(swaps, 1) if set(step.imagined) == set(last.imagined))
+    best = next(step.iteration for step in swaps if set(step.imagined) == set(last.imagined))
     explorer.open(cue="mouse", solver="coherencer", **{"coherencer.threshold": 0.9})
     expect(explorer("#trace-note")).to_contain_text("ran out of labels")
-    expect(explorer("#trace-note")).to_contain_text(f"the best scene that it had seen, that of step {best}.")
+    expect(explorer("#trace-note")).to_contain_text(
+        f"the best scene that it had seen, that of iteration {best}."
+    )
+    expect(explorer("#trace-note")).to_contain_text(f"took {last.iteration} iterations")
+    expect(explorer("#step-count")).to_have_text(f"{last.iteration} / {last.iteration}")
     expect(explorer(".acts")).to_have_text("Back to the best scene seen")
     expect(explorer(".series").first).to_contain_text("threshold 0.9")
     [limit], [now, *_] = explorer.boxes(".series .limit"), explorer.boxes(".series .now")
@@ -106,14 +113,19 @@ def test_the_trace_says_when_it_is_not_of_the_shown_alternative(explorer):
         | {"seed": f"0{2**64 - 1}", "sense": 2, "exclude": "tail", "alternatives": 3, "rank": 2}
         | {"temperature": 1, "pin": "0.1,0.2,0.3,0.4,mouse"},
         {"graph": ODD, "cue": ODD_LABELS[:5], "allow": ODD_LABELS, "size": 11},
+        {
+            "text": "a woman between two black cats, and no sofa",
+            "pin": "0.1,0.6,0.3,0.8,cat#2",
+            "names": "no",
+        },
     ],
-    ids=["steered", "odd labels"],
+    ids=["steered", "odd labels", "a sentence"],
 )
 def test_the_python_pasted_at_a_prompt_gives_what_is_shown(state, explorer):
     explorer.open(**state)
     report = (
         "print(ascii([scene.labels, steps[-1].imagined, [each.label for each in predictions][:6],"
-        " surprise.oddest, list(layout.boxes[scene.cues[0]])]))\n"
+        " surprise.oddest, picture]))\n"
     )
     prompt = subprocess.run(
         [sys.executable, "-X", "utf8", "-i"],
@@ -122,12 +134,14 @@ def test_the_python_pasted_at_a_prompt_gives_what_is_shown(state, explorer):
         encoding="utf-8",
     )
     assert "Error" not in prompt.stderr, prompt.stderr
-    labels, searched, predicted, oddest, box = ast.literal_eval(prompt.stdout.splitlines()[-1])
+    labels, searched, predicted, oddest, picture = ast.literal_eval(prompt.stdout.splitlines()[-1])
     assert shown(labels) == explorer.scene()
     assert shown(searched) == explorer.texts("#step-view .imagined")
     assert shown(predicted) == explorer.texts("#predictions button")
     assert shown([oddest]) == explorer.texts("#oddest .label")
-    assert explorer.pictured()[labels[0]] == pytest.approx(box, abs=0.002)
+    with explorer.page.expect_download() as saved:
+        explorer.click("Save as SVG")
+    assert saved.value.path().read_text("utf-8") == picture
 
 
 @pytest.mark.parametrize("argument", ['"{}"', "- <<'END'\n{}END"], ids=["in quotes", "on standard input"])

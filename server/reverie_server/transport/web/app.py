@@ -57,7 +57,8 @@ class App:
             raise UnsupportedMediaType("Send application/json.")
         has_gone = request.environ["waitress.client_disconnected"]
         connection = f"{request.remote_addr}:{request.environ['REMOTE_PORT']}"
-        return _json(*self._bridge.answer(method, request.get_data(), connection, lambda: not has_gone()))
+        body, query = request.get_data(), request.args
+        return _json(*self._bridge.answer(method, body, query, connection, lambda: not has_gone()))
 
     def _get(self, request: Request) -> Response:
         if request.method not in ("GET", "HEAD"):

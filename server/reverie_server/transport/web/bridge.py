@@ -1,6 +1,6 @@
 """The service's calls, from JSON to JSON."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from google.protobuf import json_format
@@ -45,7 +45,7 @@ class Bridge:
         self._quota = Quota(MAX_CALLS, "calls")
 
     def answer(
-        self, method: str, body: bytes, caller: str, is_active: Callable[[], bool]
+        self, method: str, body: bytes, query: Mapping[str, str], caller: str, is_active: Callable[[], bool]
     ) -> tuple[int, dict[str, Any]]:
         """Return the HTTP status, and the response or an Error."""
         try:
@@ -53,7 +53,7 @@ class Bridge:
                 method, Call(DEADLINE_SECONDS, is_active, self._lane, caller), self._quota
             ) as call:
                 request = _parsed(method, body)
-                return 200, reply(request, getattr(self._service, method)(request, call))
+                return 200, reply(request, getattr(self._service, method)(request, call), query)
         except ReverieError as error:
             return _HTTP_STATUS.get(error.code, 500), as_json(errors.to_message(error))
 

@@ -1,5 +1,6 @@
 """The service's responses as JSON, with what the page needs beside them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from google.protobuf import json_format
@@ -10,16 +11,21 @@ from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.transport.web.traces import Json, trimmed_trace
 
 
-def reply(request: Message, response: Any) -> Json:
-    """Return a call's response as JSON. One with a layout also has its drawing, as `svg`."""
+def reply(request: Message, response: Any, query: Mapping[str, str]) -> Json:
+    """Return a call's response as JSON, with drawings of its layouts in the query's `style` and `names`."""
+
+    def drawn(layout: pb.Layout) -> str:
+        return Layout.from_message(layout).to_svg(query.get("style", "picture"), query.get("names") != "no")
+
     match request:
         case pb.TraceRequest():
             trace, scene = trimmed_trace(response, request.request.cues)
             return trace | {"scene": as_json(scene)}
         case pb.LayOutRequest():
-            return as_json(response) | {"svg": Layout.from_message(response.layout).to_svg("boxes")}
+            return as_json(response) | {"svg": drawn(response.layout)}
         case pb.ImagineRequest(layout=True):
-            return as_json(response) | {"svg": Layout.from_message(response.scene.layout).to_svg("boxes")}
+            others = [drawn(scene.layout) for scene in response.scene.alternatives]
+            return as_json(response) | {"svg": drawn(response.scene.layout), "svgs": others}
         case _:
             return as_json(response)
 

@@ -21,10 +21,10 @@ Json = dict[str, Any]
 
 
 def trimmed_trace(responses: Iterable[pb.TraceResponse], cues: Collection[str]) -> tuple[Json, pb.Scene]:
-    """Return evenly spaced steps, the first and the last among them, in bounded memory; and the scene."""
+    """Return evenly spaced steps, with the best and the last, in bounded memory; and the scene."""
     earlier: deque[dict[str, _Vector]] = deque(maxlen=LONGEST_REPEAT)  # the latest first
     kept: list[Json] = []
-    total, stride = 0, 1
+    total, stride, best = 0, 1, -math.inf
     for response in responses:
         if response.labels:
             labels = _Labels(response.labels[:], cues)
@@ -35,13 +35,16 @@ def trimmed_trace(responses: Iterable[pb.TraceResponse], cues: Collection[str]) 
             }
             earlier.appendleft(vectors)
             if total % stride == 0:
-                kept.append(_trimmed_step(step, vectors))
+                kept.append(_trimmed_step(total, step, vectors))
+            if total == 0 or step.coherence > best:
+                best, best_step = step.coherence, (total, step, vectors)
             total += 1
-            if len(kept) == MAX_STEPS:
+            if len(kept) == MAX_STEPS - 1:  # which leaves room for the best and the last
                 kept, stride = kept[::_THINNING], stride * _THINNING
-    if (total - 1) % stride:
-        kept.append(_trimmed_step(step, vectors))
-    return {"steps": kept, "total_steps": total}, response.scene
+    others = _trimmed_step(*best_step), _trimmed_step(total - 1, step, vectors)
+    steps = {each["index"]: each for each in (*kept, *others)}
+    trace = {"steps": [steps[index] for index in sorted(steps)], "total_steps": total, "stride": stride}
+    return trace, response.scene
 
 
 class _Labels:
@@ -86,9 +89,10 @@ class _Vector:
         }
 
 
-def _trimmed_step(step: pb.Step, vectors: dict[str, _Vector]) -> Json:
+def _trimmed_step(index: int, step: pb.Step, vectors: dict[str, _Vector]) -> Json:
     imagined = tuple(step.imagined[:])
     return {
+        "index": index,
         "iteration": step.iteration,
         "imagined": imagined,
         "coherence": step.coherence,

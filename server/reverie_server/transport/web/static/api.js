@@ -10,13 +10,13 @@ export const UNREACHABLE = {
   message: "The Reverie server does not answer. This page will carry on as soon as it does.",
 };
 
-/** Resolve to the response, or reject with the .proto's Error. */
-export function call(method, request = {}, signal = undefined) {
+/** Resolve to the response, or reject with the .proto's Error. `query` says how layouts are to be drawn. */
+export function call(method, { query, ...request } = {}, signal = undefined) {
+  const path = query ? `api/${method}?${new URLSearchParams(query)}` : `api/${method}`;
   const headers = { "Content-Type": "application/json" };
   const watch = setInterval(() => dispatchEvent(new Event("silence")), PATIENCE);
-  return fetched(`api/${method}`, { method: "POST", headers, body: JSON.stringify(request), signal }).finally(
-    () => clearInterval(watch),
-  );
+  const options = { method: "POST", headers, body: JSON.stringify(request), signal };
+  return fetched(path, options).finally(() => clearInterval(watch));
 }
 
 /** The server answers this at once however busy it is, so it also tells a slow call from a frozen server. */

@@ -2,9 +2,9 @@
 
 import { byId, fill, say } from "./dom.js";
 import { pinsOf } from "./pins.js";
-import { labelsOf, layoutRequest } from "./requests.js";
+import { alternativesOf, labelsOf, layoutRequest } from "./requests.js";
 import { server } from "./server.js";
-import { printable, speltOut } from "./text.js";
+import { count, printable, speltOut } from "./text.js";
 
 for (const button of document.querySelectorAll("[data-copies]")) {
   button.addEventListener("click", async () => {
@@ -22,14 +22,14 @@ for (const button of document.querySelectorAll("[data-copies]")) {
 
 /** `scene` is what `request` gave, or its alternative of this rank. */
 export function showCode(state, request, scene, rank, graph) {
-  const layout = graph?.has_boxes && layoutRequest(state, scene, pinsOf(state));
-  const ranked = rank > 1 ? `, alternatives=${Number(state.alternatives)}).alternatives[${rank - 1}]` : ")";
-  say(byId("python"), python(request, scene, ranked, layout));
+  say(byId("python"), python(state, request, scene, rank));
+  const lag = `Neo4j's links leave out the latest ${count(graph?.pending, "change")}, which the page includes.`;
+  say(byId("cypher-lag"), graph?.pending > 0 && `${lag} To bring them up to date, run: reverie consolidate`);
   say(byId("cypher"), cypher(scene));
 }
 
 /** It has no indented block, which a `python` prompt would misread when it is pasted. */
-function python(request, scene, ranked, layout) {
+function python(state, request, scene, rank) {
   const options = keywords({
     graph: scene.graph,
     solver: scene.solver,
@@ -39,21 +39,27 @@ function python(request, scene, ranked, layout) {
     allow: request.allow?.labels,
     parameters: request.parameters,
   });
+  if (request.description) options.push("description=description");
+  const ranked = rank > 1 ? `, alternatives=${alternativesOf(state)}).alternatives[${rank - 1}]` : ")";
+  const layout = layoutKeywords(layoutRequest(state, scene, pinsOf(state)));
+  const looks = { style: state.style === "boxes" ? "boxes" : undefined, names: state.names === "no" ? false : undefined };
+  const steering = keywords({ exclude: request.exclude, allow: request.allow?.labels });
   const sense = request.sense ? `, sense=${request.sense}` : "";
   const ofScene = (call, ...more) =>
     `client.${call}(${["scene.labels", "graph=scene.graph", ...more].join(", ")})`;
   const lines = [
-    "from reverie import Client",
+    `from reverie import Client${request.description ? ", Description" : ""}`,
     "",
     server.address
       ? `client = Client(${literal(server.address)})`
       : 'client = Client()  # or Client("HOST:PORT")',
     `cues = ${literal(scene.cues)}`,
+    request.description && `description = Description(${described(request.description).join(", ")})`,
     `options = dict(${options.join(", ")})`,
-    `scene = client.imagine(cues, **options${sense}${ranked}`,
-    layout && `layout = ${ofScene("layout", ...layoutKeywords(layout))}`,
-    layout && "picture = layout.to_svg()",
-    `predictions = ${ofScene("predict", ...keywords({ exclude: request.exclude, allow: request.allow?.labels }))}`,
+    `scene = client.imagine(cues, **options${sense}, layout=True${ranked}`,
+    `layout = client.layout(${["description=scene.layout.description", "graph=scene.graph", ...layout].join(", ")})`,
+    `picture = layout.to_svg(${keywords(looks).join(", ")})`,
+    `predictions = ${ofScene("predict", 'rank="telling"', ...steering)}`,
     `surprise = ${ofScene("surprise")}`,
     labelsOf(scene).length > 1 && `score = ${ofScene("score")}`,
     "senses = client.senses(cues, **options)",
@@ -63,8 +69,13 @@ function python(request, scene, ranked, layout) {
   return `${lines.filter((line) => typeof line === "string").join("\n")}\n`;
 }
 
+function described({ relations, ...rest }) {
+  const triple = ({ subject, relation, others }) => [subject, relation, others.length > 1 ? others : others[0]];
+  return keywords({ ...rest, relations: relations?.map(triple) });
+}
+
 function layoutKeywords({ pinned, temperature, seed }) {
-  const boxes = Object.entries(pinned).map(([label, { corners }]) => [label, corners]);
+  const boxes = Object.entries(pinned).map(([id, { corners }]) => [id, corners]);
   return keywords({ pinned: Object.fromEntries(boxes), temperature, seed: seed && BigInt(seed) });
 }
 

@@ -10,11 +10,11 @@ import { count, printable } from "./text.js";
 
 const DEFAULT_SIZE = 5;
 const field = (id, title, attributes) =>
-  new Field(title, null, { id, type: "number", ...attributes }, (value) => go({ [id]: value }));
+  new Field(title, null, { id, ...attributes }, (value) => go({ [id]: value }));
 const size = field("size", "Scene size");
 const steeringFields = [
   field("temperature", "Temperature"),
-  field("seed", "Seed", { type: "text", inputmode: "numeric" }),
+  field("seed", "Seed"),
   field("alternatives", "Alternatives", { placeholder: "a few" }),
   field("sense", "Sense", { placeholder: "any" }),
 ];

@@ -6,20 +6,25 @@ import { count, figure, run } from "./text.js";
 
 const SAME = 0.01; // figures this close are of one state
 
+/** A search is counted in its iterations, or in its steps if it has none. */
+export const unitOf = (scene) => (scene.iterations === undefined ? "step" : "iteration");
+
+export const positionOf = (step, scene) => (scene.iterations === undefined ? step.index + 1 : step.iteration);
+
 /** Return paragraphs. */
 export function ending(trace) {
   const { steps, scene } = trace;
   return [
     whyItStopped(trace),
     returnsToBest(trace) && theReturn(trace),
-    flips(steps) && theFlip(steps, scene),
+    flips(trace) && theFlip(steps, scene),
   ].filter(Boolean);
 }
 
 function whyItStopped(trace) {
   const { steps, total_steps: total, scene } = trace;
-  const { threshold, tolerance, max_iterations: limit } = scene.parameters;
-  const took = `${scene.solver} took ${count(total, "step")}`;
+  const { threshold, tolerance, window, max_iterations: limit } = scene.parameters;
+  const took = `${scene.solver} took ${count(positionOf(steps.at(-1), scene), unitOf(scene))}`;
   const itsThreshold = threshold === undefined ? "its threshold" : `its threshold of ${threshold}`;
   const stopped =
     scene.iterations >= limit ? `stopped at its limit of ${count(limit, "iteration")}` : "stopped";
@@ -34,8 +39,10 @@ function whyItStopped(trace) {
     const lack = scene.coherence > threshold ? "has labels that never meet" : `does not pass ${itsThreshold}`;
     return `${took}, and ${stopped}. Its best scene ${lack}.`;
   }
-  if (scene.converged)
-    return `${took}, and settled${tolerance === undefined ? "" : `: its mean change fell below ${tolerance}`}.`;
+  if (scene.converged) {
+    const mean = `its change, averaged over the last ${count(window, "iteration")}, fell below ${tolerance}`;
+    return `${took}, and settled${window && tolerance ? `: ${mean}` : ""}.`;
+  }
   if (scene.converged === false) return `${took}, and ${stopped} without settling.`;
   const hasGrown = steps[0].imagined.length < scene.imagined.length;
   return hasGrown
@@ -47,10 +54,9 @@ function whyItStopped(trace) {
 export const returnsToBest = ({ total_steps: total, scene }) =>
   scene.threshold_met === false && !("max_iterations" in scene.parameters) && total > scene.iterations + 1;
 
-function theReturn({ steps, total_steps: total, scene }) {
-  const best = steps.findIndex(({ coherence }) => coherence === scene.coherence) + 1;
-  const when = steps.length === total ? `, that of step ${best}` : "";
-  return `So its last step returns to the best scene that it had seen${when}.`;
+function theReturn({ steps, scene }) {
+  const best = steps.find(({ coherence }) => coherence === scene.coherence);
+  return `So it returns to the best scene that it had seen, that of iteration ${best.iteration}.`;
 }
 
 const stateOf = ({ coherence, vectors }) => [
@@ -59,9 +65,10 @@ const stateOf = ({ coherence, vectors }) => [
 ];
 
 /** Whether the search ends by going back and forth between two states. */
-export function flips(steps) {
-  // Of a thinned trace, the last step may follow its neighbour by any number of iterations.
-  const [a, b, c, d] = steps.slice(-5, -1).map(stateOf);
+export function flips({ steps, stride }) {
+  // A thinned trace also has its best step and its last, which break the even spacing.
+  const spaced = steps.slice(0, -1).filter(({ index }) => index % stride === 0);
+  const [a, b, c, d] = spaced.slice(-4).map(stateOf);
   const same = (x, y) => x.every((value, at) => Math.abs(value - y[at]) < SAME);
   return Boolean(d) && same(a, c) && same(b, d) && !same(a, b);
 }

@@ -14,13 +14,13 @@ const surprise = new Question("Surprise");
 
 export function showExpectations(state, scene) {
   const request = scene && { labels: labelsOf(scene), graph: scene.graph };
-  predicted.ask(request && { ...request, ...steering(state), limit: PREDICTIONS });
+  predicted.ask(request && { ...request, ...steering(state), limit: PREDICTIONS, rank: "telling" });
   showAnswer(byId("predictions"), predicted, predictions);
   showAnswer(byId("surprise"), surprise.ask(request), oddness);
 }
 
 function predictions({ predictions }) {
-  const row = ({ label: name, p, because: [reason] }) => {
+  const row = ({ label: name, p, base_rate: usual, because: [reason] }) => {
     const onclick = () => go({ cues: [...read().cues, name] });
     const add = html(
       "button",
@@ -28,7 +28,7 @@ function predictions({ predictions }) {
       label(name),
     );
     const why = reason && [" ", hint("because of ", label(reason.label))];
-    return html("li", {}, html("span", {}, add, why), hint(html("b", {}, percent(p))), meter(p));
+    return html("li", {}, html("span", {}, add, why), hint(html("b", {}, percent(p)), `, usually ${percent(usual)}`), meter(p));
   };
   return predictions.length
     ? html("ul", { class: "shares" }, predictions.map(row))

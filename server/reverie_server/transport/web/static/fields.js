@@ -4,6 +4,10 @@ import { html, say } from "./dom.js";
 import { bounds, numberIn, refusal } from "./ranges.js";
 import { refresh } from "./schedule.js";
 
+/** In a whole number, a comma may part the thousands. In any other, it is the decimal comma. */
+const withoutCommas = (text, { type }) =>
+  type === "int" ? text.replace(/(?<=^[1-9][\d,]*),(?=\d{3}(,|$))/g, "") : text.replace(",", ".");
+
 export class Field {
   #bounds = html("small", { class: "bounds" });
   #message = html("span", { class: "warning refusal", role: "alert" });
@@ -27,10 +31,8 @@ export class Field {
   show(value, range) {
     const { input } = this;
     this.#range = range;
-    if (input.type === "number") {
-      Object.assign(input, { min: range.minimum ?? "", max: range.maximum ?? "" });
-      input.step = range.type === "int" ? 1 : "any";
-    }
+    // A browser's own field for numbers drops commas and letters in silence, so this one is for text.
+    if (range.minimum >= 0) input.inputMode = range.type === "int" ? "numeric" : "decimal";
     say(this.#bounds, range.brief ?? bounds(range));
     // An answer that arrives must not undo typing, so only a new value or a finished edit is written.
     if (value !== this.#shown) {
@@ -50,11 +52,11 @@ export class Field {
   }
 
   #edit(title, use) {
-    const { type, value, checked, validity } = this.input;
+    const { type, value, checked } = this.input;
     this.reset();
     if (type === "checkbox") return use(String(checked));
-    if (this.#range.type === "str" || (value === "" && !validity.badInput)) return use(value);
-    const number = numberIn(value.trim(), this.#range);
+    if (this.#range.type === "str" || value === "") return use(value);
+    const number = numberIn(withoutCommas(value.trim(), this.#range), this.#range);
     if (number === undefined) this.#refusal = refusal(title, value, this.#range);
     else use(String(number));
   }

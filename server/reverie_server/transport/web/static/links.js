@@ -5,17 +5,15 @@ import { draw } from "./drawing.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
 import { labelsOf } from "./requests.js";
-import { count, figure, label, printable, probability } from "./text.js";
+import { figure, label, printable, probability } from "./text.js";
 
 const links = new Question("Score");
 // Counting images needs Neo4j, so it is a call of its own, and the drawing never waits for it.
 const images = new Question("Score", { patient: true });
+let author; // the solver whose facts are shown
 
-/** Where a graph has no picture to show, the drawing takes the picture's place. */
 export function showLinks(state, scene, graph) {
   const drawing = byId("drawing-figure");
-  const home = byId(graph?.has_boxes ? "links" : "stage");
-  if (drawing.parentNode !== home) home.append(drawing);
   const request = scene && labelsOf(scene).length > 1 && { labels: labelsOf(scene), graph: scene.graph };
   const { answer } = links.ask(request && { ...request, images: false });
   images.ask(graph?.has_images && request);
@@ -27,7 +25,13 @@ export function showLinks(state, scene, graph) {
   showAnswer(byId("facts"), links, () => facts(scene, answer, images.answer), [scene, images.answer]);
 }
 
+/** They stay until the next ones arrive, but not under another solver's name. */
+export function hideOthersFacts(solver) {
+  byId("facts").hidden = solver.name !== author;
+}
+
 function facts(scene, score, held) {
+  author = scene.solver;
   const pairs = (score.labels.length * (score.labels.length - 1)) / 2;
   const rows = [
     ["Coherence", figure(scene.coherence)],
@@ -35,7 +39,6 @@ function facts(scene, score, held) {
     ["Weakest label", label(score.weakest)],
     ["Images proven to hold it, by pair counts", Number(scene.proven_images).toLocaleString("en")],
     held && ["Images that do hold it", Number(held.images).toLocaleString("en")],
-    scene.iterations !== undefined && ["Search", count(scene.iterations, "iteration")],
   ];
   const row = ([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value));
   return html("dl", {}, rows.filter(Boolean).map(row));

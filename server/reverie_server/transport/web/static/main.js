@@ -5,7 +5,7 @@ import { showControls } from "./controls.js";
 import { byId } from "./dom.js";
 import { showExpectations } from "./expectations.js";
 import { keepFocus } from "./focus.js";
-import { showLinks } from "./links.js";
+import { hideOthersFacts, showLinks } from "./links.js";
 import { showParameters } from "./parameters.js";
 import { showPicture } from "./picture.js";
 import { showProblem } from "./problems.js";
@@ -63,7 +63,7 @@ function show() {
     byId("results").hidden = !request || Boolean(sharedError);
     for (const part of document.querySelectorAll(".of-scene")) part.hidden = !scene;
     for (const id of ["scene-problem", "parameter-problem"]) showProblem(byId(id), ownError);
-    showRemarks(answer);
+    showRemarks(answer, state);
     showPicture(state, scene, graph);
     showLinks(state, scene, graph);
     showExpectations(state, scene);
@@ -73,6 +73,7 @@ function show() {
     showScene(scene);
     showCode(state, request, scene, rank, graph);
   }
+  hideOthersFacts(solver);
   showReRoll(state, solver, scene);
   showAlternatives(rank);
   showSenses(error ? undefined : request);

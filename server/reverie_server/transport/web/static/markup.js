@@ -1,20 +1,21 @@
 // Bringing the server's SVG into the page. It is parsed where nothing runs, and only plain shapes are copied.
 
-import { svg } from "./dom.js";
-import { withLegibleNames } from "./names.js";
+import { html, svg } from "./dom.js";
 
-const SHAPES = ["svg", "g", "title", "rect", "line", "path", "text"];
+const SHAPES = ["svg", "g", "title", "rect", "circle", "ellipse", "line", "path", "text"];
 const ACTIVE_ATTRIBUTE = /^on|^style$|^xmlns|href$/i;
 
 // The page's policy forbids parsing text as markup. This is the one exception, and it stays in this module.
 const rules = { createHTML: (text) => text };
 const exception = globalThis.trustedTypes?.createPolicy("picture", rules) ?? rules;
 
-/** Return the picture, to be shown so many pixels wide. */
-export function pictureFrom(text, pixels) {
+export function pictureFrom(text) {
   const parsed = new DOMParser().parseFromString(exception.createHTML(text), "image/svg+xml");
-  return withLegibleNames(copy(parsed.documentElement), pixels);
+  return copy(parsed.documentElement);
 }
+
+/** A small picture on a button, whose own words say what it shows. */
+export const thumbnail = (text) => html("span", { class: "thumbnail", "aria-hidden": "true" }, pictureFrom(text));
 
 function copy(node) {
   if (node.nodeType === Node.TEXT_NODE) return node.data;

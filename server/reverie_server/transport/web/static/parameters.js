@@ -6,7 +6,6 @@ import { setting, sharedSetting } from "./requests.js";
 import { go, parameterKey, read, withParameters } from "./state.js";
 import { spaced } from "./text.js";
 
-const INPUT_TYPES = { bool: "checkbox", str: "text", int: "number", float: "number" };
 let fields;
 
 export function showParameters(state, solver) {
@@ -20,7 +19,7 @@ export function showParameters(state, solver) {
 
 function form(solver) {
   const fieldFor = ({ name, type, help, default_value }) =>
-    new Field(spaced(name), help, { name, type: INPUT_TYPES[type] }, (text) => {
+    new Field(spaced(name), help, { name, type: type === "bool" && "checkbox" }, (text) => {
       const isDefault = text === (sharedSetting(read(), name) || String(default_value));
       go(withParameters({ [parameterKey(solver, name)]: isDefault ? "" : text }));
     });

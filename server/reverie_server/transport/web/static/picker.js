@@ -3,7 +3,7 @@
 import { html, redraw } from "./dom.js";
 import { Question } from "./questions.js";
 import { refresh } from "./schedule.js";
-import { go, labelKey, read, without } from "./state.js";
+import { go, labelKey, read, withCueReplaced, without } from "./state.js";
 import { count, hint, label, removable } from "./text.js";
 
 const SUGGESTIONS = 8;
@@ -78,7 +78,7 @@ export class Picker {
   }
 
   #remove(list, name) {
-    this.#change({ [list]: without(read()[list], name) });
+    this.#change(list === "cues" ? withCueReplaced(read(), name) : { [list]: without(read()[list], name) });
   }
 
   #change(changes) {

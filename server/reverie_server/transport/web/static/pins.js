@@ -1,20 +1,20 @@
-// The boxes that the user has fixed. In the address, a pin is xmin,ymin,xmax,ymax,label.
+// The objects that the user has fixed. In the address, a pin is xmin,ymin,xmax,ymax,id.
 
 import { go, labelKey, read } from "./state.js";
 
-/** Return a pin's label and box, or undefined if it is malformed. */
+/** Return a pin's id and box, or undefined if it is malformed. */
 export function pinIn(text) {
   const parts = text.split(",");
   const [left, top, right, bottom] = parts.map(Number);
-  const label = labelKey(parts.slice(4).join(","));
+  const id = labelKey(parts.slice(4).join(","));
   const isBox = 0 <= left && left < right && right <= 1 && 0 <= top && top < bottom && bottom <= 1;
-  return label && isBox ? [label, [left, top, right, bottom]] : undefined;
+  return id && isBox ? [id, [left, top, right, bottom]] : undefined;
 }
 
 export const pinsOf = (state) => new Map(state.pins.map(pinIn).filter(Boolean));
 
-export const pin = (label, box) => go({ pins: [...pinsBut(label), [...box, label].join(",")] });
+export const pin = (id, box) => go({ pins: [...pinsBut(id), [...box, id].join(",")] });
 
-export const release = (label) => go({ pins: pinsBut(label) });
+export const release = (id) => go({ pins: pinsBut(id) });
 
-const pinsBut = (label) => read().pins.filter((text) => pinIn(text)?.[0] !== labelKey(label));
+const pinsBut = (id) => read().pins.filter((text) => pinIn(text)?.[0] !== labelKey(id));

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { button, html, redraw } from "./dom.js";
 import { forgetAnswers } from "./questions.js";
 import { meetServer, solverNamed } from "./server.js";
-import { go, parameterKey, read, replacing, withParameters } from "./state.js";
+import { go, parameterKey, read, withCueReplaced, withParameters } from "./state.js";
 import { label } from "./text.js";
 
 const MISTAKES = ["INVALID_ARGUMENT", "NOT_FOUND"];
@@ -59,5 +59,5 @@ async function replaceUnknownCue(...names) {
     cues.map((cue) => call("GetNeighbourhood", { cues: [cue], graph, limit: 0 })),
   );
   const unknown = tries.findIndex(({ reason }) => reason?.code === "NOT_FOUND");
-  if (unknown >= 0 && location.hash === before) go({ cues: replacing(cues, cues[unknown], ...names) });
+  if (unknown >= 0 && location.hash === before) go(withCueReplaced(read(), cues[unknown], ...names));
 }

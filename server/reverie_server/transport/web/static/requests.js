@@ -1,7 +1,10 @@
 // The requests that the state makes.
 
+import { descriptionOf } from "./details.js";
 import { numberIn, sharedRanges } from "./ranges.js";
 import { parameterKey } from "./state.js";
+
+const ALTERNATIVES = 4; // unless the address says how many
 
 export const labelsOf = (scene) => [...scene.cues, ...scene.imagined];
 
@@ -16,6 +19,7 @@ export const sharedSetting = (state, name) => (name === "temperature" ? state.te
 export function imagineRequest(state, solver) {
   const request = {
     cues: state.cues,
+    description: descriptionOf(state.details, state.exclude),
     graph: state.graph,
     solver: solver.name,
     seed: String(numberIn(state.seed, sharedRanges(state).seed)),
@@ -30,22 +34,27 @@ export function imagineRequest(state, solver) {
   return request;
 }
 
+export const alternativesOf = (state) => Number(state.alternatives) || ALTERNATIVES;
+
+/** Ask also for each scene's layout, and for a drawing that can be shown small. */
+export const pictured = (request) => ({ ...request, layout: true, query: { names: "no" } });
+
 export const steering = ({ exclude, allow }) => ({
   exclude: exclude.length ? exclude : undefined,
   allow: allow.length ? { labels: allow } : undefined,
 });
 
-/** Without pins, this gives the layout that Imagine would give with the scene. */
+/** Without pins, this gives the scene's own layout again. */
 export function layoutRequest(state, scene, pins) {
-  const labels = labelsOf(scene);
+  const { description, objects } = scene.layout;
   const { minimum, maximum } = sharedRanges(state).temperature;
   const wanted = Number(scene.parameters.temperature ?? state.temperature) || 0;
   const temperature = Math.min(Math.max(wanted, minimum), maximum);
-  const pinned = [...pins].filter(([label]) => labels.includes(label));
+  const pinned = [...pins].filter(([id]) => objects.some((each) => each.id === id));
   return {
-    labels,
+    description,
     graph: scene.graph,
-    pinned: Object.fromEntries(pinned.map(([label, corners]) => [label, { corners }])),
+    pinned: Object.fromEntries(pinned.map(([id, corners]) => [id, { corners }])),
     ...(temperature > 0 && { temperature, seed: scene.seed }),
   };
 }

@@ -2,12 +2,11 @@
 
 import { call } from "./api.js";
 import { byId } from "./dom.js";
-import { imagineRequest, setting } from "./requests.js";
+import { alternativesOf, imagineRequest, setting } from "./requests.js";
 import { solverNamed } from "./server.js";
 import { go, parameterKey, read, withParameters } from "./state.js";
 
 const SEEDS = { withTemperature: 12, without: 2 }; // to try, before turning to the solver's alternatives
-const ALTERNATIVES = 10;
 const REMEMBERED = 8;
 const reRoll = byId("re-roll");
 let recent = []; // the scenes last shown, the latest first
@@ -25,18 +24,14 @@ reRoll.addEventListener("click", async () => {
   // If a call fails, it fails again for the page's own question, which shows why.
   const found = await anotherScene({ ...state, ...warmed }, solver).catch(() => ({ seed: newSeed() }));
   reRoll.ariaBusy = false;
-  if (location.hash === before) go({ ...warmed, ...found });
+  if (location.hash === before) go({ ...warmed, ...found, focus: state.focus });
 });
 
-byId("typical").addEventListener("click", () =>
-  go({
-    temperature: "",
-    seed: "",
-    rank: "",
-    alternatives: "",
-    ...withoutOwnTemperature(solverNamed(read().solver)),
-  }),
-);
+byId("typical").addEventListener("click", () => {
+  const { solver, focus } = read();
+  go({ temperature: "", seed: "", rank: "", focus, ...withoutOwnTemperature(solverNamed(solver)) });
+  reRoll.focus(); // since this button is about to go
+});
 
 export function showReRoll(state, solver, scene) {
   if (scene) recent = [...new Set([keyOf(scene), ...recent])].slice(0, REMEMBERED);
@@ -51,8 +46,8 @@ async function anotherScene(state, solver) {
     const seed = newSeed();
     if (!recent.includes(keyOf(await imagine({ seed })))) return { seed };
   }
-  const [seed, alternatives] = [newSeed(), Math.max(Number(state.alternatives), ALTERNATIVES)];
+  const [seed, alternatives] = [newSeed(), alternativesOf(state)];
   const scenes = (await imagine({ seed, alternatives })).alternatives;
   const ages = scenes.map((scene) => [...recent, keyOf(scene)].indexOf(keyOf(scene)));
-  return { seed, alternatives: String(alternatives), rank: String(ages.indexOf(Math.max(...ages)) + 1) };
+  return { seed, rank: String(ages.indexOf(Math.max(...ages)) + 1) };
 }

@@ -1,13 +1,13 @@
 // The scene's labels, and the alternatives to it.
 
 import { byId, html, redraw, say } from "./dom.js";
+import { thumbnail } from "./markup.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
+import { alternativesOf, pictured } from "./requests.js";
 import { go, read } from "./state.js";
-import { chips, figure, hint, printable, removable, run } from "./text.js";
+import { chips, hint, printable, removable, run } from "./text.js";
 
-const OFFERED = 4; // alternatives, unless the address says how many
-const MEASURES = { merit: "its own merit", coherence: "their coherence" };
 const first = new Question("Imagine");
 const offered = new Question("Imagine", { patient: true });
 
@@ -16,11 +16,10 @@ const offered = new Question("Imagine", { patient: true });
  * Alternatives take many searches, so the scene waits for them only if it is one of them.
  */
 export function askForScene(state, request) {
-  const ranked = request && { ...request, alternatives: Number(state.alternatives) || OFFERED };
-  const isOther = state.alternatives && Number(state.rank) > 1;
+  const isOther = Number(state.rank) > 1;
   offered.patient = !isOther;
-  first.ask(request);
-  offered.ask(ranked);
+  first.ask(request && pictured(request));
+  offered.ask(request && pictured({ ...request, alternatives: alternativesOf(state) }));
   const { answer, error, isWaiting } = isOther ? offered : first;
   const other = isOther && answer?.scene.alternatives[state.rank - 1];
   return {
@@ -45,17 +44,17 @@ export function showScene(scene) {
 }
 
 export function showAlternatives(rank) {
-  const scenes = offered.answer?.scene.alternatives ?? [];
-  const measure = scenes.every(({ merit }) => merit !== undefined) ? "merit" : "coherence";
-  const choice = (scene, place) => {
-    const onclick = () =>
-      go({ alternatives: read().alternatives || String(OFFERED), rank: String(place + 1) });
-    return html("button", { class: "choice", onclick }, run(scene.imagined), hint(figure(scene[measure])));
-  };
-  const ranking = `The solver's answer comes first. The rest are ranked by ${MEASURES[measure]}, shown beside each.`;
-  say(byId("ranking"), scenes.length > 1 && ranking);
-  showAnswer(byId("ranked"), offered, ({ scene }) =>
-    scene.alternatives.length > 1 ? scene.alternatives.map(choice) : hint("There is no other scene to show."),
+  const choice = (svg, { imagined }, place) =>
+    html(
+      "button",
+      { class: "choice pictured", onclick: () => go({ rank: String(place + 1) }) },
+      thumbnail(svg),
+      run(imagined),
+    );
+  showAnswer(byId("ranked"), offered, ({ scene, svgs }) =>
+    svgs.length > 1
+      ? svgs.map((svg, place) => choice(svg, scene.alternatives[place], place))
+      : hint("There is no other scene to show."),
   );
   byId("ranked")
     .querySelectorAll(".choice")

@@ -1,10 +1,12 @@
 // The page's state, which lives in the address's fragment and nowhere else.
 
+import { renamed } from "./details.js";
 import { refresh } from "./schedule.js";
 
 const LISTS = {
   cues: "cue",
   texts: "text", // words that are still to be turned into cues
+  details: "detail", // counts, relations, colours and kinds
   exclude: "exclude",
   allow: "allow",
   pins: "pin",
@@ -19,11 +21,13 @@ const DEFAULTS = {
   sense: "",
   alternatives: "",
   rank: "1", // of the alternative that is shown
+  style: "picture",
+  names: "yes",
   focus: "", // the label whose links are picked out
   step: "", // of the trace; the last, by default
 };
 export const KEYS = [...Object.values(LISTS), ...Object.keys(DEFAULTS)];
-const KEEP_THE_SCENE = ["texts", "said", "pins"];
+const KEEP_THE_SCENE = ["texts", "said", "pins", "details"];
 
 addEventListener("hashchange", refresh);
 
@@ -39,6 +43,12 @@ export const without = (labels, label) => labels.filter((other) => labelKey(othe
 
 export const replacing = (labels, label, ...others) =>
   labels.flatMap((other) => (labelKey(other) === labelKey(label) ? others : [other]));
+
+/** Return the change that puts another cue, or none, in one's place. What was said of it goes with it. */
+export const withCueReplaced = ({ cues, details }, cue, ...other) => ({
+  cues: replacing(cues, cue, ...other),
+  details: cues.length + other.length > 1 ? renamed(details, labelKey(cue), ...other) : [],
+});
 
 /** Each solver keeps its own parameters. */
 export const parameterKey = (solver, name) => `${solver.name}.${name}`;
@@ -63,7 +73,7 @@ export function addressOf(state) {
   }
   for (const [key, value] of Object.entries(state.parameters ?? {}))
     if (value !== "") query.append(key, value);
-  return `#${query}`;
+  return `#${query}`.replaceAll("%2C", ","); // which is easier to read, and means the same
 }
 
 /** Change the state, as a new entry in the history unless `replace`. What the change outdates is dropped. */

@@ -1,19 +1,32 @@
 // One step of a trace. It shows whatever figures the solver gives, so other people's solvers need nothing here.
 
 import { html, svg } from "./dom.js";
-import { flips, returnsToBest } from "./ending.js";
+import { flips, positionOf, returnsToBest, unitOf } from "./ending.js";
 import { chips, count, figure, hint, label, spaced } from "./text.js";
 
 const MOST_JOINED = 60; // steps; a line through more would be a block of ink
 const LIMITS = { coherence: "threshold", change: "tolerance" }; // the parameter that a figure is held against
+const MEANINGS = new Map([
+  ["coherence", "the mean chance of one label, given another"],
+  ["best_coherence", "the highest coherence so far"],
+  ["best_fitness", "the best candidate's coherence, plus 2 for each pair of its labels that share an image"],
+  ["diversity", "the share of the candidates that differ"],
+  ["change", "how far an activation moved in this one iteration, on average"],
+  ["chance", "the chance that some image holds the whole scene"],
+  ["expected_images", "how many images probably hold it"],
+  ["certain_images", "how many images must hold it"],
+  ["rivals", "how many labels someone who saw only the imagined ones would guess before the cue"],
+]);
 
 export function stepView(trace, at) {
   const { steps, scene } = trace;
   const step = steps[at];
-  const isNew = (name) => at > 0 && !steps[at - 1].imagined.includes(name);
-  const acts = Object.entries(step.labels).sort();
+  // What a step changed makes sense only beside the step just before it, which a thinned trace lacks.
+  const before = steps[at - 1]?.index === step.index - 1 && steps[at - 1];
+  const isNew = (name) => before && !before.imagined.includes(name);
+  const acts = before || at === 0 ? Object.entries(step.labels).sort() : [];
   const names = new Set(["coherence", ...steps.flatMap(({ numbers }) => Object.keys(numbers).sort())]);
-  const isJoined = steps.length <= MOST_JOINED && !flips(steps);
+  const isJoined = steps.length <= MOST_JOINED && !flips(trace);
   const isReturn = returnsToBest(trace) && step === steps.at(-1);
   const plot = (name) => {
     const values = steps.map(({ coherence, numbers }) => (name === "coherence" ? coherence : numbers[name]));
@@ -29,7 +42,7 @@ export function stepView(trace, at) {
     html(
       "p",
       { class: "hint acts" },
-      isReturn ? "Back to the best scene seen" : `Iteration ${step.iteration}`,
+      isReturn ? "Back to the best scene seen" : `After ${count(positionOf(step, scene), unitOf(scene))}`,
       acts.map(([act, name]) => [` · ${spaced(act)} `, label(name)]),
     ),
     [...names].map(plot),
@@ -41,8 +54,9 @@ export function stepView(trace, at) {
 function series(name, values, at, isJoined, limit) {
   const known = [...values, limit].filter(Number.isFinite);
   const [low, high] = [Math.min(...known), Math.max(...known)];
+  const varies = high > low && figure(high) !== figure(low);
   const x = (place) => (values.length > 1 ? (100 * place) / (values.length - 1) : 50);
-  const y = (value) => (high > low ? (100 * (high - value)) / (high - low) : 50);
+  const y = (value) => (varies ? (100 * (high - value)) / (high - low) : 50);
   const path = (kind, from, to) => {
     const points = values.flatMap((value, place) =>
       place >= from && place <= to && Number.isFinite(value) ? `${x(place)} ${y(value)}` : [],
@@ -65,10 +79,11 @@ function series(name, values, at, isJoined, limit) {
   const ends = html(
     "span",
     { class: "ends" },
-    high > low && [high, low].map((end) => html("small", {}, figure(end))),
+    varies && [high, low].map((end) => html("small", {}, figure(end))),
   );
   const title = [spaced(name), hasLimit && html("small", { class: "warning" }, `${LIMITS[name]} ${limit}`)];
-  return row("series", title, html("span", {}, ends, plot), values[at]);
+  const meaning = MEANINGS.has(name) && html("small", { class: "meaning" }, MEANINGS.get(name));
+  return [row("series", title, html("span", {}, ends, plot), values[at]), meaning];
 }
 
 /** A figure for each label, such as its activation, on one scale for the whole search. */

@@ -33,7 +33,7 @@ const badPin = (pin) =>
     [
       "The address has the pin ",
       quotation(pin),
-      ", which is not xmin,ymin,xmax,ymax,label with numbers from 0 to 1.",
+      ", which is not xmin,ymin,xmax,ymax,id with numbers from 0 to 1.",
     ],
     button(() => go({ pins: without(read().pins, pin) }), "Remove it"),
   );

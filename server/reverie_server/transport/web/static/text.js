@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 
 // Controls, line separators and direction overrides.
-const UNPRINTABLE = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
+const UNPRINTABLE = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g;
 
 /** A character by its number, as Python and Cypher both write it. */
 export const speltOut = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -1,7 +1,7 @@
 // Playing a solver's steps.
 
 import { button, byId, html, redraw, say } from "./dom.js";
-import { ending } from "./ending.js";
+import { ending, positionOf } from "./ending.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
 import { refresh } from "./schedule.js";
@@ -33,7 +33,8 @@ export function showTrace(request, step, rank) {
   if (answer) {
     slider.max = answer.steps.length;
     slider.value = passing ?? (Number(step) || slider.max);
-    say(byId("step-count"), `${slider.value} / ${slider.max}`);
+    const ends = [answer.steps[slider.value - 1], answer.steps.at(-1)];
+    say(byId("step-count"), ends.map((step) => positionOf(step, answer.scene)).join(" / "));
   }
   if (!isWaiting) byId("player").hidden = !(answer?.steps.length > 1);
   showAnswer(byId("trace-note"), trace, note);
@@ -53,9 +54,8 @@ const ofAnother = (rank) => [
 ];
 
 function note(answer) {
-  const shown = answer.steps.length;
-  const thinned =
-    shown < answer.total_steps && html("p", { class: "hint" }, `${shown} evenly spaced steps are shown.`);
+  const { stride } = answer;
+  const thinned = stride > 1 && html("p", { class: "hint" }, `One in ${stride} is shown, with the best and the last.`);
   return [ending(answer).map((paragraph) => html("p", {}, paragraph)), thinned];
 }
 

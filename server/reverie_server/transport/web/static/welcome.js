@@ -1,12 +1,16 @@
 // Scenes to start from.
 
 import { byId, html, redraw } from "./dom.js";
-import { pictureFrom } from "./markup.js";
+import { thumbnail } from "./markup.js";
 import { Question } from "./questions.js";
+import { pictured } from "./requests.js";
 import { go } from "./state.js";
 import { label, run } from "./text.js";
 
-const DEMO_STARTERS = ["a dog on the beach", "mouse", "bow", "bank", "bat", "crane"];
+const DEMO_STARTERS = [
+  ...["two cats under a table", "a dog on the beach", "a red car beside a bus"],
+  ...["a woman riding a horse", "mouse", "kitchen"],
+];
 const SPACING = 8; // among a graph's commonest labels, since the very commonest give much the same scene
 const commonest = new Question("SearchLabels");
 const starters = DEMO_STARTERS.map(() => ({
@@ -20,6 +24,7 @@ byId("starters").append(...starters.map(({ element }) => element));
 export function showWelcome(graph) {
   byId("welcome").hidden = byId("examples").hidden = !graph;
   const isDemo = graph?.source === "demo";
+  byId("demo-example").hidden = !isDemo;
   const { answer } = commonest.ask(
     graph && !isDemo && { graph: graph.name, limit: SPACING * starters.length },
   );
@@ -27,17 +32,16 @@ export function showWelcome(graph) {
   const spacing = Math.max(1, Math.floor(labels.length / starters.length));
   starters.forEach(({ question, element }, place) => {
     const text = isDemo ? DEMO_STARTERS[place] : labels[place * spacing];
-    const { answer } = question.ask(text && { text, graph: graph.name, seed: 1, layout: graph.has_boxes });
-    const width = answer && element.clientWidth;
-    redraw(element, [answer, width], () => answer && starter(text, answer, width));
+    const { answer } = question.ask(text && pictured({ text, graph: graph.name, seed: 1 }));
+    redraw(element, [answer], () => answer && starter(text, answer));
   });
 }
 
-const starter = (text, { scene, svg }, width) =>
+const starter = (text, { scene, svg }) =>
   html(
     "button",
     { class: "card starter", onclick: () => go({ texts: [text] }) },
-    svg && html("span", { "aria-hidden": "true" }, pictureFrom(svg, width)),
+    thumbnail(svg),
     html("b", {}, label(text)),
     run(scene.imagined),
   );

@@ -1,82 +1,109 @@
-// Turning typed words into cues, and saying which labels were taken.
+// Turning typed words into cues and details, and saying what was made of them.
 
-import { button, byId, html } from "./dom.js";
+import { detailsOf, partsOf, updated } from "./details.js";
+import { button, byId, html, redraw } from "./dom.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
 import { remark } from "./remarks.js";
-import { go, labelKey, read, replacing, without } from "./state.js";
-import { hint, label, quotation, warning } from "./text.js";
+import { go, labelKey, read, replacing, withCueReplaced, without } from "./state.js";
+import { hint, label, quotation, removable, warning } from "./text.js";
 
-const OTHER_MATCHES = 3;
-// Imagine, unlike Resolve, settles a close call by the other phrases' labels.
-const reading = new Question("Imagine");
-const choices = new Question("Imagine", { patient: true });
+const OFFERED = 3; // other labels for a phrase
+const reading = new Question("Resolve");
 const matches = new Question("Resolve");
+// The refusal of a word that matches nothing has the labels nearest to it.
+const lookUps = Array.from({ length: 3 }, () => new Question("Imagine"));
 const completions = new Question("SearchLabels");
 
-/** Replace the first of the state's texts by its labels. Return the error, if that cannot be done. */
-export function takeWords({ texts: [text, ...texts], cues, exclude, graph }) {
-  const { answer, error } = reading.ask(text !== undefined && { text, cues, graph });
-  const matchesNothing = error?.code === "NOT_FOUND" && error.field === "text";
-  if (matchesNothing) go({ texts, said: text }, true);
-  if (!answer) return !matchesNothing && error;
-  const { phrases, cues: taken } = answer.scene;
-  const unwanted = phrases.flatMap(({ negated, matches }) =>
-    negated ? matches.map(({ label }) => label) : [],
-  );
-  const said = taken.includes(labelKey(text)) ? "" : text; // an exact label needs no explaining
-  go({ texts, said, cues: unwanted.reduce(without, taken), exclude: [...exclude, ...unwanted] }, true);
+/** Replace the first of the state's texts by what it describes. Return the error, if that cannot be done. */
+export function takeWords({ texts: [text, ...texts], cues, details, exclude, graph }) {
+  const { answer, error } = reading.ask(text !== undefined && { text, graph });
+  if (!answer) return error;
+  const { phrases, description } = answer;
+  const known = phrases.flatMap(({ matches }) => matches.map(({ label }) => label));
+  const taken = description.labels.filter((name) => known.includes(name));
+  const isExact = taken.includes(labelKey(text)); // so it needs no explaining
+  const kept = description.absent.reduce((state, name) => withCueReplaced(state, name), { cues, details });
+  const all = [...kept.cues, ...taken.filter((name) => !kept.cues.map(labelKey).includes(name))];
+  const later = all.length && !isExact ? detailsOf(description, taken) : [];
+  const changes = { cues: all, details: updated(kept.details, later), said: isExact ? "" : text };
+  go({ ...changes, texts, exclude: [...taken.reduce(without, exclude), ...description.absent] }, true);
 }
 
 export function showWords(state) {
-  const { said, graph, cues, exclude } = state;
+  const { said, graph, cues, exclude, details } = state;
   const { answer } = matches.ask(said && { text: said, graph });
-  const isLost = answer?.phrases.every((phrase) => !phrase.matches.length);
-  const { answer: near } = completions.ask(
-    isLost && { query: said, graph, limit: OTHER_MATCHES, loose: true },
-  );
-  const { answer: chosen } = choices.ask(answer && !isLost && cues.length > 0 && { text: said, graph, cues });
-  const make = () => (isLost ? nothingFor(said, answer.note, near) : outcomes(state, answer, chosen));
-  showAnswer(byId("taken"), matches, make, [near, chosen, JSON.stringify([cues, exclude])]);
+  const lost = answer?.phrases.filter((phrase) => !phrase.matches.length) ?? [];
+  const isLost = lost.length === answer?.phrases.length;
+  const refusals = lookUps.map((lookUp, at) => lookUp.ask(lost[at] && { text: lost[at].text, graph }).error);
+  const { answer: completed } = completions.ask(isLost && { query: said, graph, limit: OFFERED });
+  const near = (phrase) => refusals[lost.indexOf(phrase)]?.suggestions ?? [];
+  const make = () =>
+    isLost && !details.length
+      ? nothingFor(said, [...(completed?.labels.map(({ name }) => name) ?? []), ...lost.flatMap(near)])
+      : outcomes(state, answer, near);
+  showAnswer(byId("taken"), matches, make, [completed, ...refusals, JSON.stringify([cues, exclude, details])]);
+  redraw(byId("details"), [JSON.stringify([details, cues])], () => details.map((each) => chip(each, cues)));
 }
 
-function nothingFor(said, note, near) {
-  const offer = ({ name }) => button(() => go({ cues: [...read().cues, name], said: "" }), label(name));
+/** That a cue has one object goes without saying. */
+function chip(detail, cues) {
+  const [subject, verb, ...others] = partsOf(detail);
+  if (verb === "count" && others[0] === "1" && cues.includes(subject)) return null;
+  const wordings = new Map([
+    ["count", `${others[0]} × ${subject}`],
+    ["colour", `${others[0]} ${subject}`],
+    ["kind", `${subject} as ${others[0]}`],
+  ]);
+  const text = wordings.get(verb) ?? [subject, verb, others.join(" and ")].join(" ");
+  return removable(text, "", "Remove", () => go({ details: without(read().details, detail) }));
+}
+
+function nothingFor(said, near) {
+  const offer = (name) => button(() => go({ cues: [...read().cues, name], said: "" }), label(name));
   return remark(
-    ["No label of this graph matches ", quotation(said), ". ", hint(note)],
-    near?.labels.map(offer),
+    ["No label of this graph matches ", quotation(said), near.length ? ". The nearest are:" : "."],
+    [...new Set(near)].slice(0, 2 * OFFERED).map(offer),
   );
 }
 
-function outcomes(state, { phrases }, chosen) {
+function outcomes(state, { phrases, ignored, description }, near) {
   if (!state.cues.length) return remark([quotation(state.said), " leaves nothing to imagine from."]);
-  // A phrase may bring a second label, as "computer mouse" brings "computer". Only a scene tells of that.
-  const extras = (place) => chosen?.scene.phrases[place].matches.slice(1) ?? [];
-  const items = phrases.map((phrase, place) => html("li", {}, outcome(state, phrase, extras(place))));
-  return html("ul", {}, phrases.length > 1 && html("li", { class: "hint" }, quotation(state.said)), items);
+  const known = phrases.flatMap(({ matches }) => matches.map(({ label }) => label));
+  const uncued = description.labels.filter((name) => !known.includes(name));
+  const said = phrases.map(({ text }) => text);
+  const unused = ignored.filter((word) => !said.includes(word));
+  const items = [
+    hint(quotation(state.said)),
+    ...phrases.map((phrase) => outcome(state, phrase, near(phrase))),
+    ...uncued.map((name) => html("span", {}, label(name), " is drawn, but is no cue")),
+    unused.length > 0 && warning("Not used: ", unused.map((word, at) => [at > 0 && ", ", quotation(word)])),
+  ];
+  return html(
+    "ul",
+    {},
+    items.filter(Boolean).map((item) => html("li", {}, item)),
+  );
 }
 
-/** Say what was taken for a phrase, and offer its other matches. */
-function outcome(state, { text, matches, negated }, extras) {
+/** Say what was taken for a phrase, unless that is plain to see, and offer other labels for it. */
+function outcome(state, { text, matches, negated }, near) {
   const list = negated ? "exclude" : "cues";
-  const isTaken = ({ label }) => state[list].includes(label);
-  const match = matches.find(isTaken);
-  const offer = ({ label: name }) => {
-    const use = (labels) => (match ? replacing(labels, match.label, name) : [...labels, name]);
-    return button(() => go({ [list]: use(read()[list]), said: state.said }), label(name));
+  const match = matches.find(({ label }) => state[list].includes(label));
+  const change = (now, name) => {
+    if (!match) return { [list]: [...now[list], name] };
+    if (negated) return { exclude: replacing(now.exclude, match.label, name) };
+    return withCueReplaced(now, match.label, name);
   };
-  const offers = matches
-    .filter((other) => !isTaken(other))
-    .slice(0, OTHER_MATCHES)
-    .map(offer);
+  const offers = [...matches.map(({ label }) => label), ...near]
+    .filter((name) => !state[list].includes(name))
+    .slice(0, OFFERED)
+    .map((name) => button(() => go({ ...change(read(), name), said: state.said }), label(name)));
   if (!match) {
-    const words = offers.length ? "Took nothing for " : "No label matches ";
+    const words = matches.length ? "Took nothing for " : "No label matches ";
     return [warning(words, quotation(text)), offers.length > 0 && hint("but there is"), offers];
   }
   const took = [negated ? "Left out " : "Took ", label(match.label)];
-  if (match.how === "exact") return html("span", {}, took);
-  const also = extras
-    .filter((extra) => isTaken(extra) && extra.label !== match.label)
-    .map((extra) => [" and ", label(extra.label)]);
-  return [html("span", {}, took, also, " for ", quotation(text)), offers.length > 0 && hint("or"), offers];
+  if (["exact", "inflection"].includes(match.how)) return negated && html("span", {}, took);
+  return [html("span", {}, took, " for ", quotation(text)), offers.length > 0 && hint("or"), offers];
 }
