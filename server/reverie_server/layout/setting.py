@@ -164,5 +164,7 @@ def _strips(drawings: dict[str, list[str]], line: float, asked: Sequence[Thing])
         strips = [*water, *verges, *ways, *verges[-1:] * bool(ways)]
     shares = [1.0 if strip in ways else 0.3 if strip in verges and ways else 0.8 for strip in strips]
     shares[-1] = 1.7
+    if strips[-1] in ways and verges and not all(map(_way, on_land)):  # a house needs ground behind its road
+        shares[len(water) + len(verges) - 1] = 2.6
     edges = [line + (1 - line) * done / sum(shares) for done in accumulate(shares[:-1], initial=0.0)]
     return [Band(*strip, *span) for strip, span in zip(strips, pairwise([*edges, 1.0]), strict=True)]

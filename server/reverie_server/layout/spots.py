@@ -144,4 +144,7 @@ def _clear_of(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     if sum(child.tie == thing.tie for child in parent.children) == 1:
         # It stands to one side, the more so if the nearer of the two is large enough to hide the other.
         x = parent.facing(0.92 if down**forwards > 0.6 else 0.62)
+    if forwards > 0 and down < 0.4:  # a small thing comes well forward, and so looks larger
+        thing.resize(1.5)
+        return Spot(x, 1.3, nearer=1 - 1 / 1.5)
     return Spot(x, 1 + forwards * min(0.14 * max(down, 0.5), 0.6), nearer=0.1 * forwards)
