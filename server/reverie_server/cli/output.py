@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
+from reverie import Layout
 from reverie.text import printable
 
 
@@ -53,7 +54,10 @@ def _cell(value: object) -> str:
 
 
 def _fields(value: Any) -> dict[str, object]:
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Layout):  # JSON would take its objects for plain tuples
+        fields |= {name: [each._asdict() for each in fields[name]] for name in ("objects", "backdrop")}
+    return fields
 
 
 def _write(text: str, stream: TextIO) -> None:

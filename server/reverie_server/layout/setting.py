@@ -13,6 +13,7 @@ _WAYS = ("road", "rails")
 _PLAIN = {"sky": "sky", "wall": "wall", "ceiling": "ceiling", "far": "hills", "water": "water"}
 # Where the ground meets the sky or the wall, and the horizon, in heights of the picture from its top.
 _OUTDOORS, _INDOORS, _CLOSE_UP = (0.55, 0.53), (0.73, 0.15), (0.5, -0.4)
+_ROOM_METRES = 6  # no room holds a taller thing
 _FAR_HEIGHT = 0.17
 _CEILING_HEIGHT = 0.09
 
@@ -51,6 +52,8 @@ def backdrop_names(things: Sequence[Thing]) -> list[str]:
     stuff = {name for thing in telling if thing.sort == "stuff" for name in (thing.entry.name, _role(thing))}
     is_room = "ceiling" in stuff or ("floor" in stuff and "sky" not in stuff)
     side = names[0] if named else "indoors" if is_room else "outdoors" if "sky" in stuff else names[0]
+    if any(thing.height > _ROOM_METRES and (thing.parent or thing.children) for thing in telling):
+        side = "outdoors"
     return names if side == names[0] else [side]
 
 
@@ -84,6 +87,8 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
             thing.box, thing.drawing = Box(0.0, line - _FAR_HEIGHT / 2, 1.0, line), "brick"
         elif _role(thing) in ("sky", "far") and indoors:
             thing.box, thing.drawing = Box(0.74, 0.2 * line, 0.95, 0.65 * line), "window"
+        elif _role(thing) == "ceiling":
+            thing.sort = "quality"
         else:  # a patch of it, such as a pool indoors
             thing.box = Box(0.62, line + 0.1 * (1 - line), 0.98, line + 0.6 * (1 - line))
     return Setting(indoors, line, horizon, bands)

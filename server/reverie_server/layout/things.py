@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reverie.layouts import Box
-from reverie_graph.vocabulary import Entry, entry_for, kinds
+from reverie_graph.vocabulary import Entry, entry_for, kinds, senses
 from reverie_server.layout.models import ENOUGH_IMAGES, LabelModel
 
 WHOLE_PICTURE = Box(0.0, 0.0, 1.0, 1.0)
@@ -129,7 +129,12 @@ def entry_of(label: str, company: Collection[str]) -> Entry | None:
     """Return what a label names. A "boat, fishing" and a "fishing boat" are each a boat."""
     head = label.partition(",")[0]
     names = label, head, head.rpartition(" ")[2]
-    return next(filter(None, (entry_for(name, company) for name in names)), None)
+    entry = next(filter(None, (entry_for(name, company) for name in names)), None)
+    if entry and "building" in kind_names(entry) and ("floor" in company or "ceiling" in company):
+        return next(
+            (sense for sense in senses(entry.word) if sense.sort == "place"), entry
+        )  # seen from inside
+    return entry
 
 
 def make_thing(id: str, label: str, entry: Entry | None, model: LabelModel | None, aspect: float) -> Thing:

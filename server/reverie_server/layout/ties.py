@@ -126,9 +126,16 @@ def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
     rests = is_person or "animal" in kinds or entry.support in ("surface", "water")
     is_small = footing == "surface" and entry.height < _SMALL_METRES
     habits = (
+        (
+            entry.sort == "worn",
+            [("worn", kind) for tie, kind in usual if tie == "worn by" and kind != "person"],
+        ),
         (entry.sort == "worn", [("worn", "person")]),
         (entry.sort == "part", [("part", owner) for owner in entry.at.partition(":")[0].split(",")]),
-        (entry.at == "held", [("held", "person")]),
+        (
+            entry.at == "held",
+            [*(("held", kind) for tie, kind in usual if tie == "held by"), ("held", "person")],
+        ),
         (is_person, [("on", each.name) for each in entries().values() if is_person and each.at == "ridden"]),
         (entry.support == "wall" and not indoors, [("part", "building"), ("part", "tower")]),
         (rests, [(tie, kind) for tie, kind in usual if tie in ("on", "in")]),

@@ -133,7 +133,12 @@ def _objects(
 ) -> dict[str, list[Thing]]:
     """Return each label's objects, with what the description says of them."""
     company = sorted(labels)
-    senses = {label: entry_of(label, company) for label in labels}
+    related = {name.label for subject, _, others in description.relations for name in (subject, *others)}
+    # What the caller related to something else keeps the sense that the caller's own words give it.
+    senses = {
+        label: entry_of(label, sorted(description.labels) if label in related else company)
+        for label in labels
+    }
     stated = description.least_counts()
     counts = usual_counts(senses, stated, description.labels, models)
     if (total := sum(counts.values())) > limits.MAX_OBJECTS:
@@ -141,7 +146,6 @@ def _objects(
             f"A layout holds at most {limits.MAX_OBJECTS} objects, not {total}. Ask for a smaller size.",
             "size",
         )
-    related = {name.label for subject, _, others in description.relations for name in (subject, *others)}
     objects: dict[str, list[Thing]] = {label: [] for label in labels}
     for label, each in objects.items():
         for number in range(1, counts[label] + 1):
