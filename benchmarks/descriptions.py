@@ -8,8 +8,8 @@ docs/methods/words.md gives the source and explains the figures.
 
 import argparse
 import json
-import time
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +47,7 @@ def main():
     args = parser.parse_args()
     prompts = list(map(json.loads, args.prompts.read_text("utf-8").splitlines()))
     results, times = defaultdict(list), defaultdict(list)
-    with Engine.from_corpus(args.corpus) as engine:
+    with Engine.from_corpus(args.corpus) as engine, echo() as call:
         for seed, prompt in list(enumerate(prompts))[args.half or 0 :: 1 if args.half is None else 2]:
             text = prompt["text"]
             try:
@@ -55,24 +55,18 @@ def main():
             except ReverieError:
                 objects = ()
             else:
-                times["the words"].append(processor_seconds(engine.resolve, text))
-                times["to a layout"].append(processor_seconds(engine.imagine, text=text, layout=True))
+                times["an echo"].append(min(seconds(call) for _ in range(3)))
+                times["resolve"].append(seconds(engine.resolve, text))
+                times["imagine"].append(seconds(partial(engine.imagine, text=text, layout=True)))
             results[prompt["task"], prompt["kind"]].append(obeyed := is_obeyed(prompt, objects))
             if args.misses and not obeyed:
                 print(f"{prompt}\n    {engine.resolve(text).description.to_dict()}")
     for (task, kind), right in sorted(results.items()):
         print(f"{task}, {kind}s: {sum(right)} of {len(right)} right, {np.mean(right):.1%}")
-    with echo() as call:
-        floor = np.median([seconds(call) for _ in range(1000)])
+    floor = np.median(times.pop("an echo"))
     for work, taken in times.items():
         median = np.median(taken)
         print(f"{work}, warm and in process: median {median * 1000:.2f} ms, {median / floor:.1f} echoes")
-
-
-def processor_seconds(function, *args, **keywords):
-    started = time.thread_time()
-    function(*args, **keywords)
-    return time.thread_time() - started
 
 
 if __name__ == "__main__":

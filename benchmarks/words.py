@@ -2,7 +2,7 @@
 
     python -m benchmarks.words PATH... [--misses]
 
-Each path is Tate or ADE20K, and has "tate" or "ade20k" in its name. docs/words.md explains the figures.
+Each path is Tate or ADE20K, and has "tate" or "ade20k" in its name. docs/methods/words.md has the figures.
 
 The lists in word_lists/ are model-labelled. A line has a corpus, a kind of text, the text, and then a cell
 for each label intended, in which " | " parts answers that are equally right. Never change them to suit a

@@ -1,6 +1,8 @@
 """Sentences to descriptions."""
 
+import json
 import random
+import shlex
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +10,9 @@ from hypothesis import strategies as st
 
 from reverie import NotFound
 from reverie_server import Engine
+from reverie_server.cli import main
 from reverie_server.words.grammar.small_words import WORDINGS
+from tests.support.demo import SMALL_DEMO
 
 IMAGES = [
     *[["cat", "dog", "table", "chair", "vase", "book", "fork", "knife", "bed", "pillow"]] * 3,
@@ -75,6 +79,7 @@ def test_each_thing_is_counted(engine, text, counts):
         ("a chair between a bed and a table", "chair between bed and table"),
         ("two cats side by side", "cat#1 beside cat#2"),
         ("two cats, one on a table and the other under it", "cat#1 on table; cat#2 under table"),
+        ("two cats, one cat on a bed and the other cat in a bowl", "cat#1 on bed; cat#2 in bowl"),
         ("a man in a hat riding a horse", "person wearing hat; person riding horse"),
         ("a horse ridden by a girl with an umbrella", "person riding horse; person holding umbrella"),
         ("a bowl of apples on a table", "apple in bowl; bowl on table"),
@@ -102,6 +107,7 @@ def test_relations_are_read(engine, text, relations):
         ("a man not wearing a hat", "person", "hat"),
         ("a beach with no people but a boat", "beach boat", "person"),
         ("nobody on a dog-free beach", "beach", "person dog"),
+        ("a dog running away from a cat", "dog cat", ""),
         ("a red car and no blue cars", "car", ""),
     ],
 )
@@ -186,3 +192,20 @@ def test_any_words_give_a_description_that_speaks_only_of_its_own_objects(engine
         named |= {subject, *([other] if isinstance(other, str) else other)}
     assert named <= ids | set(description.labels)
     assert set(description.counts) <= set(description.labels) - set(description.absent)
+
+
+def test_the_command_shows_arguments_that_give_the_same_layout(capsys):
+    def run(*arguments):
+        assert main([*arguments, "--corpus", str(SMALL_DEMO)]) == 0
+        return capsys.readouterr()
+
+    text = "two fluffy grey cats between a desk and a settee, and a woman with no dog"
+    shown = run("resolve", text).out
+    arguments = shlex.split(shown.partition("imagine:\n")[2].splitlines()[0])
+    options = "--layout", "--seed", "1", "--json"
+    by_text = run("imagine", "--text", text, *options)
+    assert "Not used: fluffy" in shown and "Not used: fluffy" in by_text.err
+    assert (
+        json.loads(run("imagine", *arguments, *options).out)["layout"]["objects"]
+        == json.loads(by_text.out)["layout"]["objects"]
+    )

@@ -1,1 +1,1 @@
-"""From typed text to labels. `lexicon.Lexicon` is the way in, and docs/words.md gives the method."""
+"""From typed text to labels and descriptions. docs/methods/words.md gives the method."""

@@ -31,15 +31,7 @@ def choose(phrases: Sequence[Phrase], shared_images: Callable[[Indices], Counts]
     gives the matrix of n(a,b) among some labels.
     """
     taken = {phrase: phrase.matches[0] for phrase in phrases if phrase.matches}
-    rivals = {
-        phrase: [
-            match
-            for match in phrase.matches
-            if match.how == best.how and match.score >= best.score - _CLOSE_CALL
-        ]
-        for phrase, best in taken.items()
-        if not phrase.negated
-    }
+    rivals = {phrase: _close_calls(phrase.matches) for phrase in taken if not phrase.negated}
     if len(rivals) < 2 or all(len(each) == 1 for each in rivals.values()):
         return taken
     indices = np.unique([match.index for each in rivals.values() for match in each]).astype(np.int32)
@@ -53,6 +45,11 @@ def choose(phrases: Sequence[Phrase], shared_images: Callable[[Indices], Counts]
     for phrase, each in rivals.items():
         taken[phrase] = max(each, key=partial(company, phrase))
     return taken
+
+
+def _close_calls(matches: list[Match]) -> list[Match]:
+    best = matches[0]
+    return [match for match in matches if match.how == best.how and match.score >= best.score - _CLOSE_CALL]
 
 
 @dataclass(eq=False)
@@ -89,11 +86,12 @@ def describe(sentence: Sentence, taken: Taken) -> pb.Description:
 def _things(mentions: list[Phrase], things: dict[Phrase, list[_Thing]], taken: Taken) -> list[_Thing]:
     """Return the things that one label's mentions bring in, and note in `things` which each one means."""
     own: list[_Thing] = []
+    # These add an object only if no other mention does.
     vague = {phrase for phrase in mentions if phrase.is_aside or _is_narrowed(phrase, taken)}
     for phrase in sorted(mentions, key=vague.__contains__):
         same = [thing for thing in own if phrase in vague or _is_same(phrase, thing)]
         if phrase.member_of and phrase.member_of in things:
-            rest = things[phrase.member_of][0]
+            rest = things[phrase.member_of][0]  # it splits off from its group, unless it is the last
             if rest.count > phrase.count:
                 rest.count -= phrase.count
                 own.insert(own.index(rest), rest := _Thing(phrase, phrase.count, rest.colour))
@@ -133,12 +131,11 @@ def _is_narrowed(phrase: Phrase, taken: Taken) -> bool:
 
 
 def _write(description: pb.Description, label: str, things: list[_Thing], taken: Taken) -> None:
-    # A label's first object is its largest.
+    """Number a label's objects, the tallest first as a layout has them, and write what is said of each."""
     things.sort(key=lambda thing: -(thing.phrase.entry.height if thing.phrase.entry else 0))
     total = 0
     for thing in things:
-        numbers = range(total + 1, min(total + thing.count, _MOST_IDS) + 1)
-        thing.ids = [label] if len(things) == 1 else [f"{label}#{number}" for number in numbers]
+        thing.ids = [label] if len(things) == 1 else _ids(label, total, thing.count)
         total += thing.count
         entry = thing.phrase.entry
         is_plain = (
@@ -153,6 +150,10 @@ def _write(description: pb.Description, label: str, things: list[_Thing], taken:
         description.counts[label] = min(total, _LARGEST_COUNT)
 
 
+def _ids(label: str, after: int, count: int) -> list[str]:
+    return [f"{label}#{at + 1}" for at in range(after, min(after + count, _MOST_IDS))]
+
+
 def _statements(
     relation: Relation, things: dict[Phrase, list[_Thing]]
 ) -> Iterator[tuple[str, str, tuple[str, ...]]]:
@@ -163,9 +164,7 @@ def _statements(
     subjects, others = ids(relation.subject), [name for other in relation.others for name in ids(other)]
     if relation.others == [relation.subject]:  # "next to each other"
         if len(subjects) == 1 and relation.subject.count > 1:
-            subjects = [
-                f"{subjects[0]}#{number}" for number in range(1, min(relation.subject.count, _MOST_IDS) + 1)
-            ]
+            subjects = _ids(subjects[0], 0, relation.subject.count)
         subjects, others = subjects[:-1], subjects[1:]
     if relation.name != "between":
         yield from (

@@ -25,6 +25,7 @@ def read(text: str, matcher: Matcher, call: Call) -> Sentence:
     phrases = [phrase for phrase in nouns.phrases if phrase not in pieces or not phrase.is_known]
     for phrase in phrases:
         if phrase.negated and phrase.entry:
-            phrase.ruled_out = matcher.ruled_out(phrase.entry, tokens.words)
+            phrase.ruled_out = matcher.ruled_out(phrase.entry, tokens.company)
+            call.pace()
     ignored = [token.text for token in nouns.ignored + clauses.ignored] + [piece.text for piece in pieces]
     return Sentence(phrases, clauses.relations, sorted(dict.fromkeys(ignored), key=text.find))

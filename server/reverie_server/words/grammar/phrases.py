@@ -96,6 +96,8 @@ class Phrases:
             self._add_aside(head.words[0])
         if phrase.sort == "part" and determiners and determiners[0].text in ("its", "his", "her", "their"):
             phrase.whole = next((each for each in self.phrases if each.sort == "thing"), None)
+        if Role.THE in phrase.determiners or (follows == Role.COMMA and Role.NUMBER in phrase.determiners):
+            phrase.member_of = next((each for each in self.phrases if _is_among(phrase, each)), None)
         used = [noun for noun in modifiers if self._add_modifier(noun, phrase)]
         used += [name for name in (colour, head) if name and phrase.is_known]
         self.ignored += [name for name in names if name not in used]
@@ -182,6 +184,12 @@ class Phrases:
         if count or not is_plural or any(word.role == Role.A for word in determiners):
             return count or 1
         return _A_PAIR if entry and entry.sort != "thing" else _A_PLURAL
+
+
+def _is_among(one: Phrase, group: Phrase) -> bool:
+    """Say whether this may be one of an earlier group, as in "two cats, the black cat on a chair"."""
+    is_alike = one.entry is not None and one.entry is group.entry and not (one.colour and group.colour)
+    return is_alike and one.count == 1 < group.count
 
 
 def _is_outdone(exact: Match, rival: Match) -> bool:

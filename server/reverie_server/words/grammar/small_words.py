@@ -112,11 +112,11 @@ _PLAIN = {
     Role.POSTURE: "sit, sits, sitting, sat, seated, stand, stands, standing, stood, lie, lies, lying, lay, "
     "lays, laying, rest, rests, resting, hang, hangs, hanging, hung, leans, leaning, perches, perched, "
     "placed, parked, located, positioned, situated",
-    Role.LINK: "about, across, along, as, down, during, for, from, like, off, out [of], past, through, to, "
+    Role.LINK: "about, across, along, as, away [from], down, during, for, from, like, off, out [of], past, through, to, "
     "toward, towards, up",
     Role.NOT: "not, never",
     Role.NO: "no, zero, without, neither, nor, except [for], excluding, minus, lacking, lacks, "
-    "(free|empty|devoid|instead) of, rather than, (apart|away) from",
+    "(free|empty|devoid|instead) of, rather than, apart from",
     Role.IT: "it, he, she, him, they, them",
     Role.EACH_OTHER: "each other, one another",
     Role.FILLER: "any, nothing, all [of], there, here, very, quite, really, also, too, either, right, "

@@ -53,6 +53,7 @@ class Tokens:
         self._text, self._matcher, self._call = text, matcher, call
         self._spans = [word for word in WORD.finditer(text) if unaccented(word[1])]
         self.words = [unaccented(word[1]) for word in self._spans]
+        self.company = sorted(set(self.words) - MINOR_WORDS)  # which decides a name's sense
         self._marks = [None, *(_mark(text, a.end(), b.start()) for a, b in pairwise(self._spans))]
 
     def __iter__(self) -> Iterator[Token]:
@@ -114,12 +115,12 @@ class Tokens:
         """Return some words as a name, with all that is known of it."""
         text = text or " ".join(words)
         name = " ".join(words) if senses(" ".join(words)) else "".join(words)  # "bed room" is a bedroom
-        entry = entry_for(name, self.words)
+        entry = entry_for(name, self.company)
         if entry and entry.sort == "quality":  # its place in the phrase will say whether "orange" is a fruit
             entry = next((sense for sense in senses(name) if sense.sort != "quality"), entry)
-        found = self._matcher.by_name(text, words, entry, self.words)
+        found = self._matcher.by_name(text, words, entry, self.company)
         if entry is None and best_fit(found) >= GOOD:  # as for a misspelling
-            entry = entry_for(self._matcher.ranked(found)[0].label, self.words)
+            entry = entry_for(self._matcher.ranked(found)[0].label, self.company)
         first = words[0] if entry and entry.kind == "colour" else name  # as in "black and white"
         colours = (sense.word for sense in senses(first) if sense.kind == "colour")
         is_many = any(map(is_plural, words[-1:]))
