@@ -23,6 +23,7 @@ from reverie_server.words.matches import FEW_IMAGES
 
 LISTS = Path(__file__).with_name("word_lists")
 CORPORA = ("ade20k", "tate")
+NAMES = ("first", "fresh", "third")
 REPEATS = 5
 
 
@@ -68,7 +69,7 @@ def measure(bench):
     yield Figure("words: complete 'ca'", warm_seconds(lexicon.complete, "ca", counts, 20))
     with echo() as call:
         floor = np.median([seconds(call) for _ in range(1000)])
-    texts = [text for name in ("first", "fresh") for corpus in CORPORA for _, text, _ in listed(name, corpus)]
+    texts = [text for name in NAMES for corpus in CORPORA for _, text, _ in listed(name, corpus)]
 
     def resolving(way, baseline, within):
         times = [warm_seconds(lexicon.resolve, text, counts) for text in texts]
@@ -103,7 +104,7 @@ def main():
 
 
 def report(title, lexicon, label_images, corpus, show_misses):
-    groups = {name: listed(name, corpus) for name in ("first", "fresh", "third")}
+    groups = {name: listed(name, corpus) for name in NAMES}
     for entry in listed("absent", corpus):
         groups.setdefault(entry[0], []).append(entry)
     for name, entries in groups.items():

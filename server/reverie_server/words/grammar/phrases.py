@@ -161,6 +161,8 @@ class Phrases:
         matches = self._matcher.ranked(found)
         if len(matches) > 1 and not self._tokens.label and _is_outdone(*matches[:2]):
             matches[:2] = matches[1], matches[0]
+        if matches and matches[0].how == How.MEANING:
+            name.entry = entry_for(matches[0].label)
         entry, roles = name.entry if name.is_thing or found else None, [word.role for word in determiners]
         return Phrase(name.text, matches, entry, self._count(name, determiners), frozenset(roles))
 

@@ -112,8 +112,8 @@ _PLAIN = {
     Role.POSTURE: "sit, sits, sitting, sat, seated, stand, stands, standing, stood, lie, lies, lying, lay, "
     "lays, laying, rest, rests, resting, hang, hangs, hanging, hung, leans, leaning, perches, perched, "
     "placed, parked, located, positioned, situated",
-    Role.LINK: "about, across, along, as, away [from], down, during, for, from, like, off, out [of], past, through, to, "
-    "toward, towards, up",
+    Role.LINK: "about, across, along, as, away [from], down, during, for, from, like, off, out [of], "
+    "past, through, to, toward, towards, up",
     Role.NOT: "not, never",
     Role.NO: "no, zero, without, neither, nor, except [for], excluding, minus, lacking, lacks, "
     "(free|empty|devoid|instead) of, rather than, apart from",
