@@ -49,8 +49,8 @@ def test_clothes_follow_a_pinned_wearer(streets, person):
 
 
 def test_a_backdrop_makes_way_for_another(streets):
-    road = streets.layout(["sky", "road"], pinned={"sky": (0, 0, 1, 0.8)}).boxes["road"]
-    assert road.ymin >= 0.8 and road.ymax == 1
+    road = streets.layout(["sky", "road"], pinned={"sky": (0, 0, 1, 0.65)}).boxes["road"]
+    assert road.ymin >= 0.65 and road.ymax == 1
 
 
 def test_a_label_that_the_vocabulary_lacks_lies_as_the_corpus_has_it(streets):

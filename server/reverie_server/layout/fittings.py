@@ -13,7 +13,7 @@ _SLOTS = {
     "waist": ((0.18, 0.48, 0.82, 0.54), (0.08, 0.5, 0.52, 0.57)),
     "legs": ((0.16, 0.5, 0.84, 0.95), (0.08, 0.5, 0.88, 0.94)),
     "feet": ((0.08, 0.9, 0.92, 1), (0.58, 0.88, 1, 1)),
-    "hands": ((0.76, 0.46, 1, 0.55), (0.58, 0.44, 0.8, 0.55)),
+    "hands": ((0.78, 0.49, 1.02, 0.58), (0.58, 0.44, 0.8, 0.55)),
     "back": ((-0.22, 0.19, 0.3, 0.48), (-0.16, 0.22, 0.22, 0.55)),
 }
 _LIMBS = {"hand": "hands", "foot": "feet", "leg": "legs", "eye": "eyes"}
@@ -37,7 +37,9 @@ def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
     if "person" in wearer.kinds and thing.sort == "worn":
         layers = [other for other in worn if {slot, other.entry.at} <= {"torso", "body"}]
         is_outer = thing is max(layers, key=lambda other: "coat" in other.kinds, default=thing)
-        width = (right - left) * (1 if is_outer else 0.42)  # what shows of a shirt under a jacket
+        width = right - left
+        if not is_outer:  # what shows of a shirt under a jacket
+            width, bottom = 0.62 * width, top + 0.78 * (bottom - top)
         if slot == "legs":  # shorts end sooner than trousers
             bottom = min(bottom, top + thing.entry.height / wearer.entry.height)
         thing.width, thing.height = width * wearer.width, (bottom - top) * wearer.height

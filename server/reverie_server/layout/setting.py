@@ -51,7 +51,8 @@ def backdrop_names(things: Sequence[Thing]) -> list[str]:
     names = place.at.split(",") if place and place.at else ["outdoors"]
     stuff = {name for thing in telling if thing.sort == "stuff" for name in (thing.entry.name, _role(thing))}
     is_room = "ceiling" in stuff or ("floor" in stuff and "sky" not in stuff)
-    side = names[0] if named else "indoors" if is_room else "outdoors" if "sky" in stuff else names[0]
+    is_open = "sky" in stuff or any(_way(thing) for thing in telling)
+    side = names[0] if named else "indoors" if is_room else "outdoors" if is_open else names[0]
     if any(thing.height > _ROOM_METRES and (thing.parent or thing.children) for thing in telling):
         side = "outdoors"
     return names if side == names[0] else [side]
@@ -62,10 +63,11 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
     indoors = names[0] == "indoors"
     stuff = [thing for thing in things if thing.support == "backdrop"]
     line, horizon = _CLOSE_UP if is_close_up else _INDOORS if indoors else _OUTDOORS
-    for thing in stuff:
-        if thing.pin and _role(thing) in ("sky", "wall") and 0.2 < thing.pin.ymax < 0.85:
-            line, horizon = thing.pin.ymax, horizon + thing.pin.ymax - line
     drawings = _drawings(things, names)
+    skyline = _FAR_HEIGHT if drawings.get("far") and not indoors else 0
+    for thing in stuff:
+        if thing.pin and _role(thing) in ("sky", "wall") and 0.2 < (moved := thing.pin.ymax + skyline) < 0.85:
+            line, horizon = moved, horizon + moved - line
     if is_close_up:
         drawings["ground"], drawings["water"] = ["tabletop"], []
 
@@ -74,15 +76,17 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
     bands = [Band(back, max(drawings.get(back, [back]), key=lambda drawing: drawing != back), 0.0, line)]
     if indoors and "ceiling" in drawings:
         bands.append(Band("ceiling", drawings["ceiling"][0], 0.0, _CEILING_HEIGHT))
-    if not indoors and drawings.get("far"):
+    if skyline:
         bands.append(Band("far", drawings["far"][0], line - _FAR_HEIGHT, line))
-    bands += _strips(drawings, line, [thing.root for thing in things if thing.asked and thing.is_solid])
+    asked = [thing.root for thing in things if thing.asked and thing.is_solid]
+    bands += _strips(drawings, line, asked, {thing.drawing for thing in stuff})
 
     for thing in stuff:
         own = [band for band in bands if band.role == _role(thing)]
         if own:
             own = [band for band in own if band.drawing == thing.drawing] or own[:1]
-            thing.box, thing.drawing = Box(0.0, own[0].top, 1.0, own[-1].bottom), own[0].drawing
+            bottom = own[-1].bottom - skyline * (_role(thing) == "sky")
+            thing.box, thing.drawing = Box(0.0, own[0].top, 1.0, bottom), own[0].drawing
         elif _role(thing) == "wall":  # a garden's, at the back of the ground
             thing.box, thing.drawing = Box(0.0, line - _FAR_HEIGHT / 2, 1.0, line), "brick"
         elif _role(thing) in ("sky", "far") and indoors:
@@ -154,7 +158,9 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
     return drawings
 
 
-def _strips(drawings: dict[str, list[str]], line: float, asked: Sequence[Thing]) -> list[Band]:
+def _strips(
+    drawings: dict[str, list[str]], line: float, asked: Sequence[Thing], named: set[str]
+) -> list[Band]:
     """Divide the ground into strips. The one that what was asked for stands on is wide, and in front."""
     grounds = sorted(drawings.get("ground", []), key=lambda drawing: drawing == "pavement")
     water = [("water", drawing) for drawing in drawings.get("water", [])[:1]]
@@ -171,5 +177,8 @@ def _strips(drawings: dict[str, list[str]], line: float, asked: Sequence[Thing])
     shares[-1] = 1.7
     if strips[-1] in ways and verges and not all(map(_way, on_land)):  # a house needs ground behind its road
         shares[len(water) + len(verges) - 1] = 2.6
+    shares = [
+        share * (1.8 if drawing in named else 1) for share, (_, drawing) in zip(shares, strips, strict=True)
+    ]
     edges = [line + (1 - line) * done / sum(shares) for done in accumulate(shares[:-1], initial=0.0)]
     return [Band(*strip, *span) for strip, span in zip(strips, pairwise([*edges, 1.0]), strict=True)]

@@ -92,7 +92,12 @@ def tie_usual(things: Sequence[Thing], models: Models, indoors: bool) -> None:
 
 def _has_landed(thing: Thing, things: Sequence[Thing], models: Models) -> bool:
     """Return whether an aircraft's company shows that it is on the ground."""
-    if thing.support != "air" or "vehicle" not in thing.kinds or thing.children or thing.within:
+    if (
+        thing.support != "air"
+        or "vehicle" not in thing.kinds
+        or thing.within
+        or any(child.stated for child in thing.children)
+    ):
         return False
     below = (other for other in things if other.support != "air" and other.entry.at != "sky")
     return any(
@@ -101,9 +106,9 @@ def _has_landed(thing: Thing, things: Sequence[Thing], models: Models) -> bool:
 
 
 def _is_like(a: Thing, b: Thing) -> bool:
-    return a.label == b.label or (
-        a.sort == "worn" and (a.entry.at == b.entry.at or {a.entry.at, b.entry.at} == {"torso", "body"})
-    )
+    """Return whether one person would not wear both. A shirt goes under a coat, but not under a dress."""
+    layers = [(thing.entry.at.replace("body", "torso"), "coat" in thing.kinds) for thing in (a, b)]
+    return a.label == b.label or (a.sort == "worn" and layers[0] == layers[1])
 
 
 def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) -> Iterator[tuple[str, Thing]]:
