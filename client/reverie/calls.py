@@ -23,7 +23,6 @@ from reverie.results import (
     GraphInfo,
     Label,
     Neighbours,
-    Phrase,
     Phrases,
     Scene,
     Score,
@@ -217,10 +216,7 @@ class Calls:
     @single
     def resolve(self, text: str, *, graph: str | None = None, limit: int | None = None) -> Talk[Phrases]:
         """Return the phrases of a text, each with the labels that it may mean, best first."""
-        response = yield self._send("Resolve", locals())
-        phrases = tuple(map(Phrase.from_message, response.phrases))
-        description = Description.from_message(response.description)
-        yield Phrases(phrases, response.note, description, tuple(response.ignored))
+        yield Phrases.from_message((yield self._send("Resolve", locals())))
 
     @single
     def neighbours(
@@ -392,7 +388,7 @@ def _steps(request: pb.TraceRequest) -> Talk[Step]:
         members += response.labels
         scene = Scene.from_message(response.scene) if response.HasField("scene") else None
         for number, step in enumerate(response.steps, 1):
-            yield Step.from_message(step, members, earlier, scene if number == len(response.steps) else None)
+            yield Step.from_trace(step, members, earlier, scene if number == len(response.steps) else None)
 
 
 def _scenes_of(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from reverie.descriptions import describe
 from reverie.requests import Labels, add_labels
@@ -25,10 +24,6 @@ class Daydream(Listing[Scene]):
     def links(self) -> tuple[str, ...]:
         """The label that leads from each scene to the next."""
         return tuple(scene.cues[0] for scene in self.scenes[1:])
-
-    @classmethod
-    def from_message(cls, found: pb.WanderResponse) -> Self:
-        return cls(tuple(map(Scene.from_message, found.scenes)), found.complete)
 
 
 def scene_message(scene: Scene | Labels) -> pb.Scene:

@@ -43,18 +43,6 @@ class Description(Result):
     absent: tuple[str, ...] = ()
     imagined: tuple[str, ...] = ()  # the labels that were not asked for, and give way in a layout
 
-    @classmethod
-    def from_message(cls, description: pb.Description) -> Self:
-        return cls(
-            tuple(description.labels[:]),
-            dict(sorted(description.counts.items())),
-            tuple(map(Statement.from_message, description.relations[:])),
-            dict(sorted(description.colours.items())),
-            dict(sorted(description.kinds.items())),
-            tuple(description.absent[:]),
-            tuple(description.imagined[:]),
-        )
-
 
 def describe(message: pb.Description, value: Any, name: str) -> None:
     """Add one of the arguments in `DESCRIBING` to a request's description."""

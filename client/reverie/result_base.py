@@ -3,7 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
+
+from reverie.messages import read
 
 Item = TypeVar("Item")
 
@@ -15,6 +17,10 @@ class Result:
 
     __slots__ = ()
     __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @classmethod
+    def from_message(cls, message: Any, /) -> Self:
+        return read(cls, message)
 
     def __repr__(self) -> str:
         shown = (f"{name}={_brief(value)}" for name, value in self.to_dict().items())

@@ -7,6 +7,7 @@ from typing import Self
 
 from reverie.descriptions import Description
 from reverie.layouts import Layout
+from reverie.messages import read, square
 from reverie.result_base import Listing, Result
 from reverie.values import ParameterValue, read_value
 from reverie_protos.v1 import reverie_pb2 as pb
@@ -31,11 +32,6 @@ class Phrase(Result):
     text: str
     matches: tuple[Match, ...]
     negated: bool
-
-    @classmethod
-    def from_message(cls, phrase: pb.Phrase) -> Self:
-        matches = tuple(Match(match.label, match.images, match.how) for match in phrase.matches)
-        return cls(phrase.text, matches, phrase.negated)
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,35 +88,6 @@ class Scene(Result):
         """The whole scene, cues first."""
         return self.cues + self.imagined
 
-    @classmethod
-    def from_message(cls, scene: pb.Scene) -> Self:
-        parameters, alternatives, has = scene.parameters, scene.alternatives, scene.HasField
-        apart, phrases, rare = scene.cues_apart, scene.phrases, scene.rare_cues
-        # Slicing a repeated field is several times quicker than iterating over it, and most are empty.
-        return cls(
-            tuple(scene.cues[:]),
-            tuple(scene.imagined[:]),
-            scene.complete,
-            scene.coherence,
-            scene.proven_images,
-            scene.threshold_met if has("threshold_met") else None,
-            scene.converged if has("converged") else None,
-            scene.iterations if has("iterations") else None,
-            scene.solver,
-            {name: read_value(parameters[name]) for name in sorted(parameters)},
-            scene.seed,
-            scene.graph,
-            scene.version,
-            tuple(map(cls.from_message, alternatives)) if alternatives else (),
-            tuple(tuple(pair.labels) for pair in apart) if apart else (),
-            tuple(scene.unknown[:]),
-            tuple(map(Phrase.from_message, phrases)) if phrases else (),
-            tuple(RareCue(own.cue, own.cue_images, own.label, own.images) for own in rare) if rare else (),
-            Layout.from_message(scene.layout) if has("layout") else None,
-            scene.merit if has("merit") else None,
-            tuple(scene.ignored[:]),
-        )
-
     def _repr_svg_(self) -> str | None:
         """Have a notebook show the layout, if there is one."""
         return self.layout.to_svg() if self.layout else None
@@ -139,7 +106,7 @@ class Step(Result):
     scene: Scene | None
 
     @classmethod
-    def from_message(
+    def from_trace(
         cls, step: pb.Step, members: Sequence[str], earlier: deque[Vectors], scene: Scene | None
     ) -> Self:
         """`earlier` holds the latest steps' vectors, for a step that repeats one, and gains this step's."""
@@ -150,15 +117,7 @@ class Step(Result):
             for name, vector in step.vectors.items()
         }
         earlier.append(vectors)
-        return cls(
-            step.iteration,
-            tuple(step.imagined),
-            step.coherence,
-            dict(sorted(step.numbers.items())),
-            dict(sorted(step.labels.items())),
-            {name: vector.copy() for name, vector in vectors.items()},
-            scene,
-        )
+        return read(cls, step, vectors={name: each.copy() for name, each in vectors.items()}, scene=scene)
 
 
 @dataclass(frozen=True, repr=False)
@@ -178,19 +137,7 @@ class Score(Result):
 
     @classmethod
     def from_message(cls, score: pb.ScoreResponse) -> Self:
-        size = len(score.labels)
-        return cls(
-            tuple(score.labels),
-            score.coherence,
-            tuple(tuple(score.probabilities[row * size : (row + 1) * size]) for row in range(size)),
-            score.weakest,
-            tuple(tuple(pair.labels) for pair in score.missing_pairs),
-            score.proven_images,
-            score.images if score.HasField("images") else None,
-            tuple(score.image_ids),
-            score.graph,
-            score.version,
-        )
+        return read(cls, score, probabilities=square(score.probabilities, len(score.labels)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -205,8 +152,7 @@ class Sense(Result):
 
     @classmethod
     def from_message(cls, sense: pb.Sense) -> Self:
-        scene = Scene.from_message(sense.scene)
-        return cls(sense.number, sense.share, tuple(sense.labels), scene, sense.place or None)
+        return read(cls, sense, place=sense.place or None)
 
 
 @dataclass(slots=True, unsafe_hash=True)  # a hub has thousands, and frozen ones take thrice as long to make
@@ -235,11 +181,8 @@ class Neighbours(Listing[Neighbour]):
     @classmethod
     def from_message(cls, found: pb.GetNeighbourhoodResponse) -> Self:
         columns = found.columns
-        neighbours = tuple(
-            map(Neighbour, columns.label[:], columns.p[:], columns.reverse_p[:], columns.images[:])
-        )
-        neighbours += tuple(Neighbour(n.label, n.p, n.reverse_p, n.images) for n in found.neighbours)
-        return cls(tuple(found.cues), neighbours, found.total, found.graph, found.version)
+        neighbours = map(Neighbour, columns.label[:], columns.p[:], columns.reverse_p[:], columns.images[:])
+        return read(cls, found, neighbours=tuple(neighbours))
 
 
 @dataclass(frozen=True, slots=True)
@@ -251,7 +194,7 @@ class Label:
 
 
 @dataclass(frozen=True)
-class GraphInfo:
+class GraphInfo(Result):
     """A loaded graph."""
 
     name: str
@@ -268,10 +211,6 @@ class GraphInfo:
     pending: int = 0
     window: int = 0  # the most observed images that it keeps, or 0 for all
 
-    @classmethod
-    def from_message(cls, graph: pb.Graph) -> Self:
-        return cls(**{name: getattr(graph, name) for name in cls.__dataclass_fields__})
-
 
 @dataclass(frozen=True)
 class Parameter:
@@ -286,14 +225,7 @@ class Parameter:
 
     @classmethod
     def from_message(cls, parameter: pb.Parameter) -> Self:
-        return cls(
-            parameter.name,
-            parameter.type,
-            read_value(parameter.default_value),
-            parameter.minimum if parameter.HasField("minimum") else None,
-            parameter.maximum if parameter.HasField("maximum") else None,
-            parameter.help,
-        )
+        return read(cls, parameter, default=read_value(parameter.default_value))
 
 
 @dataclass(frozen=True, repr=False)
@@ -305,11 +237,6 @@ class SolverInfo(Result):
     parameters: tuple[Parameter, ...]
     is_default: bool
 
-    @classmethod
-    def from_message(cls, solver: pb.Solver) -> Self:
-        parameters = tuple(map(Parameter.from_message, solver.parameters))
-        return cls(solver.name, solver.description, parameters, solver.is_default)
-
 
 @dataclass(frozen=True, repr=False)
 class Status(Result):
@@ -320,10 +247,3 @@ class Status(Result):
     graphs: tuple[GraphInfo, ...]
     cache_bytes: int
     cache_budget_bytes: int
-
-    @classmethod
-    def from_message(cls, status: pb.GetStatusResponse) -> Self:
-        graphs = tuple(map(GraphInfo.from_message, status.graphs))
-        return cls(
-            status.release, tuple(status.problems), graphs, status.cache_bytes, status.cache_budget_bytes
-        )
