@@ -26,8 +26,3 @@ def kernel(function: Function) -> Function:
 def part(function: Function) -> Function:
     """Compile as a part of the kernels that call it. That is quicker, since Python needs no way in."""
     return cast(Function, register_jitable(error_model="numpy")(function))
-
-
-def inlined(function: Function) -> Function:
-    """Compile a part as if it were written out in its callers. A call would stop their loops vectorising."""
-    return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))

@@ -1,9 +1,6 @@
 """What every remote call shares, whether it came by gRPC or from the page."""
 
 import time
-from functools import cache
-
-from prometheus_client import Counter, Histogram
 
 from reverie.errors import Cancelled, ResourceExhausted, ReverieError
 from reverie_server.runtime import metrics
@@ -33,16 +30,10 @@ class Accounted:
         self._quota.give_back(self._call.caller)
         # A stream whose caller has gone is closed with GeneratorExit.
         failure = error if isinstance(error, ReverieError) else Cancelled if kind is GeneratorExit else None
-        calls, seconds = _meters(self._method, "OK" if error is None else (failure or ReverieError).code)
-        calls.inc()
-        seconds.observe(time.perf_counter() - self._started)
+        metrics.CALLS.labels(self._method, "OK" if error is None else (failure or ReverieError).code).inc()
+        metrics.CALL_SECONDS.labels(self._method).observe(time.perf_counter() - self._started)
         metrics.CALLS_IN_FLIGHT.dec()
         if error is not None and failure is None:
             log.error("call_failed", method=self._method, exc_info=error)
             # The error's own text could hold anything, so the caller does not get it.
             raise ReverieError("The server failed. Its log says why.") from None
-
-
-@cache
-def _meters(method: str, code: str) -> tuple[Counter, Histogram]:
-    return metrics.CALLS.labels(method, code), metrics.CALL_SECONDS.labels(method)
