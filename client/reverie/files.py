@@ -11,7 +11,7 @@ from typing import IO
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Yield a draft, which takes the file's place when the block ends without an error."""
+    """Yield a draft, which replaces the file when the block ends without an error."""
     if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
         with Path(path).open("wb") as file:
             yield file

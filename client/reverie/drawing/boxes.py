@@ -27,7 +27,7 @@ _LARGEST_PICTOGRAM = 220
 _STANDING = "\N{STANDING PERSON}"
 _REACHES = 0, 1, 2, 3, 5, 8  # how far a name may stand from its region, in its own heights
 
-_Places = dict[LayoutObject, Rectangle]
+_Rectangles = dict[LayoutObject, Rectangle]
 
 
 def draw_boxes(layout: Layout, named: bool) -> str:
@@ -69,9 +69,9 @@ def _draw_tag(name: str, tag: Rectangle, region: Rectangle, colour: str) -> str:
     return content if region.covered_by(tag) else line + content
 
 
-def _place_pictograms(regions: _Places, pictograms: dict[str, str]) -> _Places:
+def _place_pictograms(regions: _Rectangles, pictograms: dict[str, str]) -> _Rectangles:
     """Put each pictogram in the middle of its region, or aside if those in front would hide it there."""
-    figures: _Places = {}
+    figures: _Rectangles = {}
     for each, region in reversed(regions.items()):
         pictogram = pictograms.get(each.label, "")
         if pictogram.startswith(_STANDING):  # a person is narrow, and wears what is in front
@@ -89,10 +89,10 @@ def _place_pictograms(regions: _Places, pictograms: dict[str, str]) -> _Places:
 
 
 def _place_tags(
-    regions: _Places, figures: _Places, names: dict[LayoutObject, str], frame: Rectangle
-) -> _Places:
+    regions: _Rectangles, figures: _Rectangles, names: dict[LayoutObject, str], frame: Rectangle
+) -> _Rectangles:
     """Put each name where it hides least. The frontmost regions have the fewest choices, and choose first."""
-    tags: _Places = {}
+    tags: _Rectangles = {}
     in_front: list[Rectangle] = []
     for each, region in reversed(regions.items()):
         in_front.append(region)
@@ -111,7 +111,7 @@ def _place_tags(
 
 
 def _spots(region: Rectangle, width: float, frame: Rectangle) -> Iterator[tuple[float, Rectangle]]:
-    """Yield the places for a region's name, each with its cost, the cheapest first."""
+    """Yield the spots for a region's name, each with its cost, the cheapest first."""
     left, top, right, bottom = region.x, region.y, region.x + region.width, region.y + region.height
     along = left, right - width, (left + right - width) / 2
     down = top, bottom - _TAG_HEIGHT, (top + bottom - _TAG_HEIGHT) / 2

@@ -12,7 +12,7 @@ FONT_SIZE = 12
 _HEIGHT, _PADDING, _MARGIN = 16, 5, 6
 _GAPS = 5, 24, 46, 70, 110, 160  # between a thing and its name
 _INK = "#2b2e3a"
-# What each fault of a name's place costs, in pixels of pointer.
+# What each fault of a name's spot costs, in pixels of pointer.
 _ON_A_NAME = 20_000
 _HIDING_A_THING = 1500  # all of it
 _CROSSING = 150  # a pointer and a name
@@ -118,7 +118,7 @@ def _beside(target: Target, width: float, nearer: list[Rectangle]) -> Iterator[_
 
 
 def _upon(region: Rectangle, width: float) -> Iterator[_Spot]:
-    """Yield the places for a stuff's name, away from the edges that it shares with other stuff."""
+    """Yield the spots for a stuff's name, away from the edges that it shares with other stuff."""
     for cost, (down, across) in enumerate(product((0.5, 0.2, 0.8), (0.98, 0.02, 0.75, 0.25, 0.5))):
         x = region.x + _MARGIN + across * (region.width - width - 2 * _MARGIN)
         yield _Spot(cost, Rectangle(x, region.y + down * (region.height - _HEIGHT), width, _HEIGHT), None)

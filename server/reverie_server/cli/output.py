@@ -24,7 +24,7 @@ def note(text: str) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print aligned columns: numbers to the right, fractions to three places."""
+    """Print aligned columns: numbers to the right, fractions to three decimals."""
     rows = list(rows)
     lines = [[printable(_cell(value)) for value in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

@@ -44,5 +44,5 @@ def _parameter(setting: str) -> tuple[str, str]:
 
 def _cell(value: object) -> object:
     if isinstance(value, float):
-        return f"{value:.6g}"  # three places would hide a small probability
+        return f"{value:.6g}"  # three decimals would hide a small probability
     return value if isinstance(value, str) or type(value) is int else json.dumps(value, ensure_ascii=False)

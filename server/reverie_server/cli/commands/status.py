@@ -16,12 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Exit with 1 when anything is wrong, so that this serves as a health check."""
-    places = {"service": service_address(args)}
+    addresses = {"service": service_address(args)}
     if not given_address(args):
-        places["home"] = str(home())
+        addresses["home"] = str(home())
         if up := running_up():
-            places |= {"explorer": up.explorer_url, "neo4j": up.neo4j_uri, "browser": up.browser_url}
-            places["password_file"] = up.password_file
+            addresses |= {"explorer": up.explorer_url, "neo4j": up.neo4j_uri, "browser": up.browser_url}
+            addresses["password_file"] = up.password_file
     status: Status | None = None
     try:
         with open_api(args) as api:
@@ -30,16 +30,16 @@ def run(args: argparse.Namespace) -> int:
     except ReverieError as error:
         problems = [str(error)]
     if args.json:
-        emit(places | (asdict(status) if status else {}) | {"healthy": not problems, "problems": problems})
+        emit(addresses | (asdict(status) if status else {}) | {"healthy": not problems, "problems": problems})
         return int(bool(problems))
-    for name, place in places.items():
-        say(f"{name.replace('_', ' ').capitalize():<14} {place or 'none'}")
+    for name, address in addresses.items():
+        say(f"{name.replace('_', ' ').capitalize():<14} {address or 'none'}")
     if status:
         say(f"{'Release':<14} {status.release}")
         used, budget = status.cache_bytes / 2**20, status.cache_budget_bytes / 2**20
         say(f"{'Cache':<14} {used:,.1f} of {budget:,.0f} MiB\n")
         show_graphs(status.graphs)
-    if "neo4j" in places and os.environ.get("NEO4J_URI", places["neo4j"]) != places["neo4j"]:
+    if "neo4j" in addresses and os.environ.get("NEO4J_URI", addresses["neo4j"]) != addresses["neo4j"]:
         say("\nNEO4J_URI is set, so `load`, `drop` and `cypher` use another Neo4j than this service.")
     say("\n" + ("\n".join(f"Problem: {problem}" for problem in problems) or "All is well."))
     return int(bool(problems))
