@@ -53,7 +53,7 @@ def _read(path: str) -> Scene:
             for each in fields["phrases"]
         ]
         if layout := fields["layout"]:
-            layout["objects"] = [LayoutObject(*each) for each in layout["objects"]]
+            layout["objects"] = [LayoutObject(**each) for each in layout["objects"]]
             layout["description"] = Description(**layout["description"])
             fields["layout"] = Layout(**layout)
         scene_message(scene := Scene(**fields))  # which finds a value of the wrong type
