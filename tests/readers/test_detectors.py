@@ -179,6 +179,19 @@ def test_noughts_that_mean_absent_are_no_weak_guesses(tmp_path):
     assert read(path).graph.labels == ["cat", "rug"]
 
 
+def test_a_missing_score_under_no_header_costs_nothing(tmp_path):
+    rows = "".join(f"a.jpg,thing {at},0.9\n" for at in range(9)) + "a.jpg,cat,NA\na.jpg,dog,0.3\n"
+    labels = read(saved(tmp_path, {"t.csv": rows}) / "t.csv", min_confidence=0.5).graph.labels
+    assert (len(labels), labels[0]) == (10, "cat")
+
+
+def test_sagemakers_numbers_never_become_labels(tmp_path):
+    jobs = FORMS["sagemaker's chained jobs"] | {
+        "mended-metadata": JOB | {"class-map": {"0": "cat", "1": None}}
+    }
+    assert read(saved(tmp_path, {"t.manifest": jobs})).graph.labels == ["cat", "rug"]
+
+
 def test_a_line_that_cannot_be_drawn_is_named(tmp_path):
     path = saved(tmp_path, {"t.jsonl": json.dumps(FORMS["sagemaker's chained jobs"])})
     assert "no scores were found" in read(path, min_confidence=0.5).summary.warnings[0]

@@ -92,7 +92,8 @@ def _followed(file: InputFile, records: Records, form: JsonForm) -> Iterator[Rec
                 raise BadValue(f"has no image id at {form.id}. Say where it is with --id-path")
             objects = found if isinstance(found := objects_of(image) or [], list) else [found]
             things: Iterable[Thing] = chain.from_iterable(map(things_of, objects))
-            if classes := form.names and class_names.in_json(getter(form.names)(image)):
+            if form.names and isinstance(listed := getter(form.names)(image), dict):
+                classes = class_names.ClassList({key: text_of(own) for key, own in listed.items()})
                 things = [(classes.names_of(labels), shape, traits) for labels, shape, traits in things]
             yield from records_of(file, text_of(name), things, size_in(size_of(image)), known)
     except UnclearLabel as error:

@@ -82,7 +82,7 @@ class Column:
     @cached_property
     def holds_scores(self) -> bool:
         """Whether it holds numbers from 0 to 1, and not only those two."""
-        levels = {amount(text) or 0 for text in self.texts} if self.is_numeric else set()
+        levels = {amount(text) or 0 for text in self.texts} if self.mostly(names.is_number) else set()
         return bool(levels - {0, 1}) and 0 <= min(levels) <= max(levels) <= 1
 
     def pairs_with(self, other: "Column") -> int:
