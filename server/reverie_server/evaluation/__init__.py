@@ -1,4 +1,4 @@
-"""The papers' experiments, and scores on held-out images. docs/evaluation.md gives the method.
+"""The papers' experiments, and scores on held-out images. docs/methods/evaluation.md gives the method.
 
 experiment -> rounds -> tasks, run by workers -> outcomes -> summary -> tables and report
 """

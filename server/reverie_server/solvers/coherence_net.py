@@ -1,6 +1,6 @@
 """Coherence Net: paper 2's Figure 2, whose lines and equations are cited here.
 
-docs/models.md names the papers, and lists where this reading of a damaged text is a guess.
+docs/methods/models.md names the papers, and lists where this reading of a damaged text is a guess.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Thagard's connectionist model, from paper 1's "Implementation". docs/models.md names the papers.
+"""Thagard's connectionist model, from paper 1's "Implementation". docs/methods/models.md names the papers.
 
 The paper does not number its four equations. They are quoted here in its order, with its symbols.
 """

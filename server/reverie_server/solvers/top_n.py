@@ -1,4 +1,4 @@
-"""SOILIE's first model, whose fault paper 1 shows in its Table 1. docs/models.md names the papers."""
+"""SOILIE's first model, whose fault paper 1 shows in its Table 1. docs/methods/models.md names the papers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Fitted(NamedTuple):
-    """The weights of the merit, which scripts/fit_evidence.py chooses. d is `distinctiveness`."""
+    """The weights of the merit, which scripts/fit_evidence.py searches among. d is `distinctiveness`."""
 
     listening: float = 48.0  # times d: the weight of all that concerns the listener
     chance: float = 0.45  # within that, the weight of the chance that a remembered image holds the scene,
