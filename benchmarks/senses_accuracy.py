@@ -2,7 +2,7 @@
 
     python -m benchmarks.senses_accuracy PATH...
 
-docs/senses.md explains the definitions.
+docs/methods/senses.md explains the definitions.
 """
 
 import argparse

@@ -24,7 +24,7 @@ from reverie_server.solvers.evidence.constants import Fitted
 
 STEP = 1.25
 LEAST_GAIN = 0.3  # points of telling scenes, as a mean over the corpora
-MOST_LOSS = 0.5, 0.15  # points of confirmed scenes and of the papers' score, from where the search began
+MOST_LOSS = 0.5, 0.05  # points of confirmed scenes and of the papers' score, from where the search began
 
 
 def scores(fitted: Fitted, graphs: Sequence[LabelGraph], splits: int) -> Floats:

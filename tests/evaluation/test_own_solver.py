@@ -17,7 +17,7 @@ from reverie_server.solvers.top_n import TopN
 from tests.support.evaluations import Output, command, evaluate, imagined
 from tests.support.servers import publish, reverie, serve
 
-PAGE = Path(__file__).parents[2] / "docs" / "solvers.md"
+PAGE = Path(__file__).parents[2] / "docs" / "methods" / "solvers.md"
 
 
 def test_the_example_in_the_docs_is_served_and_evaluated(neo4j, corpus, tmp_path):

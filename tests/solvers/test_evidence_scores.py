@@ -43,7 +43,7 @@ def test_it_fails_far_less_often_on_a_corpus_that_it_was_not_developed_on():
 def test_the_held_out_scores(corpus, times_as_telling, own, fewer_confirmed, tmp_path):
     options = "--solver", "top-n", "--solver", "evidence", "--variety", 1
     output = evaluate(tmp_path / "results", "--corpus", shared_file(f"{corpus}.tsv"), *options)
-    top_n, ours = output.score("held-out-random")["totals"]
+    top_n, _, ours = output.score("held-out-random")["totals"]
     assert ours["telling"]["share"] >= times_as_telling * top_n["telling"]["share"]
     assert ours["own"]["share"] >= own
     assert ours["coherent"]["share"] >= top_n["coherent"]["share"] - fewer_confirmed
@@ -53,7 +53,7 @@ def test_the_held_out_scores(corpus, times_as_telling, own, fewer_confirmed, tmp
 @pytest.mark.parametrize(("corpus", "scenes", "labels"), [("ade20k", 13, 22), ("tate", 7, 12)])
 def test_variety(corpus, scenes, labels, tmp_path):
     output = evaluate(tmp_path / "results", "--corpus", shared_file(f"{corpus}.tsv"), "--solver", "evidence")
-    (ours,) = output.score("held-out-random")["totals"]
+    ours, _ = output.score("held-out-random")["totals"]
     for way in ("seeds", "alternatives"):
         assert ours["variety"][way]["confirmed"]["mean"] >= scenes
         assert ours["variety"][way]["labels"]["mean"] >= labels
@@ -64,5 +64,5 @@ def test_variety(corpus, scenes, labels, tmp_path):
 def test_it_tells_more_than_top_n_where_every_label_is_common(corpus, tmp_path):
     options = "--solver", "top-n", "--solver", "evidence", "--variety", 1
     output = evaluate(tmp_path / "results", "--corpus", shared_file(corpus), *options)
-    top_n, ours = output.score("held-out-random")["totals"]
+    top_n, _, ours = output.score("held-out-random")["totals"]
     assert ours["telling"]["share"] > top_n["telling"]["share"] + 0.05
