@@ -43,10 +43,18 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
+@pytest.fixture(scope="package")
+def window(browser):
+    """Tests take a tab each in one window, since a new window costs Chromium more than most tests do."""
+    window = browser.new_context()
+    window.new_page()  # which keeps it open
+    return window
+
+
 @pytest.fixture
-def explorer(browser, site):
+def explorer(window, site):
     """The page. Every test also shows that it throws nothing, keeps to its policy and calls no other host."""
-    page = browser.new_page()
+    page = window.new_page()
     page.add_init_script(SEEDED_RANDOM)
     page.set_default_timeout(PATIENCE)
     explorer, faults = Explorer(page, site.url), []

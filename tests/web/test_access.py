@@ -140,9 +140,9 @@ def test_a_wildcard_is_not_shown_as_an_address_to_call(engine):
         assert requests.get(f"{server.url}settings.json").json() == {"address": ""}
 
 
-def test_a_server_without_graphs_says_how_to_load_one(browser):
+def test_a_server_without_graphs_says_how_to_load_one(window):
     with web(Engine(Catalogue(MemorySource({})))) as server:
-        page = browser.new_page()
+        page = window.new_page()
         page.goto(server.url)
         expect(page.get_by_role("alert")).to_contain_text("reverie load")
         page.close()

@@ -1,6 +1,7 @@
 """Slow answers, late answers, and a server that stops, freezes or returns."""
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from reverie_server.engine import Engine
@@ -71,42 +72,47 @@ def test_a_stopped_server_is_reported_and_the_page_carries_on_when_it_returns(ex
         second.stop()
 
 
-def test_an_untouched_page_notices_an_observation_and_then_that_the_server_has_gone(explorer):
-    engine = Engine.from_label_sets([["ant", "bee", "cow", "doe", "elk"]])
-    server = WebServer(engine.service, SlowLane(1, 8), "127.0.0.1", free_port(), "")
-    server.start()
-    try:
-        explorer.page.clock.install()
-        explorer.url = server.url
-        explorer.open(cue="ant")
-        engine.observe(["ant", "bee"])
+class TestAsTimePasses:
+    @pytest.fixture
+    def window(self, browser):
+        """A clock belongs to a whole window."""
+        with browser.new_context() as window:
+            window.clock.install()
+            yield window
+
+    def test_an_untouched_page_notices_an_observation_and_then_that_the_server_has_gone(self, explorer):
+        engine = Engine.from_label_sets([["ant", "bee", "cow", "doe", "elk"]])
+        server = WebServer(engine.service, SlowLane(1, 8), "127.0.0.1", free_port(), "")
+        server.start()
+        try:
+            explorer.url = server.url
+            explorer.open(cue="ant")
+            engine.observe(["ant", "bee"])
+            explorer.page.clock.fast_forward(5000)
+            expect(explorer("#graph-facts")).to_contain_text("2 images")
+            explorer.settle()
+        finally:
+            server.stop()
         explorer.page.clock.fast_forward(5000)
-        expect(explorer("#graph-facts")).to_contain_text("2 images")
-        explorer.settle()
-    finally:
-        server.stop()
-    explorer.page.clock.fast_forward(5000)
-    expect(explorer("#trouble")).to_contain_text("does not answer")
-    explorer("[value=top-n]").check()
-    expect(explorer("#chosen-title")).to_have_text("top-n")
-    expect(explorer("#facts")).to_be_hidden()
-
-
-def test_a_frozen_server_is_reported_but_a_slow_solver_is_not(explorer, site):
-    explorer.page.clock.install()
-    explorer.open()
-    explorer.page.goto(f"{explorer.url}#cue=bow&solver=alphabet&alphabet.steps=9999&alphabet.pause=0.01")
-    expect(explorer("#waiting")).to_be_visible()
-    with explorer.page.expect_request_finished(lambda request: request.url.endswith("settings.json")):
-        explorer.page.clock.fast_forward(2000)
-    expect(explorer("#trouble")).to_be_empty()
-
-    process = psutil.Process(site.process.pid)
-    process.suspend()
-    try:
-        explorer.page.goto(f"{explorer.url}#cue=mouse")
         expect(explorer("#trouble")).to_contain_text("does not answer")
-    finally:
-        process.resume()
-    expect(explorer("#canvas [data-id=mouse]")).to_be_attached()
-    expect(explorer("#trouble")).to_be_empty()
+        explorer("[value=top-n]").check()
+        expect(explorer("#chosen-title")).to_have_text("top-n")
+        expect(explorer("#facts")).to_be_hidden()
+
+    def test_a_frozen_server_is_reported_but_a_slow_solver_is_not(self, explorer, site):
+        explorer.open()
+        explorer.page.goto(f"{explorer.url}#cue=bow&solver=alphabet&alphabet.steps=9999&alphabet.pause=0.01")
+        expect(explorer("#waiting")).to_be_visible()
+        with explorer.page.expect_request_finished(lambda request: request.url.endswith("settings.json")):
+            explorer.page.clock.fast_forward(2000)
+        expect(explorer("#trouble")).to_be_empty()
+
+        process = psutil.Process(site.process.pid)
+        process.suspend()
+        try:
+            explorer.page.goto(f"{explorer.url}#cue=mouse")
+            expect(explorer("#trouble")).to_contain_text("does not answer")
+        finally:
+            process.resume()
+        expect(explorer("#canvas [data-id=mouse]")).to_be_attached()
+        expect(explorer("#trouble")).to_be_empty()

@@ -8,7 +8,7 @@ from tests.support.page_graphs import DEMO, PLAIN
 def test_a_sentence_gives_a_picture_and_says_which_labels_it_took(explorer, client):
     explorer.open()
     expect(explorer("#cues")).to_be_focused()
-    text = "two dogs sleeping soundly on the beach without sand, a xylograph"
+    text = "two dogs sleeping on the beach without sand, a xylograph"
     explorer.page.keyboard.insert_text(text)
     explorer.page.keyboard.press("Enter")
     scene = client.imagine(text=text, seed=1, layout=True)
@@ -16,7 +16,7 @@ def test_a_sentence_gives_a_picture_and_says_which_labels_it_took(explorer, clie
         assert explorer.scene() == scene.labels
         assert explorer.pictured().keys() == {each.id for each in scene.layout.objects} >= {"dog", "dog#2"}
         assert explorer.texts("#taken li > span:first-child") == (
-            *(text, "Left out sand", "No label matches xylograph", "Not used: sleeping, soundly"),
+            *(text, "Left out sand", "No label matches xylograph", "Not used: sleeping"),
         )
         explorer.reload()
     expect(explorer("#canvas svg")).to_be_in_viewport(ratio=0.9)
@@ -28,18 +28,18 @@ def test_details_follow_later_sentences_and_go_with_their_labels(explorer):
     def details():
         return explorer.state().get("detail", [])
 
-    explorer.open(text="two cats under a red table, and an astronaut")
+    explorer.open(text="two cats under a red table, and a dragon")
     assert explorer.state()["cue"] == ["cat", "table"]
-    assert {"cat", "cat#2", "astronaut"} <= explorer.pictured().keys()
-    expect(explorer("#taken")).to_contain_text("astronaut is drawn, but is no cue")
+    assert {"cat", "cat#2", "dragon"} <= explorer.pictured().keys()
+    expect(explorer("#taken")).to_contain_text("dragon is drawn, but is no cue")
     explorer.enter("#cues", "a cat on the table")
     assert sorted(details()) == [
-        *("astronaut,count,1", "cat,count,1", "cat,on,table", "table,colour,red", "table,count,1"),
+        *("cat,count,1", "cat,on,table", "dragon,count,1", "table,colour,red", "table,count,1"),
     ]
     assert "cat#2" not in explorer.pictured()
     explorer.click("Remove red table")
     explorer.click("Remove cat")
-    assert details() == ["astronaut,count,1", "table,count,1"]
+    assert details() == ["dragon,count,1", "table,count,1"]
     explorer.click("Remove table")
     assert not details()
 

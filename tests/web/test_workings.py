@@ -58,7 +58,7 @@ def test_a_trace_says_why_its_search_ended(explorer):
         ({"solver": "coherencer", "allow": "cat"}, "too few labels"),
         (
             {"solver": "thagard", "thagard.stabilised": "true"},
-            "averaged over the last 10 iterations, fell below 0.005",
+            "the last 10 iterations averaged under 0.005",
         ),
         (
             {"solver": "coherence-net", "coherence-net.threshold": 1, "coherence-net.max_iterations": 2},
@@ -111,7 +111,7 @@ def test_the_trace_says_when_it_is_not_of_the_shown_alternative(explorer):
     [
         {"cue": "mouse", "solver": "thagard", "thagard.stabilised": "true", "thagard.tolerance": "1e-7"}
         | {"seed": f"0{2**64 - 1}", "sense": 2, "exclude": "tail", "alternatives": 3, "rank": 2}
-        | {"temperature": 1, "pin": "0.1,0.2,0.3,0.4,mouse"},
+        | {"temperature": 1, "pin": "0.1,0.2,0.3,0.4,mouse", "daydream": 2},
         {"graph": ODD, "cue": ODD_LABELS[:5], "allow": ODD_LABELS, "size": 11},
         {
             "text": "a woman between two black cats, and no sofa",
@@ -123,6 +123,9 @@ def test_the_trace_says_when_it_is_not_of_the_shown_alternative(explorer):
 )
 def test_the_python_pasted_at_a_prompt_gives_what_is_shown(state, explorer):
     explorer.open(**state)
+    if "text" in state:
+        explorer.click("Add a thing")
+        explorer(".handle").last.press("ArrowUp")
     report = (
         "print(ascii([scene.labels, steps[-1].imagined, [each.label for each in predictions][:6],"
         " surprise.oddest, picture]))\n"

@@ -26,6 +26,10 @@ def reply(request: Message, response: Any, query: Mapping[str, str]) -> Json:
         case pb.ImagineRequest(layout=True):
             others = [drawn(scene.layout) for scene in response.scene.alternatives]
             return as_json(response) | {"svg": drawn(response.scene.layout), "svgs": others}
+        case pb.ElaborateRequest() if response.scene.HasField("layout"):
+            return as_json(response) | {"svg": drawn(response.scene.layout)}
+        case pb.WanderRequest() if request.options.layout:
+            return as_json(response) | {"svgs": [drawn(scene.layout) for scene in response.scenes]}
         case _:
             return as_json(response)
 

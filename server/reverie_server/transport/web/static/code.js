@@ -1,8 +1,11 @@
 // The Python and the Cypher for what is shown.
 
+import { pinsOfLabel } from "./additions.js";
+import { DAYDREAM_STEPS } from "./daydream.js";
 import { byId, fill, say } from "./dom.js";
+import { picturedObjects } from "./picture.js";
 import { pinsOf } from "./pins.js";
-import { alternativesOf, labelsOf, layoutRequest } from "./requests.js";
+import { addedTo, alternativesOf, labelsOf, layoutRequest } from "./requests.js";
 import { server } from "./server.js";
 import { count, printable, speltOut } from "./text.js";
 
@@ -25,7 +28,7 @@ export function showCode(state, request, scene, rank, graph) {
   say(byId("python"), python(state, request, scene, rank));
   const lag = `Neo4j's links leave out the latest ${count(graph?.pending, "change")}, which the page includes.`;
   say(byId("cypher-lag"), graph?.pending > 0 && `${lag} To bring them up to date, run: reverie consolidate`);
-  say(byId("cypher"), cypher(scene));
+  say(byId("cypher"), cypher([...labelsOf(scene), ...addedTo(scene, state)], scene.graph));
 }
 
 /** It has no indented block, which a `python` prompt would misread when it is pasted. */
@@ -47,7 +50,9 @@ function python(state, request, scene, rank) {
   const sense = request.sense ? `, sense=${request.sense}` : "";
   const ofScene = (call, ...more) =>
     `client.${call}(${["scene.labels", "graph=scene.graph", ...more].join(", ")})`;
+  const added = addedTo(scene, state);
   const lines = [
+    added.length > 0 && "from dataclasses import replace",
     `from reverie import Client${request.description ? ", Description" : ""}`,
     "",
     server.address
@@ -58,15 +63,27 @@ function python(state, request, scene, rank) {
     `options = dict(${options.join(", ")})`,
     `scene = client.imagine(cues, **options${sense}, layout=True${ranked}`,
     `layout = client.layout(${["description=scene.layout.description", "graph=scene.graph", ...layout].join(", ")})`,
+    ...added.flatMap((label) => addition(label, state, scene)),
     `picture = layout.to_svg(${keywords(looks).join(", ")})`,
     `predictions = ${ofScene("predict", 'rank="telling"', ...steering)}`,
     `surprise = ${ofScene("surprise")}`,
     labelsOf(scene).length > 1 && `score = ${ofScene("score")}`,
     "senses = client.senses(cues, **options)",
     `steps = list(client.trace(cues, **options${sense}))`,
+    Boolean(state.daydream) && `daydream = client.wander(cues, ${DAYDREAM_STEPS}, **options${sense}, layout=True)`,
     "print(scene.imagined)",
   ];
   return `${lines.filter((line) => typeof line === "string").join("\n")}\n`;
+}
+
+function addition(label, state, { seed }) {
+  const pins = pinsOfLabel([...pinsOf(state)], picturedObjects(), label);
+  const pinned = `{each.id: each.box for each in layout.objects} | ${literal(Object.fromEntries(pins))}`;
+  return [
+    `scene = client.elaborate(replace(scene, layout=layout), allow=${literal(label)}, seed=${seed})`,
+    "layout = scene.layout",
+    pins.length > 0 && `layout = client.layout(description=layout.description, graph=scene.graph, pinned=${pinned})`,
+  ];
 }
 
 function described({ relations, ...rest }) {
@@ -101,9 +118,9 @@ function cypherString(text) {
   return `'${printable(escaped)}'`;
 }
 
-function cypher(scene) {
-  return `WITH [${labelsOf(scene).map(cypherString).join(", ")}] AS scene
-MATCH (a:ReverieLabel {graph: ${cypherString(scene.graph)}})-[r:CO_OCCURS]->(b)
+function cypher(labels, graph) {
+  return `WITH [${labels.map(cypherString).join(", ")}] AS scene
+MATCH (a:ReverieLabel {graph: ${cypherString(graph)}})-[r:CO_OCCURS]->(b)
 WHERE a.name IN scene AND b.name IN scene
 RETURN a.name AS source, b.name AS target, r.p AS p
 ORDER BY source, target

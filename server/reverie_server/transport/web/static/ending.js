@@ -40,8 +40,11 @@ function whyItStopped(trace) {
     return `${took}, and ${stopped}. Its best scene ${lack}.`;
   }
   if (scene.converged) {
-    const mean = `its change, averaged over the last ${count(window, "iteration")}, fell below ${tolerance}`;
-    return `${took}, and settled${window && tolerance ? `: ${mean}` : ""}.`;
+    if (!(window && tolerance)) return `${took}, and settled.`;
+    const mean = `its change over the last ${count(window, "iteration")} averaged under ${tolerance}`;
+    const isGrowing = steps.at(-1).numbers.change > steps.at(-2)?.numbers.change;
+    const caveat = isGrowing ? " The change was still growing, so a lower tolerance would let it run on." : "";
+    return `${took}, and stopped because ${mean}.${caveat}`;
   }
   if (scene.converged === false) return `${took}, and ${stopped} without settling.`;
   const hasGrown = steps[0].imagined.length < scene.imagined.length;

@@ -22,7 +22,7 @@ export function showLinks(state, scene, graph) {
   drawing.ariaBusy = links.isWaiting;
   showAnswer(byId("matrix"), links, matrix);
   if (answer) draw(answer, scene.cues.length, state.focus);
-  showAnswer(byId("facts"), links, () => facts(scene, answer, images.answer), [scene, images.answer]);
+  showAnswer(byId("facts"), links, () => facts(scene, answer, images.answer), [scene?.solver, images.answer]);
 }
 
 /** They stay until the next ones arrive, but not under another solver's name. */
@@ -34,10 +34,10 @@ function facts(scene, score, held) {
   author = scene.solver;
   const pairs = (score.labels.length * (score.labels.length - 1)) / 2;
   const rows = [
-    ["Coherence", figure(scene.coherence)],
+    ["Coherence", figure(score.coherence)],
     ["Pairs that never co-occur", `${score.missing_pairs.length} of ${pairs}`],
     ["Weakest label", label(score.weakest)],
-    ["Images proven to hold it, by pair counts", Number(scene.proven_images).toLocaleString("en")],
+    ["Images proven to hold it, by pair counts", Number(score.proven_images).toLocaleString("en")],
     held && ["Images that do hold it", Number(held.images).toLocaleString("en")],
   ];
   const row = ([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value));

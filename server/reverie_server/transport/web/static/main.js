@@ -1,7 +1,9 @@
 // Shows the state that the address holds, again whenever it changes or an answer arrives.
 
+import { showAdditions } from "./additions.js";
 import { showCode } from "./code.js";
 import { showControls } from "./controls.js";
+import { showDaydream } from "./daydream.js";
 import { byId } from "./dom.js";
 import { showExpectations } from "./expectations.js";
 import { keepFocus } from "./focus.js";
@@ -12,7 +14,7 @@ import { showProblem } from "./problems.js";
 import { sendQuestions } from "./questions.js";
 import { rangeError } from "./ranges.js";
 import { showRemarks } from "./remarks.js";
-import { imagineRequest } from "./requests.js";
+import { addedTo, imagineRequest } from "./requests.js";
 import { showReRoll } from "./reroll.js";
 import { askForScene, showAlternatives, showScene } from "./scene.js";
 import { drawWith } from "./schedule.js";
@@ -44,6 +46,8 @@ function show() {
   const addressError = rangeError(state);
   const request = state.cues.length && !addressError ? imagineRequest(state, solver) : undefined;
   const { answer, scene, rank, error, isWaiting } = askForScene(state, request);
+  const added = scene ? addedTo(scene, state) : [];
+  const whole = scene && { ...scene, imagined: [...scene.imagined, ...added] };
   // A fault in what all solvers share replaces the results. One of this solver's own leaves the others.
   const ownError = error && isOwn(error, solver) ? error : undefined;
   const sharedError = addressError ?? (ownError ? undefined : error);
@@ -65,17 +69,19 @@ function show() {
     for (const id of ["scene-problem", "parameter-problem"]) showProblem(byId(id), ownError);
     showRemarks(answer, state);
     showPicture(state, scene, graph);
-    showLinks(state, scene, graph);
-    showExpectations(state, scene);
+    showLinks(state, whole, graph);
+    showExpectations(state, whole);
   }
   byId("waiting").hidden = !(isWaiting && byId("results").hidden) || Boolean(server.trouble);
   if (scene) {
-    showScene(scene);
+    showScene(scene, added);
+    showAdditions(whole);
     showCode(state, request, scene, rank, graph);
   }
   hideOthersFacts(solver);
   showReRoll(state, solver, scene);
   showAlternatives(rank);
+  showDaydream(state, error ? undefined : request);
   showSenses(error ? undefined : request);
   showSolvers(request && !sharedError ? state : undefined, solver);
   showTrace(error ? undefined : request, state.step, rank);

@@ -1,5 +1,6 @@
 // The scene as a picture, with its pins and its controls.
 
+import { layOutAndAdd } from "./additions.js";
 import { button, byId, html, redraw } from "./dom.js";
 import { held, showHandles } from "./handles.js";
 import { pictureFrom } from "./markup.js";
@@ -8,11 +9,11 @@ import { pinsOf, release } from "./pins.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
 import { relationList } from "./relations.js";
-import { layoutRequest } from "./requests.js";
+import { addedTo, layoutRequest } from "./requests.js";
 import { amend, go, read } from "./state.js";
 import { hint, removable, run } from "./text.js";
 
-const question = new Question("LayOut");
+const question = new Question(layOutAndAdd);
 let latest; // the last answer that arrived
 
 byId("boxes").addEventListener("change", ({ target }) => amend({ style: target.checked ? "boxes" : "" }));
@@ -32,8 +33,7 @@ export function showPicture(state, scene, graph) {
 
   // A drag outdates every layout before it comes. So each is let arrive, and is shown while the next is made.
   latest = question.answer ?? latest;
-  const query = { style: state.style, names: state.names };
-  if (!(held && question.isWaiting)) question.ask(scene && { ...layoutRequest(state, scene, pins), query });
+  if (!(held && question.isWaiting)) question.ask(scene && asked(state, scene, pins));
   const shown = held ? { answer: latest, isWaiting: false } : question;
 
   const width = shown.answer && byId("picture").clientWidth;
@@ -44,6 +44,20 @@ export function showPicture(state, scene, graph) {
   if (shown.answer) showHandles(shown.answer.layout, pins);
   showCaption(shown.answer?.layout ?? { objects: [], unmet: [] }, [...pins.keys()]);
 }
+
+function asked(state, scene, pins) {
+  const { cues, imagined, seed } = scene;
+  return {
+    request: layoutRequest(state, scene, pins),
+    scene: { cues, imagined, seed },
+    added: addedTo(scene, state),
+    pins: [...pins],
+    query: { style: state.style, names: state.names },
+  };
+}
+
+/** Return the objects of the picture that is shown. */
+export const picturedObjects = () => latest?.layout.objects ?? [];
 
 function showCaption({ objects, unmet, caption }, pinned) {
   const ids = objects.map(({ id }) => id);

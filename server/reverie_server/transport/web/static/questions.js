@@ -30,7 +30,10 @@ export class Question {
   #key;
   #sending;
 
-  /** A patient question may be slow, and waits until the others have their answers. */
+  /**
+   * `method` is a call's name, or a function that makes several calls.
+   * A patient question may be slow, and waits until the others have their answers.
+   */
   constructor(method, { patient = false } = {}) {
     Object.assign(this, { method, patient });
   }
@@ -58,7 +61,8 @@ export class Question {
 
   async send() {
     const { signal } = (this.#sending = new AbortController());
-    const outcome = await call(this.method, this.#request, signal).then(
+    const asking = typeof this.method === "string" ? call.bind(null, this.method) : this.method;
+    const outcome = await asking(this.#request, signal).then(
       (answer) => ({ answer }),
       (error) => ({ error }),
     );

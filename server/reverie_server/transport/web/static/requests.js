@@ -2,11 +2,14 @@
 
 import { descriptionOf } from "./details.js";
 import { numberIn, sharedRanges } from "./ranges.js";
-import { parameterKey } from "./state.js";
+import { labelKey, parameterKey } from "./state.js";
 
 const ALTERNATIVES = 4; // unless the address says how many
 
 export const labelsOf = (scene) => [...scene.cues, ...scene.imagined];
+
+/** Return the labels that the address adds to a scene. */
+export const addedTo = (scene, state) => state.added.map(labelKey).filter((name) => !labelsOf(scene).includes(name));
 
 /** Return the text of a solver's parameter, if the address gives one. */
 export const setting = (state, solver, name) =>
@@ -54,10 +57,12 @@ export function layoutRequest(state, scene, pins) {
   return {
     description,
     graph: scene.graph,
-    pinned: Object.fromEntries(pinned.map(([id, corners]) => [id, { corners }])),
+    pinned: pinnedOf(pinned),
     ...(temperature > 0 && { temperature, seed: scene.seed }),
   };
 }
+
+export const pinnedOf = (pins) => Object.fromEntries(pins.map(([id, corners]) => [id, { corners }]));
 
 function typed(text, type) {
   if (type === "bool" && ["true", "false"].includes(text)) return text === "true";

@@ -5,7 +5,7 @@ import { thumbnail } from "./markup.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
 import { alternativesOf, pictured } from "./requests.js";
-import { go, read } from "./state.js";
+import { go, read, without } from "./state.js";
 import { chips, hint, printable, removable, run } from "./text.js";
 
 const first = new Question("Imagine");
@@ -31,10 +31,15 @@ export function askForScene(state, request) {
   };
 }
 
-export function showScene(scene) {
+export function showScene(scene, added) {
   const imagined = (name) =>
     removable(name, "imagined", "Imagine it without", () => go({ exclude: [...read().exclude, name] }));
-  redraw(byId("labels"), [scene], () => [chips(scene.cues, "cue"), scene.imagined.map(imagined)]);
+  const addition = (name) => removable(name, "imagined new", "Remove", () => go({ added: without(read().added, name) }));
+  redraw(byId("labels"), [scene, ...added], () => [
+    chips(scene.cues, "cue"),
+    scene.imagined.map(imagined),
+    added.map(addition),
+  ]);
   say(byId("author"), `Solver: ${scene.solver}`);
   const shortfall = scene.imagined.length
     ? "Too few labels are left to fill the scene."

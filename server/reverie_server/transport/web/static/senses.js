@@ -4,7 +4,7 @@ import { byId, html } from "./dom.js";
 import { showAnswer } from "./problems.js";
 import { Question } from "./questions.js";
 import { go, read } from "./state.js";
-import { hint, meter, percent, printable, run } from "./text.js";
+import { hint, label, meter, percent, printable, run } from "./text.js";
 
 const senses = new Question("ListSenses", { patient: true });
 
@@ -18,13 +18,13 @@ export function showSenses(request) {
   }
 }
 
-function choice({ number, share, labels, scene }) {
+function choice({ number, share, labels, place, scene }) {
   const onclick = () => go({ sense: Number(read().sense) === number ? "" : String(number) });
   const title = `Sense ${number}, marked by ${labels.map(printable).join(" · ")}`;
   return html(
     "button",
     { class: "choice sense", value: number, title, onclick },
-    html("span", {}, html("span", { class: "number" }, String(number)), run(scene.imagined)),
+    html("span", {}, html("span", { class: "number" }, String(number)), place && html("b", {}, label(place), ": "), run(scene.imagined.filter((name) => name !== place))),
     hint(percent(share)),
     meter(share),
   );

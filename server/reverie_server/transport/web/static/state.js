@@ -9,6 +9,7 @@ const LISTS = {
   details: "detail", // counts, relations, colours and kinds
   exclude: "exclude",
   allow: "allow",
+  added: "add", // labels that join the scene once it is laid out
   pins: "pin",
 };
 const DEFAULTS = {
@@ -23,11 +24,12 @@ const DEFAULTS = {
   rank: "1", // of the alternative that is shown
   style: "picture",
   names: "yes",
+  daydream: "", // which of its scenes is shown
   focus: "", // the label whose links are picked out
   step: "", // of the trace; the last, by default
 };
 export const KEYS = [...Object.values(LISTS), ...Object.keys(DEFAULTS)];
-const KEEP_THE_SCENE = ["texts", "said", "pins", "details"];
+const KEEP_THE_SCENE = ["texts", "said", "pins", "details", "added"];
 
 addEventListener("hashchange", refresh);
 
@@ -111,7 +113,7 @@ function write(state, replace) {
 
 function outdatedBy(changed, { cues, size }) {
   if (changed.every((name) => KEEP_THE_SCENE.includes(name))) return {};
-  const outdated = { rank: "", focus: "", step: "" };
+  const outdated = { rank: "", added: [], focus: "", step: "" };
   if (changed.includes("cues") || changed.includes("graph")) Object.assign(outdated, { sense: "", said: "" });
   if (changed.includes("cues") && Number(size) <= cues.length) outdated.size = "";
   if (changed.includes("graph") || !cues.length) outdated.pins = [];

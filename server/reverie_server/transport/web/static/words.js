@@ -39,7 +39,7 @@ export function showWords(state) {
   const { answer: completed } = completions.ask(isLost && { query: said, graph, limit: OFFERED });
   const near = (phrase) => refusals[lost.indexOf(phrase)]?.suggestions ?? [];
   const make = () =>
-    isLost && !details.length
+    isLost && !(cues.length && answer.description.labels.length)
       ? nothingFor(said, [...(completed?.labels.map(({ name }) => name) ?? []), ...lost.flatMap(near)])
       : outcomes(state, answer, near);
   showAnswer(byId("taken"), matches, make, [completed, ...refusals, JSON.stringify([cues, exclude, details])]);
