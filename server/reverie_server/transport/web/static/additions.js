@@ -33,19 +33,19 @@ export function showAdditions(scene) {
 }
 
 /** Lay a scene out, and then add each label in turn, so that it finds a place among the rest. */
-export async function layOutAndAdd({ request, scene, added, pins, query }, signal) {
+export async function layOutAndAdd({ request, scene, added, pins, drawing }, signal) {
   const { graph } = request;
-  let drawn = await call("LayOut", { ...request, query }, signal);
+  let drawn = await call("LayOut", { ...request, drawing }, signal);
   for (const label of added) {
     const options = { allow: { labels: [label] }, seed: scene.seed };
     const before = { ...scene, layout: drawn.layout };
-    const grown = await call("Elaborate", { scene: before, graph, options, query }, signal);
+    const grown = await call("Elaborate", { scene: before, graph, options, drawing }, signal);
     scene = grown.scene;
     drawn = { layout: scene.layout, svg: grown.svg };
     const { objects, description } = scene.layout;
     const own = pinsOfLabel(pins, objects, label);
     const pinned = pinnedOf([...objects.map(({ id, box }) => [id, box]), ...own]);
-    if (own.length) drawn = await call("LayOut", { description, graph, pinned, query }, signal);
+    if (own.length) drawn = await call("LayOut", { description, graph, pinned, drawing }, signal);
   }
   return drawn;
 }

@@ -10,9 +10,9 @@ export const UNREACHABLE = {
   message: "The Reverie server does not answer. This page will carry on as soon as it does.",
 };
 
-/** Resolve to the response, or reject with the .proto's Error. `query` says how layouts are to be drawn. */
-export function call(method, { query, ...request } = {}, signal = undefined) {
-  const path = query ? `api/${method}?${new URLSearchParams(query)}` : `api/${method}`;
+/** Resolve to the response, or reject with the .proto's Error. `drawing` has the options for drawing layouts. */
+export function call(method, { drawing, ...request } = {}, signal = undefined) {
+  const path = drawing ? `api/${method}?${new URLSearchParams(drawing)}` : `api/${method}`;
   const headers = { "Content-Type": "application/json" };
   const watch = setInterval(() => dispatchEvent(new Event("silence")), PATIENCE);
   const options = { method: "POST", headers, body: JSON.stringify(request), signal };

@@ -20,7 +20,7 @@ const stepTo = (place) => wander.answer?.scenes[place] && amend({ daydream: Stri
 
 export function showDaydream({ daydream, style }, request) {
   const options = { ...request, graph: undefined, layout: true };
-  const asked = daydream && request && { options, graph: request.graph, steps: DAYDREAM_STEPS, query: { style } };
+  const asked = daydream && request && { options, graph: request.graph, steps: DAYDREAM_STEPS, drawing: { style } };
   const { answer, isWaiting } = wander.ask(asked);
   const opens = asked && byId("daydream").hidden;
   byId("daydream").hidden = !asked;

@@ -52,7 +52,7 @@ function asked(state, scene, pins) {
     scene: { cues, imagined, seed },
     added: addedTo(scene, state),
     pins: [...pins],
-    query: { style: state.style, names: state.names },
+    drawing: { style: state.style, names: state.names },
   };
 }
 

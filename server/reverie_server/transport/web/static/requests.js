@@ -40,7 +40,7 @@ export function imagineRequest(state, solver) {
 export const alternativesOf = (state) => Number(state.alternatives) || ALTERNATIVES;
 
 /** Ask also for each scene's layout, and for a drawing that can be shown small. */
-export const pictured = (request) => ({ ...request, layout: true, query: { names: "no" } });
+export const pictured = (request) => ({ ...request, layout: true, drawing: { names: "no" } });
 
 export const steering = ({ exclude, allow }) => ({
   exclude: exclude.length ? exclude : undefined,
