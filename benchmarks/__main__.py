@@ -13,10 +13,10 @@ from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.generated import write_corpus
 from benchmarks.harness import Bench
-from tests.support.private_neo4j import private_neo4j
-from tests.support.servers import publish
+from rigs.generated import write_corpus
+from rigs.private_neo4j import private_neo4j
+from rigs.servers import publish
 
 MODULES = (
     "solvers",

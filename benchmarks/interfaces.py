@@ -16,7 +16,7 @@ from benchmarks.harness import Figure, seconds
 from benchmarks.warm import engine_of, warm_server
 from reverie import AsyncClient
 from reverie_server.solvers.registry import solver_names
-from tests.support.servers import REVERIE
+from rigs.servers import REVERIE
 
 NEO4J = True
 

@@ -8,7 +8,7 @@ from benchmarks.echo import echo
 from benchmarks.harness import Figure, seconds
 from benchmarks.store import load_in_a_process, warm_up
 from benchmarks.warm import engine_of, warm_server
-from tests.support.private_neo4j import private_neo4j
+from rigs.private_neo4j import private_neo4j
 
 NEO4J = True
 

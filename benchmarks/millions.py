@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.harness import Figure
 from benchmarks.store import load_in_a_process
 from reverie_graph.store.graph_store import GraphStore
-from tests.support.private_neo4j import private_neo4j
+from rigs.private_neo4j import private_neo4j
 
 PER_CORPUS = False
 

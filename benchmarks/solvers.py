@@ -1,13 +1,14 @@
-"""The papers' solvers beside their literal versions in tests/."""
+"""The papers' solvers beside their literal versions in rigs/."""
 
 import random
 
 import numpy as np
 
 from benchmarks.harness import Figure, seconds
+from reverie_graph.memory import MemorySource
+from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.solvers.registry import make_solver
-from tests.support import literal
-from tests.support.corpora import in_memory
+from rigs import literal
 
 SIZE = 5
 UNTRACED = 2**30
@@ -15,7 +16,7 @@ LEAST_SECONDS = 10  # of rounds for each solver: one round of the quickest is to
 
 
 def measure(bench):
-    graph = in_memory(bench.graph)
+    graph = Catalogue.holding(MemorySource({"graph": bench.graph})).graph()
     dicts = literal.probability_dicts(bench.graph)
     at_half = {"threshold": 0.5}
     cases = (

@@ -21,8 +21,8 @@ from reverie_graph.store.graph_store import GraphStore
 from reverie_server import Engine
 from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.graphs.catalogue.warm_up import read_all
-from tests.support.private_neo4j import private_neo4j
-from tests.support.servers import neo4j_environment
+from rigs.private_neo4j import private_neo4j
+from rigs.servers import neo4j_environment
 
 NEO4J = True
 

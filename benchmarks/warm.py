@@ -7,7 +7,7 @@ import psutil
 
 from reverie_graph.corpus import Corpus
 from reverie_server import Engine
-from tests.support.servers import eventually, serve
+from rigs.servers import eventually, serve
 
 
 @contextmanager

@@ -6,9 +6,9 @@ import uuid
 import pytest
 
 from reverie_graph.store.graph_store import GraphStore
+from rigs.private_neo4j import private_neo4j
+from rigs.servers import publish, serve
 from tests.support.corpora import demo_graph, real_graph
-from tests.support.private_neo4j import private_neo4j
-from tests.support.servers import publish, serve
 
 
 @pytest.fixture(scope="session", autouse=True)

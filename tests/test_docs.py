@@ -12,9 +12,9 @@ from reverie_server import Engine
 from reverie_server.cli import main
 from reverie_server.transport.process import Listening, serving
 from reverie_server.transport.rpc.access import Access
+from rigs.private_neo4j import free_port
+from rigs.servers import neo4j_environment
 from tests.support.corpora import packaged_demo
-from tests.support.private_neo4j import free_port
-from tests.support.servers import neo4j_environment
 from tests.support.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[1]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.private_neo4j import free_port
+from rigs.private_neo4j import free_port
 from tests.support.tools import program
 
 ROOT = Path(__file__).parents[1]

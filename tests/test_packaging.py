@@ -16,8 +16,8 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 import reverie
-from tests.support.private_neo4j import free_port
-from tests.support.servers import Server
+from rigs.private_neo4j import free_port
+from rigs.servers import Server
 from tests.support.tools import absent
 from tests.support.tutorial import follow_tutorial
 

@@ -7,8 +7,8 @@ import pytest
 
 from reverie_graph.corpus import Corpus
 from reverie_server import Engine
+from rigs.servers import reverie
 from tests.support.corpora import graph_of, shared_file
-from tests.support.servers import reverie
 
 OTHERS = ["fence", "gate", "bucket", "tractor"]
 

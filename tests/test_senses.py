@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from benchmarks import senses_accuracy
 from reverie_server import Engine
 from reverie_server.pairs.senses import find_senses
+from rigs import merged_words
 from tests.support.corpora import demo_graph, graph_of, in_memory, real_graph, with_shuffled_indices
 from tests.support.demo import SCENES, TWO_SENSES
 from tests.support.generated import generated_graph
@@ -151,7 +151,7 @@ def test_a_second_senses_scene_is_of_that_sense(corpus, cue, marks):
     graph = in_memory(real_graph(corpus))
     neighbourhood = graph.neighbourhood(graph.find([cue]))
     _, second = find_senses(neighbourhood)
-    assert marks & {graph.labels[label] for label in senses_accuracy.scene_of(second, neighbourhood)}
+    assert marks & {graph.labels[label] for label in merged_words.scene_of(second, neighbourhood)}
 
 
 def test_senses_are_well_formed_for_any_cues(demo):
@@ -174,7 +174,7 @@ def test_senses_are_well_formed_for_any_cues(demo):
 def test_merging_two_labels_equals_respelling_one():
     graph = demo_graph()
     a, b = graph.labels.index("bed"), graph.labels.index("beach")
-    merged = senses_accuracy.merged(graph, a, b)
+    merged = merged_words.merged(graph, a, b)
     respelt = graph_of([["bed" if label == "beach" else label for label in scene] for scene in SCENES])
     others = np.delete(np.arange(len(graph.labels)), b)
     assert np.array_equal(merged.label_images[others], respelt.label_images)
@@ -184,7 +184,7 @@ def test_merging_two_labels_equals_respelling_one():
 @pytest.mark.long
 @pytest.mark.parametrize(("corpus", "back", "split"), [("ade20k", 0.863, 0.163), ("tate", 0.753, 0.127)])
 def test_accuracy_is_as_documented(corpus, back, split):
-    figures = senses_accuracy.measure(real_graph(corpus), "fresh", samples=1000, seed=1)
+    figures = merged_words.measure(real_graph(corpus), "fresh", samples=1000, seed=1)
     assert np.mean(figures["both senses back"]) == pytest.approx(back, abs=0.02)
     assert np.mean(figures["  only in the other's images"]) < 0.02
     assert np.mean(figures["unmerged labels split"]) == pytest.approx(split, abs=0.02)

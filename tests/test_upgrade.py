@@ -12,9 +12,9 @@ from reverie_graph.counting import grid
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server import Engine
 from reverie_server.cli.demo_offer import offer_demo
+from rigs.private_neo4j import private_neo4j
+from rigs.servers import eventually, neo4j_environment, reverie, running, up_arguments
 from tests.support.corpora import graph_of, packaged_demo
-from tests.support.private_neo4j import private_neo4j
-from tests.support.servers import eventually, neo4j_environment, reverie, running, up_arguments
 from tests.support.tools import absent
 
 ROOT = Path(__file__).parents[1]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reverie_server.cli import main
-from tests.support.servers import neo4j_environment
+from rigs.servers import neo4j_environment
 
 
 @pytest.fixture

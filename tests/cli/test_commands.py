@@ -5,9 +5,9 @@ import networkx
 import pytest
 
 from reverie_server.cli import COMMANDS, main
+from rigs.servers import publish, reverie
 from tests.support.corpora import graph_of
 from tests.support.demo import SMALL_DEMO
-from tests.support.servers import publish, reverie
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.servers import REVERIE, eventually
+from rigs.servers import REVERIE, eventually
 from tests.support.stores import assert_no_debris, leave_debris, write
 
 

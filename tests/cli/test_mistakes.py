@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from reverie_server.cli import main
-from tests.support.servers import REVERIE, reverie
+from rigs.servers import REVERIE, reverie
 
 
 @pytest.mark.parametrize("command", ["imagine mouse", "senses mouse", "trace mouse", "predict mouse"])

@@ -16,9 +16,9 @@ import pytest
 from neo4j import GraphDatabase
 
 from reverie import Client
+from rigs.private_neo4j import free_port, private_neo4j
+from rigs.servers import eventually
 from tests.support.containers import ROOT, Compose
-from tests.support.private_neo4j import free_port, private_neo4j
-from tests.support.servers import eventually
 from tests.support.tools import program
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the commands need sh")

@@ -15,8 +15,8 @@ from reverie_server.evaluation import plots
 from reverie_server.evaluation.experiment import Setting
 from reverie_server.evaluation.folder import drafting
 from reverie_server.evaluation.summary import Share
+from rigs.servers import neo4j_environment, publish
 from tests.support.evaluations import Output, command, evaluate, imagined, label_sets, write_corpus
-from tests.support.servers import neo4j_environment, publish
 
 BRIEF = "--solver", "top-n", "--held-out", "none"
 

@@ -14,8 +14,8 @@ from reverie_graph.corpus import read_corpus
 from reverie_server import Engine
 from reverie_server.solvers import Step
 from reverie_server.solvers.top_n import TopN
+from rigs.servers import publish, reverie, serve
 from tests.support.evaluations import Output, command, evaluate, imagined
-from tests.support.servers import publish, reverie, serve
 
 PAGE = Path(__file__).parents[2] / "docs" / "methods" / "solvers.md"
 

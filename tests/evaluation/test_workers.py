@@ -8,8 +8,8 @@ import subprocess
 import psutil
 import pytest
 
+from rigs.servers import REVERIE, eventually
 from tests.support.evaluations import command, evaluate
-from tests.support.servers import REVERIE, eventually
 
 
 def test_any_number_of_workers_gives_the_same_results(output, flags, tmp_path):

@@ -6,7 +6,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from reverie import Client, InvalidArgument, Unauthenticated, Unavailable
 from reverie_server.cli import main
-from tests.support.servers import reverie, serve
+from rigs.servers import reverie, serve
 from tests.support.tools import program
 
 TOKEN = "a-token-for-these-tests"

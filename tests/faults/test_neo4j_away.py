@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from reverie import Unavailable
+from rigs.private_neo4j import private_neo4j
+from rigs.servers import eventually, is_serving, neo4j_environment, publish, reverie, serve
 from tests.support.corpora import demo_graph
-from tests.support.private_neo4j import private_neo4j
-from tests.support.servers import eventually, is_serving, neo4j_environment, publish, reverie, serve
 
 
 def assert_degraded(server, cached, cold_cue):

@@ -9,7 +9,7 @@ from reverie import Client, DeadlineExceeded, ResourceExhausted, Scene, Unavaila
 from reverie.requests import filled
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
-from tests.support.servers import eventually, is_serving, serve, with_plugin
+from rigs.servers import eventually, is_serving, serve, with_plugin
 
 # A threshold of 1 is never met, so this runs all of its searches to their ends: far longer than any test.
 ENDLESS = {

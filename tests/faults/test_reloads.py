@@ -7,7 +7,7 @@ import pytest
 from reverie import NotFound
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server import Engine
-from tests.support.servers import eventually
+from rigs.servers import eventually
 from tests.support.versions import CUES, two_versions
 
 

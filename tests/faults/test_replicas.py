@@ -4,8 +4,8 @@ import grpc
 import pytest
 
 from reverie import Cancelled, Client, Unavailable
+from rigs.servers import eventually, serve
 from tests.support.corpora import demo_graph
-from tests.support.servers import eventually, serve
 
 
 def test_a_client_survives_losing_a_replica_in_mid_stream(neo4j, service, tmp_path):

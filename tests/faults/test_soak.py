@@ -13,9 +13,9 @@ import pytest
 
 from reverie import Scene, Unavailable
 from reverie_server.solvers.registry import solver_names
+from rigs.private_neo4j import private_neo4j
+from rigs.servers import eventually, publish, serve
 from tests.support.corpora import graph_of
-from tests.support.private_neo4j import private_neo4j
-from tests.support.servers import eventually, publish, serve
 from tests.support.versions import CUES, two_versions
 
 CALLS, CLIENTS, RELOADS, KILLS = 100_000, 32, 20, 5

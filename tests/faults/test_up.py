@@ -9,7 +9,7 @@ from reverie import Unavailable
 from reverie_server import Engine
 from reverie_server.cli.commands.up import welcome
 from reverie_server.home import RunningUp
-from tests.support.servers import eventually, java_of, reverie, running, up_arguments
+from rigs.servers import eventually, java_of, reverie, running, up_arguments
 
 
 def has_ended(process):

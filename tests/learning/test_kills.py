@@ -10,9 +10,9 @@ import pytest
 from reverie import Client, ReverieError
 from reverie_graph.changes import observation_of
 from reverie_graph.store.graph_store import GraphStore
+from rigs.private_neo4j import free_port, private_neo4j
+from rigs.servers import eventually, neo4j_environment, publish, running
 from tests.support.corpora import graph_of, real_graph
-from tests.support.private_neo4j import free_port, private_neo4j
-from tests.support.servers import eventually, neo4j_environment, publish, running
 
 CLIENTS = 8
 

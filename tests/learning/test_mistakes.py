@@ -9,7 +9,7 @@ import pytest
 
 from reverie import AsyncClient, Client, InvalidArgument, ReverieError, Unavailable
 from reverie_server import Engine
-from tests.support.private_neo4j import free_port
+from rigs.private_neo4j import free_port
 
 
 def test_forgetting_bytes_spares_other_images():

@@ -16,8 +16,8 @@ from reverie_graph.corpus import ReadOptions, count_label_sets
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
 from reverie_server import Engine
+from rigs.servers import eventually, serve
 from tests.support.corpora import graph_of
-from tests.support.servers import eventually, serve
 from tests.support.stores import value
 
 PETS = {"1": ["cat", "sofa"], "2": ["cat", "rug"]}

@@ -14,7 +14,7 @@ import pytest
 
 from reverie_graph.local_neo4j import DownloadFailed, LocalNeo4jError, jars
 from reverie_graph.local_neo4j.jars import install_jars, jar_folder, pinned_jars
-from tests.support.private_neo4j import free_port, private_neo4j
+from rigs.private_neo4j import free_port, private_neo4j
 
 FILES = {f"org/example/{name}/1/{name}-1.jar": name.encode() * 200_000 for name in "abc"}
 PINS = {path: hashlib.sha256(body).hexdigest() for path, body in FILES.items()}

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from reverie_graph.local_neo4j import HomeInUse, LocalNeo4j, LocalNeo4jError, PortInUse
-from tests.support.private_neo4j import free_port, private_neo4j
+from rigs.private_neo4j import free_port, private_neo4j
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 

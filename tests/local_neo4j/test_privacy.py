@@ -11,7 +11,7 @@ from neo4j.exceptions import ClientError
 from playwright.sync_api import expect, sync_playwright
 
 from reverie_graph.local_neo4j import HomeInUse
-from tests.support.private_neo4j import private_neo4j
+from rigs.private_neo4j import private_neo4j
 
 
 def query(server, text, **parameters):

@@ -11,8 +11,8 @@ from reverie_server import Engine
 from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.runtime import metrics
 from reverie_server.solvers.registry import solver_names
+from rigs.servers import eventually
 from tests.support.corpora import demo_graph, graph_of
-from tests.support.servers import eventually
 from tests.support.worlds import made_up
 
 

@@ -12,8 +12,8 @@ import pytest
 from reverie import AsyncClient, Client, InvalidArgument, NotFound, Unavailable
 from reverie.calls import Calls
 from reverie_server import Engine
-from tests.support.private_neo4j import free_port
-from tests.support.servers import neo4j_environment
+from rigs.private_neo4j import free_port
+from rigs.servers import neo4j_environment
 
 CALLS = [name for name in vars(Calls) if not name.startswith("_") and name != "graph"]
 

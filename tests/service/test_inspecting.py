@@ -7,8 +7,8 @@ import pytest
 
 from reverie import InvalidArgument, Label, NotFound
 from reverie_server import Engine
+from rigs.servers import publish
 from tests.support.corpora import demo_graph, graph_of
-from tests.support.servers import publish
 
 IMAGES = [["a", "b", "c"], ["a", "b"], ["a", "ab"], ["a", "=cab\x1b"], ["ab", "=cab\x1b"], ["=cab\x1b"]]
 

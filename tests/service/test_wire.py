@@ -15,8 +15,8 @@ from reverie import Client, InvalidArgument, Unavailable
 from reverie.requests import filled
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_protos.v1.reverie_pb2_grpc import ReverieStub
-from tests.support.private_neo4j import free_port
-from tests.support.servers import serve, with_plugin
+from rigs.private_neo4j import free_port
+from rigs.servers import serve, with_plugin
 from tests.support.tools import program
 
 

@@ -7,7 +7,7 @@ from scipy import stats
 
 from reverie_server.solvers.random import Random
 from reverie_server.solvers.top_n import TopN
-from tests.support import literal
+from rigs import literal
 from tests.support.corpora import graph_of
 from tests.support.worlds import SameDraws, World, lettered, made_up
 

@@ -7,7 +7,7 @@ from scipy import stats
 from reverie.errors import InvalidArgument
 from reverie_server.solvers.coherence_net import CoherenceNet
 from reverie_server.solvers.registry import make_solver
-from tests.support import literal
+from rigs import literal
 from tests.support.worlds import lettered, made_up, real, same_step
 
 SMALL = {"bit_nodes": 60, "label_nodes": 40, "pair_nodes": 40, "candidates": 60, "max_iterations": 8}

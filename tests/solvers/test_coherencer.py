@@ -7,7 +7,7 @@ from scipy import stats
 
 from reverie_server.solvers.coherencer import Coherencer
 from reverie_server.solvers.top_n import TopN
-from tests.support import literal
+from rigs import literal
 from tests.support.worlds import SameDraws, lettered, made_up, real
 
 

@@ -6,7 +6,7 @@ import pytest
 from reverie.errors import InvalidArgument
 from reverie_server.solvers.registry import make_solver
 from reverie_server.solvers.thagard import Thagard
-from tests.support import literal
+from rigs import literal
 from tests.support.worlds import SameDraws, made_up, real, same_step
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.private_neo4j import private_neo4j
+from rigs.private_neo4j import private_neo4j
 
 
 @pytest.fixture(scope="package")

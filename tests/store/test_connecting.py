@@ -15,8 +15,8 @@ from reverie_graph.store import connection
 from reverie_graph.store.graph_store import GraphStore
 from reverie_graph.store.settings import Neo4jSettings
 from reverie_server import Engine
-from tests.support.private_neo4j import free_port
-from tests.support.servers import eventually
+from rigs.private_neo4j import free_port
+from rigs.servers import eventually
 from tests.support.stores import Relay, assert_whole, once_at, random_graph
 
 

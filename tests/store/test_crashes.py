@@ -16,8 +16,8 @@ from reverie_graph.changes import Change
 from reverie_graph.errors import DiskFull, StoreError, StoreUnavailable
 from reverie_graph.store.connection import RESERVE_BYTES
 from reverie_graph.store.graph_store import GraphStore
-from tests.support.private_neo4j import private_neo4j
-from tests.support.servers import eventually
+from rigs.private_neo4j import private_neo4j
+from rigs.servers import eventually
 from tests.support.stores import (
     PHASES,
     Relay,

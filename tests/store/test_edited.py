@@ -5,8 +5,8 @@ import pytest
 from reverie import FailedPrecondition
 from reverie_graph.changes import Change
 from reverie_server import Engine
+from rigs.servers import eventually
 from tests.support.corpora import graph_of
-from tests.support.servers import eventually
 from tests.support.stores import write
 
 LABEL = "MATCH (l:ReverieLabel {graph: $name, name: 'cat'}) "

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 from neo4j import GraphDatabase
 
+from rigs.servers import REVERIE, eventually, neo4j_environment
 from tests.support.demo import SMALL_DEMO
-from tests.support.servers import REVERIE, eventually, neo4j_environment
 from tests.support.stores import assert_whole, random_graph
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from reverie_graph.errors import LoadReplaced, StoreError
 from reverie_graph.memory import MemorySource
-from tests.support.servers import eventually
+from rigs.servers import eventually
 from tests.support.stores import (
     arrays,
     assert_no_debris,

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.generated import generate
+from rigs.generated import generate
 from tests.support.corpora import graph_of
 
 

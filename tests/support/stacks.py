@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reverie_graph.store.settings import Neo4jSettings
+from rigs.private_neo4j import free_port
+from rigs.servers import neo4j_environment, reverie, serve
 from tests.support.containers import Compose, require_engine
-from tests.support.private_neo4j import free_port
-from tests.support.servers import neo4j_environment, reverie, serve
 
 
 @dataclass

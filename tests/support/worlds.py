@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from tests.support import literal
+from rigs import literal
 from tests.support.corpora import graph_of, in_memory, real_graph
 
 UNTRACED = 2**30

@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from rigs.servers import publish, serve, with_plugin
 from tests.support.corpora import demo_graph
 from tests.support.explorer import PATIENCE, Explorer
 from tests.support.page_graphs import DEMO, ODD, PLAIN, odd_graph, plain_graph
-from tests.support.servers import publish, serve, with_plugin
 from tests.support.tools import program
 
 # Re-roll draws its seeds from this, so a test gets the same ones on every run.

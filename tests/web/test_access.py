@@ -18,8 +18,8 @@ from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.runtime.call import SlowLane
 from reverie_server.transport.web import WebServer
 from reverie_server.transport.web.gate import Gate
-from tests.support.private_neo4j import free_port
-from tests.support.servers import eventually
+from rigs.private_neo4j import free_port
+from rigs.servers import eventually
 
 TOKEN = "a=token, with: 'marks'=="
 ALWAYS = ["localhost", "LOCALHOST:9", "127.0.0.1:18080", "[::1]:8080"]

@@ -13,7 +13,7 @@ from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.transport.web import MAX_REQUEST_BYTES
 from reverie_server.transport.web.bridge import MAX_CALLS
 from reverie_server.transport.web.traces import MAX_STEPS, RIVALS, trimmed_trace
-from tests.support.servers import eventually
+from rigs.servers import eventually
 
 JSON = {"Content-Type": "application/json"}
 

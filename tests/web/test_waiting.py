@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from reverie_server.engine import Engine
 from reverie_server.runtime.call import SlowLane
 from reverie_server.transport.web import WebServer
-from tests.support.private_neo4j import free_port
+from rigs.private_neo4j import free_port
 
 
 def test_the_page_is_at_work_until_it_has_met_the_server(explorer):

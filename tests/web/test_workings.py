@@ -9,9 +9,9 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from rigs.servers import neo4j_environment
 from tests.support.explorer import shown
 from tests.support.page_graphs import ODD, ODD_LABELS
-from tests.support.servers import neo4j_environment
 
 
 def arrows(explorer):

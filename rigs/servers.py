@@ -17,7 +17,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from reverie import Client
 from reverie_graph.store.graph_store import GraphStore
-from tests.support.private_neo4j import free_port
+from rigs.private_neo4j import free_port
 
 REVERIE = [sys.executable, "-m", "reverie_server"]
 

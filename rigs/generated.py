@@ -1,6 +1,6 @@
 """A made-up corpus of any size, shaped like Tate's: long-tailed, with topics and hubs.
 
-    python -m benchmarks.generated PATH [--scale 10] [--seed 0]
+    python -m rigs.generated PATH [--scale 10] [--seed 0]
 
 Each label is given its number of images first. Its uses then fall in bursts along the row of images,
 around a home of its own, so that nearby images share a topic. The commonest label stays on nearly a quarter
