@@ -79,13 +79,21 @@ def test_the_actr_agent_learns_is_primed_and_notices(service):
 
 
 def test_the_stimuli_are_matched_in_all_but_their_fit(service, tmp_path):
-    output(service, "stimuli.py", tmp_path / "stimuli.csv")
+    output(service, "stimuli.py", tmp_path / "stimuli.csv", "--items", "4", "--graph", "demo")
     rows = list(csv.DictReader((tmp_path / "stimuli.csv").read_text().splitlines()))
-    assert len(rows) == 12
+    assert len({row["target"] for row in rows}) == len(rows) == 8
     for fitting, odd in zip(rows[::2], rows[1::2], strict=True):
         assert fitting["context"] == odd["context"]
-        assert float(odd["surprise_bits"]) > float(fitting["surprise_bits"]) + 1
-        assert 0.5 <= int(odd["target_images"]) / int(fitting["target_images"]) <= 2
+        assert float(odd["surprise_bits"]) >= float(fitting["surprise_bits"]) + 1
+        assert 1 / 1.2 <= int(odd["target_images"]) / int(fitting["target_images"]) <= 1.2
+    assert all(row["target"] in (tmp_path / row["picture"]).read_text("utf-8") for row in rows)
+
+
+def test_the_robot_needs_fewer_looks_than_by_base_rates():
+    done = run("", sys.executable, EXAMPLES / "house_search.py", "toothbrush", "60")
+    assert "bathroom" in done.stdout, done.stderr
+    by_base_rates, trusting, weighing = map(float, re.findall(r": ([\d.]+)$", done.stdout, re.MULTILINE))
+    assert weighing <= trusting < by_base_rates / 2
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
