@@ -19,7 +19,10 @@ from tests.support.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.md")])
-EXAMPLES = ["README.md", *(f"docs/{page}.md" for page in ("api", "learning", "pictures", "words"))]
+EXAMPLES = [
+    "README.md",
+    *(f"docs/{page}.md" for page in ("api", "learning", "pictures", "prediction", "words")),
+]
 
 
 def blocks(page, language):

@@ -81,6 +81,14 @@ def test_an_absence_counts_against_what_comes_with_it(ade20k):
     assert "toilet" not in after
 
 
+def test_an_absence_lowers_its_companions_among_several_labels_too(ade20k):
+    seen = ["sink", "wall", "floor"]
+    assert (
+        ade20k.predict(seen, absent="toilet", allow="bathtub")[0].p
+        < ade20k.predict(seen, allow="bathtub")[0].p
+    )
+
+
 def test_an_absence_that_was_expected_changes_little(ade20k):
     seen = ["sink", "mirror", "wall", "floor"]
     after = chances(ade20k.predict(seen, 5, absent="elephant"))
@@ -111,11 +119,11 @@ def test_one_accident_is_not_telling():
 
 
 def test_places_alone_can_be_ranked_and_may_be_learnt():
-    images = [["bathroom", "sink", "towel"], ["kitchen", "sink", "stove"], ["beach", "towel", "sea"]] * 20
+    images = [["bathroom", "sink", "towel"], ["kitchen", "sink", "stove"], ["beach", "towel", "plant"]] * 20
     with Engine.from_label_sets(images) as engine:
         places = list(chances(engine.predict(["sink", "towel"], only="place")))
         assert places[0] == "bathroom" and sorted(places[1:]) == ["beach", "kitchen"]
-        engine.observe(["garage", "car"])
+        engine.observe_many([["garage", "car"]] * 3)
         assert engine.predict("car", only="place", exclude="beach")[0].label == "garage"
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from reverie_server.pairs.counts import PairCounts
-from reverie_server.pairs.rows import Floats, Indices, Mask
+from reverie_server.pairs.rows import Floats, Indices
 from reverie_server.prediction.associations import strengths
 from reverie_server.prediction.constants import PREDICT, PredictConstants
 from reverie_server.prediction.evidence import Evidence, pair_table, regress, total_images
@@ -15,6 +15,9 @@ from reverie_server.prediction.surprise import beliefs
 SHORTLIST = 60
 _LEAST_LIFT = 0.02  # evidence leaves a label at least this share of its base rate
 _SUREST = 0.99
+# Many doubts and absences mark a glimpse. This is not fitted: a fit would let a single one decide, and then
+# "no toilet" would raise every p, the bathtub's too.
+_DOUBT = 4
 
 
 class Chances(NamedTuple):
@@ -47,7 +50,7 @@ def chances(counts: PairCounts, evidence: Evidence, constants: PredictConstants 
 
     believed, missed = Evidence(labels, values), (1 - values) * expected.clip(0, 1)
     company = _company(values + missed)  # an absence says as much as its label was expected
-    if company and len(shortlist := highest(p, p > 0, counts.name_ranks, SHORTLIST)):
+    if company and len(shortlist := highest(p, counts.name_ranks, SHORTLIST)):
         doubt = missed.sum() + confidences @ (1 - confidences)
         first = logit(p[shortlist])
         change = company * _second_look(counts, believed, shortlist, p[shortlist], doubt, ridge, constants)
@@ -57,12 +60,10 @@ def chances(counts: PairCounts, evidence: Evidence, constants: PredictConstants 
     return Chances(p, believed, weights)
 
 
-def highest(scores: Floats, eligible: Mask, name_ranks: Indices, count: int) -> Indices:
-    """Return up to `count` eligible labels, the highest scores first. Names break ties."""
-    labels = np.flatnonzero(eligible).astype(np.int32)
-    if 0 < count < len(labels):
-        among = scores[labels]
-        labels = labels[among >= np.partition(among, -count)[-count]]
+def highest(scores: Floats, name_ranks: Indices, count: int) -> Indices:
+    """Return up to `count` labels whose scores are above 0, the highest first. Names break ties."""
+    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else 0
+    labels = np.flatnonzero(scores >= least if least else scores).astype(np.int32)
     return labels[np.lexsort((name_ranks[labels], -scores[labels]))[:count]]
 
 
@@ -95,7 +96,7 @@ def _second_look(
         constants.whole_bias
         + constants.whole_by_seen * np.log1p(seen)
         + constants.whole_by_expected * np.log(p @ p)
-        + constants.whole_by_doubt * doubt
+        - _DOUBT * doubt**2
     )
     # A sum cannot show that one label rules another out. A harmonic mean of their lifts can.
     clashes = np.exp(-strengths(table, total)[given:, :given])

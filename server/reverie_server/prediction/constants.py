@@ -11,7 +11,6 @@ class PredictConstants(NamedTuple):
     whole_bias: float = -5.3
     whole_by_seen: float = 4.0
     whole_by_expected: float = -1.1
-    whole_by_doubt: float = -14.0
     sharpness: float = 3.3  # how much the likeliest label is favoured as the one that is missing
     # What is added to a shortlisted label's log odds.
     bias: float = -0.78

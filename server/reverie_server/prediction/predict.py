@@ -28,9 +28,9 @@ def predict(
     if telling:
         # The rise in probability times the rise in its logarithm: a label must be both likely and lifted.
         before, after = counts.label_images + _ACCIDENT, chances.p * total + _ACCIDENT
-        scores = (after - before) * np.abs(np.log(after / before)) + chances.p
-    eligible = chances.p > 0 if permitted is None else (chances.p > 0) & permitted
-    best = highest(scores, eligible, counts.name_ranks, limit)
+        rise = (after - before) * np.abs(np.log(after / before)) + chances.p
+        scores = (1 + rise - rise.min(initial=0)) * (chances.p > 0)
+    best = highest(scores if permitted is None else scores * permitted, counts.name_ranks, limit)
     columns = best, chances.p[best], counts.label_images[best] / total
     return list(map(Prediction, *(column.tolist() for column in columns), _reasons(counts, chances, best)))
 

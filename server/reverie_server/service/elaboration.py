@@ -73,9 +73,9 @@ def _about(graph: Graph, about: str, members: list[int], permitted: Mask | None,
     in_scene, with_subject, before = (
         chances(counts, Evidence.of(counts, dict.fromkeys(seen, 1))).p for seen in (members, [subject], [])
     )
-    lifted = (with_subject > before) & (in_scene > 0) & (True if permitted is None else permitted)
+    lifted = (with_subject > before) & (True if permitted is None else permitted)
     scores = in_scene * np.log(np.divide(with_subject, before, out=np.ones_like(before), where=lifted)) ** 2
-    best = highest(scores, lifted, counts.name_ranks, limits.MAX_SIZE + _SPARE[-1])
+    best = highest(scores, counts.name_ranks, limits.MAX_SIZE + _SPARE[-1])
     return sorted((graph.labels[label] for label in best), key=partial(is_backdrop, graph))
 
 

@@ -7,6 +7,7 @@ from reverie_server.graphs.graph import Graph, checked_label
 from reverie_server.prediction.evidence import Evidence
 from reverie_server.runtime.call import Call
 from reverie_server.service import limits, words
+from reverie_server.words.matches import FEW_IMAGES
 
 MOST_LABELS = 1_000
 _COMPANY = 20  # names enough to decide the sense of a loose one
@@ -23,7 +24,9 @@ def read_evidence(
     company = sorted(filter(named.get, named), key=lambda name: (-named[name], name))[:_COMPANY]
     for name, confidence in named.items():
         call.pace()
-        label = words.label_for(graph, name, call, company) if request.loose else graph.index(name, "labels")
+        label = graph.index(name, "labels")
+        if request.loose and (label is None or graph.label_images[label] <= FEW_IMAGES):
+            label = words.label_for(graph, name, call, company)
         if label is None:
             response.unknown.append(name)
             continue

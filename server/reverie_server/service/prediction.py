@@ -8,7 +8,7 @@ import numpy as np
 from reverie.errors import InvalidArgument
 from reverie.text import quoted
 from reverie_graph.labels import normalise
-from reverie_graph.vocabulary import senses
+from reverie_graph.vocabulary import Entry, senses
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.graph import Graph
 from reverie_server.graphs.names import Names
@@ -92,6 +92,11 @@ def _weighted(graph: Graph, weights: Mapping[int, float]) -> list[pb.Weighted]:
 
 @lru_cache(maxsize=16)
 def _places(names: Names, count: int) -> Mask:
-    return np.array(
-        [any(each.sort == "place" for each in senses(label)) for label in names.labels[:count]], bool
+    return np.array([_is_place(senses(label)) for label in names.labels[:count]], bool)
+
+
+def _is_place(meanings: tuple[Entry, ...]) -> bool:
+    """A lake is a place as well as a thing. A plant is not, although a factory may be called one."""
+    return bool(meanings) and (
+        meanings[0].sort == "place" or any("place" in each.company for each in meanings)
     )
