@@ -151,4 +151,4 @@ class Layout(Result):
         }
 
     def _things(self) -> list[LayoutObject]:
-        return [each for each in self.objects if each.label not in self.caption]
+        return [each for each in self.objects if each.sort not in ("place", "quality")]

@@ -83,6 +83,7 @@ def place(at: int, pieces: Pieces, choice: Floats, best: Floats, camera: Camera,
     else:  # at the wall or the horizon, the smaller in front
         x, scale = x * aspect, piece.scale * math.exp(growth)
         depth = FOCAL_LENGTH * eye / (line - horizon) * (1 + 0.001 * min(piece.width * piece.height, 100))
+        depth *= 1 - piece.nearer
     area = piece.width * piece.height
     scale = min(max(scale, math.sqrt(piece.least_area / area)), aspect / piece.width, 1 / piece.height)
     width, height = piece.width * scale, piece.height * scale

@@ -47,7 +47,9 @@ def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
             wearer.facing((left + right) / 2), bottom, nearer=0.001 * (1 + is_outer + (slot != "legs"))
         )
     # An animal's head is at its front, and an odd garment keeps its own shape.
-    thing.resize(min(0.4 * wearer.height / thing.height, 0.5 * wearer.width / thing.width))
+    if slot == "neck":
+        thing.sort, thing.drawing = "part", ""
+    thing.resize(min(0.3 * wearer.height / thing.height, 0.5 * wearer.width / thing.width))
     is_animal, share = "animal" in wearer.kinds, thing.height / wearer.height
     x = 0.78 if is_animal and slot in ("head", "eyes", "neck") else 0.5
     return Spot(wearer.facing(x), 0.1 if slot == "head" else min(top + 0.1 + share, 1))
@@ -80,7 +82,11 @@ def _held(holder: Thing, thing: Thing, held: list[Thing]) -> Spot:
     reach, turn = divmod(held.index(thing) + any(each.entry.at == "hands" for each in holder.children), 2)
     thing.mirrored = holder.mirrored != bool(turn)
     if "umbrella" in thing.kinds:
-        return Spot(holder.facing(0.85), y - 0.12, nearer=-0.01)
+        thing.width, thing.height = (
+            0.66 * holder.height,
+            0.78 * holder.height,
+        )  # from the hand to over the head
+        return Spot(holder.facing(x + 0.05), y + 0.04, nearer=-0.01)
     x += 0.25 * across
     # A bag hangs from the hand, and anything else stands up from it.
     bottom = y + (0.9 * down if thing.kinds & {"bag", "luggage", "basket", "bucket"} else 0.2 * down)

@@ -43,6 +43,7 @@ def lay_out(
     tie_stated(statements)
     names = backdrop_names(things)
     tie_usual(things, models, names[0] == "indoors")
+    _mend_strays(things)
     is_close_up = _look_closely(things)
     props = [] if is_close_up or names[0] != "indoors" else _props(things, absent, aspect)
     setting = set_scene(things, names, is_close_up)
@@ -84,6 +85,17 @@ def _make_patches(statements: Sequence[Stated]) -> None:
                 )
 
 
+def _mend_strays(things: Sequence[Thing]) -> None:
+    """Let a bird in the air spread its wings, and leave to the caption an unasked shirt that nobody wears."""
+    for thing in things:
+        is_aloft = thing.tie == "above" or (thing.within and thing.within.entry.at == "sky")
+        if is_aloft and thing.drawing == "bird":
+            thing.drawing, thing.width = "seagull", 1.9 * thing.height
+        is_loose = not (thing.parent or thing.children or thing.pin or thing.asked)
+        if is_loose and thing.sort in ("worn", "part") and thing.entry.at not in ("back", "feet"):
+            thing.sort = "quality"
+
+
 def _look_closely(things: Sequence[Thing]) -> bool:
     """Return whether the scene is all of small things on one table, whose top then becomes the ground."""
     roots = [
@@ -122,9 +134,10 @@ def _props(things: Sequence[Thing], absent: Collection[str], aspect: float) -> l
     ]
     if not loose:
         return []
-    is_refused = any("table" in label for label in absent)
-    table = make_thing("", "", entries()["cabinet" if is_refused else "table"], None, aspect)
-    table.width = min(max(table.width * 0.7, 1.25 * sum(thing.width for thing in loose)), 1.5 * table.width)
+    is_fitted_room = any(thing.kinds & {"sink", "toilet", "stove", "oven", "bathtub"} for thing in things)
+    name = "counter" if is_fitted_room or any("table" in label for label in absent) else "table"
+    table = make_thing("", "", entries()[name], None, aspect)
+    table.width = min(max(table.width * 0.65, 1.25 * sum(thing.width for thing in loose)), 1.5 * table.width)
     table.kinds = frozenset()  # so that it stands at the wall, behind everything
     for thing in loose:
         thing.resize(min(1, 0.6 * table.width / thing.width))

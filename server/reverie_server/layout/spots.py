@@ -44,7 +44,12 @@ def make_room(family: Sequence[Thing]) -> None:
                 thing.tie, thing.sort, thing.drawing = "part", "part", ""
             if thing.stated and thing.tie in _ROOM:
                 loads[thing.tie].append(thing.width / _ROOM[thing.tie])
-        needed = max((sum(each) for tie, each in loads.items() if len(each) > 1 or tie == "in"), default=0)
+        # One horse may overhang an astronaut, but no pizza its plate.
+        is_dish = parent.support == "surface" and all(child.support == "surface" for child in parent.children)
+        needed = max(
+            (sum(each) for tie, each in loads.items() if len(each) > 1 or tie == "in" or is_dish), default=0
+        )
+        needed *= 1.15 if is_dish else 1
         parent.resize(min(max(needed / parent.width, 1), _MOST_GROWTH[parent.entry.height > 0.5]))
 
 
@@ -124,6 +129,7 @@ def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
             forwards = (0.5 - _HIPS[0]) * thing.width / parent.width * (-1 if thing.mirrored else 1)
             x = parent.facing(0.4) if parent.entry.at == "ridden" and len(parent.children) == 1 else x
             x, top = x + forwards / (1 + thing.stated), top + (1 - _HIPS[1]) * down
+        top += 0.25 * (parent.support == "surface" and parent.entry.top <= 0.5)  # a plate is seen from above
         return Spot(x, min(top, 0.48 + down / 2) if thing.tie == "on" else min(max(top, 0.51 * down), 1))
     is_cabin = parent.kinds & {"vehicle", "building"} and "boat" not in parent.kinds
     if is_cabin or (down < 0.55 and parent.entry.height > 0.35 and not parent.entry.top) or down < 0.25:
@@ -137,7 +143,7 @@ def _clear_of(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     if thing.tie == "under":
         return Spot(x, 1.04)
     if thing.tie == "beneath":
-        return Spot(0.5, 1 + down / 2, nearer=-0.2)
+        return Spot(0.5, 1 + 0.75 * down, nearer=-0.2)
     if thing.tie == "above":
         return Spot(x, -min(0.35 * down + 0.15, 0.45 / parent.height + 0.02), nearer=-0.03)
     forwards = 1 if thing.tie == "in front of" else -1

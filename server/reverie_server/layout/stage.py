@@ -15,6 +15,7 @@ from reverie_server.layout.things import PICTURE_METRES, Spot, Thing
 # At temperature 1: how far a thing may stray across the picture and through its range of depths, and how
 # much of the zoom may be given up.
 _STRAYING, _RECEDING, _ZOOMING_OUT = 0.16, 0.25, 0.2
+_HEAVENLY = {"sun", "moon", "star", "cloud"}  # these are behind the mountains
 _BESIDE_ASKED = 0.4  # the most of the picture's width that anything else may take, out of doors
 
 
@@ -82,9 +83,10 @@ def set_stage(
         pull = 2 / asked if extent.asked else 0.4
         if root.support == "corpus" and root.model:
             x, pull = x if luck else (root.model.typical.xmin + root.model.typical.xmax) / 2, 4
+        nearer = -1 if root.kinds & _HEAVENLY else 0
         if luck and heights:
             y += _RECEDING * temperature * luck.uniform(-1, 1) * (heights[1] - heights[0])
-        spots[root], stage.scales[root] = Spot(x, y, (0, 1), heights, pull=pull), scale
+        spots[root], stage.scales[root] = Spot(x, y, (0, 1), heights, nearer, pull), scale
     return stage
 
 
@@ -134,9 +136,9 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
             scale = min(0.85 * zoom, 0.28 / extent.height)
             return _Level(root.height * scale, None, scale)
         case "air" | "sky":
-            side = (0.34 if extent.asked else 0.08 if root.first else 0.17) / math.sqrt(
-                extent.width * extent.height
-            )
+            side = (
+                0.34 if extent.asked else 0.07 if root.first or "star" in root.kinds else 0.17
+            ) / math.sqrt(extent.width * extent.height)
             scale = min(0.9 * zoom, side, (line - 0.1) / extent.height, largest)
             highest, lowest = extent.height * scale + 0.03, line - 0.04
             return _Level(
@@ -156,6 +158,7 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
     top, bottom = min(strips, key=lambda strip: max(strip[0] - y, y - strip[1]))
     top, bottom = top + min(0.2 * (bottom - top), 0.035), bottom - 0.1 * (bottom - top)
     top = (top + bottom) / 2 if "train" in root.kinds else top  # where the track is drawn
+    top = min(top + root.is_flat * root.height * min(zoom, largest), bottom)  # all of a rug lies on the floor
     y = min(max(y, top), bottom)
     # Any nearer, it would be too small for where it stood.
     nearest = setting.horizon + (FRONT - setting.horizon) * 1.15 * largest / zoom

@@ -207,7 +207,7 @@ def _message(
         message.description.counts[label] = 1 + len(rest)
         if not first.asked:
             message.description.imagined.append(label)
-        if first.sort in CAPTIONED:
+        if all(thing.sort in CAPTIONED for thing in (first, *rest)):
             message.caption.append(label)
     for each in name_relations({label: things[0].box for label, things in objects.items()}, models):
         message.relations.add(
