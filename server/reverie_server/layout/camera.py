@@ -66,7 +66,7 @@ def fitting_zoom(extents: Mapping[Thing, Extent], setting: Setting, aspect: floa
             receding *= 1 if extent.asked else 2 if root.first else 1.15
             receding = min(receding, 1.2) if setting.indoors else receding
             limits.append(extent.largest_scale(aspect) * receding)
-            widths += 0 if root.is_flat else extent.width / receding ** (1 if extent.asked else 2)
+            widths += extent.width / receding ** (1 if extent.asked else 2)
             along_wall += extent.width * is_at_wall(root, setting)
             if "vehicle" in root.kinds and extent.asked:  # it must leave room on its road
                 limits.append(extent.largest_scale(aspect) * (0.75 if traffic > 1 else receding))

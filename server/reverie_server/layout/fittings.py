@@ -52,7 +52,7 @@ def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
     thing.resize(min(0.3 * wearer.height / thing.height, 0.5 * wearer.width / thing.width))
     is_animal, share = "animal" in wearer.kinds, thing.height / wearer.height
     x = 0.78 if is_animal and slot in ("head", "eyes", "neck") else 0.5
-    return Spot(wearer.facing(x), 0.1 if slot == "head" else min(top + 0.1 + share, 1))
+    return Spot(wearer.facing(x), 0.1 if slot == "head" else min(top + 0.15 + share, 1))
 
 
 def _part(owner: Thing, part: Thing, parts: list[Thing]) -> Spot:

@@ -15,10 +15,11 @@ from reverie_server.layout.setting import Setting, backdrop_names, set_scene
 from reverie_server.layout.stage import set_stage
 from reverie_server.layout.statements import demands
 from reverie_server.layout.things import CAPTIONED, Stated, Thing, make_thing
-from reverie_server.layout.ties import tie_stated, tie_usual
+from reverie_server.layout.ties import SIDEWAYS, tie_stated, tie_usual
 
 _BACKDROP_DEPTH = 10_000.0
 _CAPTION_SLOTS = 8
+_RUG = Box(0.1, 0.77, 0.9, 0.985)
 
 
 class Picture(NamedTuple):
@@ -40,6 +41,7 @@ def lay_out(
     """Give each thing a box and a depth. The things' order plays no part."""
     things = sorted(things, key=lambda thing: (not thing.asked, thing.label))
     _make_patches(statements)
+    _lay_rugs(things, statements)
     tie_stated(statements)
     names = backdrop_names(things)
     tie_usual(things, models, names[0] == "indoors")
@@ -83,6 +85,15 @@ def _make_patches(statements: Sequence[Stated]) -> None:
                     0.7 * other.width,
                     0.2 * other.height,
                 )
+
+
+def _lay_rugs(things: Sequence[Thing], statements: Sequence[Stated]) -> None:
+    """A rug is part of the floor, unless the caller has said where it is."""
+    placed = {thing for stated in statements for thing in stated.subjects}
+    placed |= {thing for stated in statements if stated.relation != "on" for thing in stated.others}
+    for thing in things:
+        if "rug" in thing.kinds and not (thing.first or thing in placed):
+            thing.support, thing.box = "floor", _RUG
 
 
 def _mend_strays(things: Sequence[Thing]) -> None:
@@ -130,7 +141,7 @@ def _props(things: Sequence[Thing], absent: Collection[str], aspect: float) -> l
     loose = [
         thing
         for thing in loose
-        if not any(child.stated and child.support == "ground" for child in thing.children)
+        if not any(child.tie in SIDEWAYS and child.support == "ground" for child in thing.children)
     ]
     if not loose:
         return []
@@ -158,7 +169,7 @@ def _place_flat(things: Sequence[Thing]) -> None:
             )
             slot += 1
         thing.box = thing.pin or thing.box
-        thing.depth = _BACKDROP_DEPTH * (4 if thing.sort != "stuff" else 2 - thing.box.ymin)
+        thing.depth = _BACKDROP_DEPTH * (4 if thing.sort in CAPTIONED else 2 - thing.box.ymin)
 
 
 def _keep_first_largest(things: Sequence[Thing]) -> None:

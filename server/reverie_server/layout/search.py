@@ -43,7 +43,7 @@ def settle(
         is_prominent = (
             thing.asked and is_few and not thing.first and (thing.sort == "thing" or not thing.parent)
         )
-        may_overlap = thing.is_flat or thing.is_fitted or not thing.is_solid
+        may_overlap = thing.is_fitted or not thing.is_solid
         # A pinned child says more of its parent's size than the perspective does.
         give = (
             3

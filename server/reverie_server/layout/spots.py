@@ -42,7 +42,7 @@ def make_room(family: Sequence[Thing]) -> None:
                     parent.resize(min(1, thing.entry.height / 1.6))
             if thing.tie == "in" and "drink" in thing.kinds:  # only its cup shows
                 thing.tie, thing.sort, thing.drawing = "part", "part", ""
-            if thing.stated and thing.tie in _ROOM:
+            if thing.stated and thing.tie in _ROOM and not _is_in_vase(thing):
                 loads[thing.tie].append(thing.width / _ROOM[thing.tie])
         # One horse may overhang an astronaut, but no pizza its plate.
         is_dish = parent.support == "surface" and all(child.support == "surface" for child in parent.children)
@@ -51,6 +51,12 @@ def make_room(family: Sequence[Thing]) -> None:
         )
         needed *= 1.15 if is_dish else 1
         parent.resize(min(max(needed / parent.width, 1), _MOST_GROWTH[parent.entry.height > 0.5]))
+
+
+def _is_in_vase(thing: Thing) -> bool:
+    """Return whether it stands in a narrow vessel, where its fellows may overlap it."""
+    vessel = thing.parent
+    return thing.tie == "in" and vessel is not None and vessel.width < vessel.height < 2 * thing.height
 
 
 def spots_on(parent: Thing, aspect: float) -> dict[Thing, Spot]:
@@ -104,7 +110,15 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
             if thing.support == "surface" and not thing.asked:  # it must not dwarf what it lies on
                 thing.resize(min(1, 0.5 * parent.width / thing.width + (thing.height > 0.5 * thing.width)))
             if tie == "in" or not thing.is_seated:
-                thing.resize(min(1, span / load, _HEADROOM.get(tie, 1e9) * parent.height / thing.height))
+                thing.resize(
+                    min(
+                        1,
+                        span / (thing.width if _is_in_vase(thing) else load),
+                        _HEADROOM.get(tie, 1e9) * parent.height / thing.height,
+                    )
+                )
+    if _is_in_vase(things[0]):  # they fan out
+        span = min(load, 0.95 * parent.width + things[0].width)
     centres = dict(zip(things, spread([thing.width for thing in things], span), strict=True))
     centres.update(zip(stated, spread([thing.width for thing in stated], span), strict=True))
     spots = []
@@ -121,9 +135,7 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
 
 
 def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
-    top = (
-        1 - (parent.entry.top or (0.5 if parent.is_flat else 0.8 if parent.entry.at == "far" else 1)) + _SINK
-    )
+    top = 1 - (parent.entry.top or (0.8 if parent.entry.at == "far" else 1)) + _SINK
     if thing.tie == "on" or (parent.kinds & {"furniture", "bathtub"} and 0 < parent.entry.top < 0.9):
         if thing.is_seated:  # its hips are on the seat, and its knees before it
             forwards = (0.5 - _HIPS[0]) * thing.width / parent.width * (-1 if thing.mirrored else 1)
@@ -134,7 +146,7 @@ def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     is_cabin = parent.kinds & {"vehicle", "building"} and "boat" not in parent.kinds
     if is_cabin or (down < 0.55 and parent.entry.height > 0.35 and not parent.entry.top) or down < 0.25:
         return Spot(x, min(0.45 + down / 2, 0.98))
-    if parent.entry.top:  # its opening shows, as a bowl's does
+    if parent.entry.top and not _is_in_vase(thing):  # its opening shows, as a bowl's does
         return Spot(x, min(max(top + 0.05, 0.51 * down), 0.98))
     return Spot(x, min(0.52 * down, 0.98), nearer=-0.005)  # it looks out over the rim
 
@@ -142,8 +154,6 @@ def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
 def _clear_of(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     if thing.tie == "under":
         return Spot(x, 1.04)
-    if thing.tie == "beneath":
-        return Spot(0.5, 1 + 0.75 * down, nearer=-0.2)
     if thing.tie == "above":
         return Spot(x, -min(0.35 * down + 0.15, 0.45 / parent.height + 0.02), nearer=-0.03)
     forwards = 1 if thing.tie == "in front of" else -1

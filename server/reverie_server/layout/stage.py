@@ -156,9 +156,11 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
         y = setting.horizon + (FRONT - setting.horizon) * nearness
     strips = [root.within.box[1::2]] if root.within else [band[2:] for band in setting.strips(root)]
     top, bottom = min(strips, key=lambda strip: max(strip[0] - y, y - strip[1]))
-    top, bottom = top + min(0.2 * (bottom - top), 0.035), bottom - 0.1 * (bottom - top)
+    top, bottom = (
+        top + (0.3 * (bottom - top) if root.support == "surface" else min(0.2 * (bottom - top), 0.035)),
+        bottom - 0.1 * (bottom - top),
+    )
     top = (top + bottom) / 2 if "train" in root.kinds else top  # where the track is drawn
-    top = min(top + root.is_flat * root.height * min(zoom, largest), bottom)  # all of a rug lies on the floor
     y = min(max(y, top), bottom)
     # Any nearer, it would be too small for where it stood.
     nearest = setting.horizon + (FRONT - setting.horizon) * 1.15 * largest / zoom

@@ -27,7 +27,7 @@ class Thing:
     entry: Entry
     kinds: frozenset[str]  # the names of its entry and of all that it is a kind of
     sort: str
-    support: str  # the vocabulary's, or "corpus" where its label's boxes alone say where it goes
+    support: str  # the vocabulary's; or "backdrop", "floor" for a rug, or "corpus" if only boxes place it
     drawing: str
     width: float
     height: float
@@ -53,11 +53,6 @@ class Thing:
         return math.sqrt(self.width * self.height)
 
     @property
-    def is_flat(self) -> bool:
-        """Whether others stand on it as on the ground, as on a rug."""
-        return self.support == "ground" and self.height < min(0.4, 0.35 * self.width) and self.width > 1
-
-    @property
     def is_board(self) -> bool:
         """Whether its rider stands, as on skis."""
         return self.entry.at == "ridden" and self.entry.height < 0.7
@@ -69,7 +64,7 @@ class Thing:
 
     @property
     def is_solid(self) -> bool:
-        return self.sort not in CAPTIONED and self.support != "backdrop"
+        return self.sort not in CAPTIONED and self.support not in ("backdrop", "floor")
 
     @property
     def root(self) -> "Thing":

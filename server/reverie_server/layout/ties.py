@@ -6,7 +6,7 @@ from functools import cache
 from reverie_graph.vocabulary import Entry, entries
 from reverie_server.layout.habits import usual_ties
 from reverie_server.layout.models import PILED, Models
-from reverie_server.layout.things import Stated, Thing, kind_names
+from reverie_server.layout.things import CAPTIONED, Stated, Thing, kind_names
 
 SIDEWAYS = ("left of", "right of", "beside", "near")
 
@@ -28,7 +28,7 @@ def tie_stated(statements: Sequence[Stated]) -> None:
             continue
         for subject, other in stated.pairs():
             if not other.is_solid:
-                if stated.relation in ("on", "in", "riding") and other.sort == "stuff":
+                if stated.relation in ("on", "in", "riding") and other.sort not in CAPTIONED:
                     subject.within = other
             elif stated.relation in _CONVERSES:
                 _tie_across(subject, stated.relation, other)
@@ -146,7 +146,6 @@ def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
         (rests, [(tie, kind) for tie, kind in usual if tie in ("on", "in")]),
         (entry.support in ("wall", "ceiling"), [(tie, kind) for tie, kind in usual if tie == "above"]),
         ("curtain" in kinds, [("beside", "window")]),
-        (entry.support == "ground", [("beneath", kind) for tie, kind in usual if tie == "under"]),
         (entry.support == "surface", [("on", holder) for holder in entry.at.split(",")]),
         (not kinds.isdisjoint(("chair", "stool")) and "armchair" not in kinds, [("at", "table")]),
         (is_person, [("on", "seat")]),
@@ -174,9 +173,7 @@ def _suits(thing: Thing, tie: str, other: Thing, models: Models) -> bool:
         return other.height > 0.65 and other.width > 0.7
     if tie == "beside":
         return other.support == thing.support and not other.parent and other.size < 4 * thing.size
-    if tie == "held":
-        return thing.entry.at == "held" or not thing.first
-    return tie != "beneath" or thing.is_flat
+    return tie != "held" or thing.entry.at == "held" or not thing.first
 
 
 def _has_room(thing: Thing, tie: str, other: Thing) -> bool:
