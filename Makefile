@@ -5,14 +5,18 @@ RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
 PROTOC := .tools/protoc/bin
 
-.PHONY: up test test-long test-containers lint stubs check-stubs pin pin-neo4j benchmark
+.PHONY: up test test-packaging test-long test-containers lint stubs check-stubs pin pin-neo4j benchmark
 
 ## Run Neo4j, the demo graph, the service and the explorer. Flags go in ARGS.
 up: $(RUNNABLE)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" exec reverie up $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+
+## Building and installing the wheels, and calling from Node and Dask.
+test-packaging: $(INSTALLED)
+	$(BIN)/pytest -m 'packaging and not long' $(ARGS)
 
 ## The soak, and the other tests that take minutes.
 test-long: $(INSTALLED)
@@ -28,7 +32,7 @@ lint: $(INSTALLED) check-stubs
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-## The speed figures of docs/performance.md and benchmarks/README.md. Name the corpora in ARGS.
+## The speed figures of docs/methods/performance.md. Name the corpora in ARGS.
 benchmark: $(INSTALLED)
 	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[benchmarks]'
 	$(BIN)/python -m benchmarks $(ARGS)

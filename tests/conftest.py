@@ -11,6 +11,16 @@ from rigs.servers import publish, serve
 from tests.support.corpora import demo_graph, real_graph
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Give each file to one worker, and to one worker all that needs the real corpora in Neo4j."""
+    real = {item.path for item in items if "real_loads" in item.fixturenames}
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("real" if item.path in real else item.nodeid.partition(".py")[0])
+        )
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated_environment(tmp_path_factory):
     """Keep tests away from the developer's own home, service and database."""

@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.md")])
 EXAMPLES = [
     "README.md",
-    *(f"docs/{page}.md" for page in ("api", "learning", "pictures", "prediction", "words")),
+    *(f"docs/{page}.md" for page in ("api", "learning", "pictures", "prediction", "scenes", "words")),
 ]
 
 
@@ -66,7 +66,8 @@ def test_the_output_shown_is_real(page, demo_address, capsys):
     def rerun(example):
         assert main(shlex.split(example[1])) == 0
         printed = capsys.readouterr()
-        return f"$ reverie {example[1]}\n{printed.err}{printed.out}"
+        notes = re.sub(r"Compiling.*\n", "", printed.err)
+        return f"$ reverie {example[1]}\n{notes}{printed.out}"
 
     real = shown = page.read_text("utf-8")
     for block in blocks(page, "console"):

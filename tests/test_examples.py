@@ -104,6 +104,7 @@ def test_without_a_server_an_example_says_how_to_start_one(script):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.packaging
 def test_node_needs_only_the_proto(service, client, name, tmp_path):
     node, npm = program("node"), program("npm")
     folder, proto = tmp_path / "examples" / "node", "protos/reverie_protos/v1/reverie.proto"

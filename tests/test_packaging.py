@@ -21,6 +21,8 @@ from rigs.servers import Server
 from tests.support.tools import absent
 from tests.support.tutorial import follow_tutorial
 
+pytestmark = pytest.mark.packaging
+
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
 # Left to itself, uv would try to download each Python that it is asked to resolve for.

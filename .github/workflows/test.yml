@@ -24,7 +24,7 @@ jobs:
           path: ~/.cache/reverie/neo4j-jars
           key: neo4j-jars-${{ hashFiles('graph_loader/reverie_graph/local_neo4j/jars.txt') }}
       - run: make lint
-      - run: make test
+      - run: make test test-packaging
 
   containers:
     runs-on: ubuntu-latest

@@ -16,6 +16,7 @@ def test_any_number_of_workers_gives_the_same_results(output, flags, tmp_path):
     assert evaluate(tmp_path, *flags, "--workers", 2).untimed() == output.untimed()
 
 
+@pytest.mark.packaging
 def test_a_dask_cluster_gives_the_same_results(output, flags, tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path / "dask"}

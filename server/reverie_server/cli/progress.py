@@ -1,6 +1,7 @@
 """Showing that a long command is at work."""
 
 import sys
+from functools import cache
 from typing import Any
 
 from reverie_server.cli.output import note
@@ -46,6 +47,7 @@ class Progress:
             self._bar = None
 
 
+@cache
 def announce_compiling() -> None:
     """Say once why the first command after an install is slow."""
     from numba.core import event
@@ -56,7 +58,7 @@ def announce_compiling() -> None:
         def on_start(self, _: object) -> None:
             if not Announcer.said:
                 Announcer.said = True
-                note("Compiling, for a few seconds. This happens only once.")
+                note("Compiling, for about ten seconds. This happens only once.")
 
         def on_end(self, _: object) -> None:
             pass
