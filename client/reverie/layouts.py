@@ -1,10 +1,12 @@
 """A scene laid out, and the forms that other tools read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from reverie.descriptions import Description, Statement
 from reverie.errors import InvalidArgument
+from reverie.messages import read
 from reverie.result_base import Result
 from reverie_protos.v1 import reverie_pb2 as pb
 
@@ -18,6 +20,10 @@ class Box(NamedTuple):
     ymin: float
     xmax: float
     ymax: float
+
+    @classmethod
+    def from_message(cls, corners: Sequence[float]) -> Self:
+        return cls(*corners[:])
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +52,6 @@ class LayoutObject(NamedTuple):
     pinned: bool = False
     asked: bool = False
     from_vocabulary: bool = False
-
-    @classmethod
-    def from_message(cls, each: pb.LayoutObject) -> Self:
-        looks = each.depth, each.drawing, each.sort, each.colour, each.owner, each.mirrored
-        flags = each.pinned, each.asked, each.from_vocabulary
-        return cls(each.id, each.label, Box(*each.box[:]), *looks, *flags)
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,26 +84,13 @@ class Layout(Result):
     @classmethod
     def from_message(cls, layout: pb.Layout) -> Self:
         regions = layout.regions[:]
-        return cls(
-            {region.label: Box(*region.box[:]) for region in regions},
-            tuple(layout.order[:]),
-            tuple(Relation(r.label, r.relation, r.other, r.share, r.images) for r in layout.relations[:]),
-            tuple(region.label for region in regions if region.pinned),
-            tuple(region.label for region in regions if region.without_boxes),
-            {region.label: region.pictogram for region in regions if region.pictogram},
-            layout.method,
-            layout.temperature,
-            layout.seed,
-            layout.graph,
-            layout.version,
-            tuple(map(LayoutObject.from_message, layout.objects[:])),
-            tuple(map(LayoutObject.from_message, layout.backdrop[:])),
-            tuple(layout.caption[:]),
-            tuple(map(Statement.from_message, layout.unmet[:])),
-            tuple(layout.ignored[:]),
-            layout.aspect,
-            layout.night,
-            Description.from_message(layout.description),
+        return read(
+            cls,
+            layout,
+            boxes={region.label: Box.from_message(region.box) for region in regions},
+            pinned=tuple(region.label for region in regions if region.pinned),
+            without_boxes=tuple(region.label for region in regions if region.without_boxes),
+            pictograms={region.label: region.pictogram for region in regions if region.pictogram},
         )
 
     def to_svg(self, style: str = "picture", names: bool = True) -> str:
