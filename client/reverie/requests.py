@@ -1,8 +1,7 @@
 """Python arguments to request messages, with a misfit refused by name."""
 
-from collections.abc import Callable, Iterable, Mapping, MutableSequence, Sequence
+from collections.abc import Iterable, Mapping, MutableSequence, Sequence
 from difflib import get_close_matches
-from functools import lru_cache
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
@@ -26,42 +25,35 @@ _MISFITS = (TypeError, ValueError, OverflowError)
 
 def filled(request: Request, /, **arguments: Any) -> Request:
     """Set each argument that is not None as the field of its name, in the form that the .proto gives it."""
-    kind: Any = type(request)
     for name, value in arguments.items():
         if value is not None:
-            _setter(kind, name)(request, value, name)
+            _set(request, value, name)
     return request
 
 
-@lru_cache(maxsize=1024)
-def _setter(kind: Any, name: str) -> Callable[[Any, Any, str], None]:
-    fields = kind.DESCRIPTOR.fields_by_name
+def _set(request: Any, value: Any, name: str) -> None:
+    fields = request.DESCRIPTOR.fields_by_name
     if "description" in fields and name in DESCRIBING:
-        return lambda request, value, name: describe(request.description, value, name)
-    if name not in fields:
-        return _set_parameter
-    if name in _BY_NAME:
-        return _BY_NAME[name]
-    if isinstance(getattr(kind(), name), MutableSequence):
-        return lambda request, value, name: add_labels(getattr(request, name), value, name)
-    return _set_value
-
-
-def _set_value(request: Message, value: object, name: str) -> None:
-    try:
-        setattr(request, name, plain(value))
-    except _MISFITS as error:
-        raise InvalidArgument(f"Bad {name}: {error}.", name) from None
-
-
-def _set_allow(request: pb.ImagineRequest | pb.PredictRequest, allow: Labels, name: str) -> None:
-    request.allow.SetInParent()  # an empty list allows nothing
-    add_labels(request.allow.labels, allow, name)
-
-
-def _set_parameters(request: pb.ImagineRequest, parameters: Mapping[str, object], _: str) -> None:
-    for name, value in dict(parameters).items():
+        describe(request.description, value, name)
+    elif name not in fields:
         _set_parameter(request, value, name)
+    elif name == "parameters":
+        for parameter, setting in dict(value).items():
+            _set_parameter(request, setting, parameter)
+    elif name == "allow":
+        request.allow.SetInParent()  # an empty list allows nothing
+        add_labels(request.allow.labels, value, name)
+    elif name == "confidences":
+        _set_confidences(request, value, name)
+    elif name == "pinned":
+        add_boxes(request.pinned, value, name)
+    elif isinstance(field := getattr(request, name), MutableSequence):
+        add_labels(field, value, name)
+    else:
+        try:
+            setattr(request, name, plain(value))
+        except _MISFITS as error:
+            raise InvalidArgument(f"Bad {name}: {error}.", name) from None
 
 
 def _set_parameter(request: pb.ImagineRequest, value: object, name: str) -> None:
@@ -78,14 +70,6 @@ def _set_confidences(request: pb.PredictRequest | pb.SurpriseRequest, given: Any
         request.confidences.update({label: plain(value) for label, value in given.items()})
     except _MISFITS:
         raise InvalidArgument("Bad labels: a mapping gives each label a number from 0 to 1.", name) from None
-
-
-_BY_NAME: dict[str, Callable[[Any, Any, str], None]] = {
-    "allow": _set_allow,
-    "parameters": _set_parameters,
-    "confidences": _set_confidences,
-    "pinned": lambda request, boxes, name: add_boxes(request.pinned, boxes, name),
-}
 
 
 def seen(labels: Seen) -> dict[str, Any]:
