@@ -29,7 +29,7 @@ _ALOFT = {"air": 0.2, "ceiling": 0.33, "wall": 0.05}
 # By relation: how far a thing strays across its holder, how far up the holder it is, and the share of
 # itself that is below that point.
 _ITS_TOP = -1
-_PLACES = {
+_SPOTS = {
     "on": (0.8, _ITS_TOP, 0),
     "in": (0.5, 0.6, 0.5),
     "under": (0.4, 0, 0.2),
@@ -83,7 +83,7 @@ def body_of(thing: Thing, entry: Entry) -> Body:
         _ALOFT.get(entry.support, 0),
         thing.relation == FAR,
         thing.relation == "beside",
-        *_PLACES.get(thing.relation, worn),
+        *_SPOTS.get(thing.relation, worn),
     )
 
 

@@ -9,7 +9,7 @@ from reverie.text import quoted
 from reverie.values import ParameterValue
 from reverie_server.cli.connect import add_graph_options
 from reverie_server.cli.descriptions import add_description_options, description_options
-from reverie_server.cli.output import listed
+from reverie_server.cli.output import counted, listed
 
 
 def add_scene_options(parser: argparse.ArgumentParser) -> None:
@@ -58,12 +58,13 @@ def scene_line(scene: Scene) -> str:
     return f"{listed(scene.cues)}: {listed(scene.imagined) or '(nothing)'}"
 
 
-def scene_remarks(scene: Scene, args: argparse.Namespace) -> str:
+def scene_report(scene: Scene, args: argparse.Namespace) -> str:
+    """Return the scene's line, and under it how the search went."""
     remarks = [f"coherence {scene.coherence:.3f}"]
     if scene.merit is not None and getattr(args, "alternatives", None):
         remarks.append(f"merit {scene.merit:.2f}")
     if scene.proven_images:
-        remarks.append(f"provably in {scene.proven_images:,} image{'s' * (scene.proven_images > 1)}")
+        remarks.append(f"provably in {counted(scene.proven_images, 'image')}")
     if not scene.complete:
         which = (
             "known labels in --allow"
@@ -78,7 +79,7 @@ def scene_remarks(scene: Scene, args: argparse.Namespace) -> str:
         remarks.append("below the threshold")
     if scene.converged is False:
         remarks.append(f"unsettled after {scene.iterations} steps")
-    return ", ".join(remarks)
+    return f"{scene_line(scene)}\n  {', '.join(remarks)}; {scene_origin(scene)}"
 
 
 def scene_origin(scene: Scene) -> str:

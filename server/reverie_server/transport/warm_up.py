@@ -1,9 +1,6 @@
 """Running every compiled loop once, so that no caller waits for numba."""
 
-from reverie_graph.corpus import count_label_sets
-from reverie_graph.memory import MemorySource
 from reverie_server.engine import Engine
-from reverie_server.graphs.catalogue import Catalogue
 from reverie_server.runtime import metrics
 from reverie_server.runtime.logs import log
 
@@ -12,8 +9,7 @@ def compile_everything() -> None:
     scenes = [
         [f"{topic} {(start + step) % 40}" for step in range(6)] for topic in "ab" for start in range(40)
     ]
-    graph = count_label_sets(["cue", *labels] for labels in scenes).graph
-    with Engine(Catalogue.holding(MemorySource({"scenes": graph}))) as engine:
+    with Engine.from_label_sets(["cue", *labels] for labels in scenes) as engine:
         engine.senses("cue")
         engine.imagine(["cue", "a 1"])
         engine.score(["cue", "a 1"])

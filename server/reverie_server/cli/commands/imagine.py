@@ -9,13 +9,7 @@ from reverie_server.cli.layouts import add_layout_options, layout_files, note_un
 from reverie_server.cli.lines import arriving_lines
 from reverie_server.cli.output import emit, note, say
 from reverie_server.cli.remarks import note_cues, note_unknown
-from reverie_server.cli.scene_options import (
-    add_scene_options,
-    scene_line,
-    scene_options,
-    scene_origin,
-    scene_remarks,
-)
+from reverie_server.cli.scene_options import add_scene_options, scene_line, scene_options, scene_report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -76,7 +70,7 @@ def _show(api: Api, first: Scene, args: argparse.Namespace, is_first: bool) -> N
         elif args.each:
             say(scene_line(scene))
         else:
-            say(f"{scene_line(scene)}\n  {scene_remarks(scene, args)}; {scene_origin(scene)}")
+            say(scene_report(scene, args))
         if scene.layout and args.shows_layout and not args.json:
             show_layout(scene.layout)
 

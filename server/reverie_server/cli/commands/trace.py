@@ -5,13 +5,7 @@ from reverie import Step
 from reverie_server.cli.connect import open_api
 from reverie_server.cli.output import emit, listed, say
 from reverie_server.cli.remarks import note_cues, note_unknown
-from reverie_server.cli.scene_options import (
-    add_scene_options,
-    scene_line,
-    scene_options,
-    scene_origin,
-    scene_remarks,
-)
+from reverie_server.cli.scene_options import add_scene_options, scene_options, scene_report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
                 continue
             say(f"{step.iteration:>4}  {step.coherence:.3f}  {listed(step.imagined)}{_details(step)}")
             if scene := step.scene:
-                say(f"{scene_line(scene)}\n  {scene_remarks(scene, args)}; {scene_origin(scene)}")
+                say(scene_report(scene, args))
 
 
 def _details(step: Step) -> str:
