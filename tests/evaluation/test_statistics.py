@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reverie_server.evaluation.statistics import adjusted_wald, mcnemar, paired_interval, pearson
+from reverie_server.evaluation.statistics import adjusted_wald, mcnemar, mean_interval, pearson
 
 
 def test_paper_1s_table_gives_its_chi_squared_and_expected_counts():
@@ -41,11 +41,11 @@ def test_adjusted_wald_adds_about_two_successes_and_two_failures():
 def test_with_unequal_weights_the_paired_interval_is_robust():
     differences, weights = np.array([1, 0, 0, -1, 0.5, 1, 0, 1]), np.array([1.0, 2, 3, 1, 2, 5, 4, 1])
     # From statsmodels: weighted least squares on a constant, with HC1 errors and Student's t.
-    assert paired_interval(differences, weights) == pytest.approx((-0.174439, 0.911281), abs=1e-6)
+    assert mean_interval(differences, weights, (-1, 1)) == pytest.approx((-0.174439, 0.911281), abs=1e-6)
 
 
 def test_with_equal_weights_the_paired_interval_is_students():
     differences = np.random.default_rng(0).integers(-1, 2, 40).astype(float)
     expected = stats.ttest_1samp(differences, 0).confidence_interval()
-    assert paired_interval(differences, np.full(40, 3.0)) == pytest.approx(tuple(expected))
-    assert paired_interval(differences[:1], np.ones(1)) is None
+    assert mean_interval(differences, np.full(40, 3.0), (-1, 1)) == pytest.approx(tuple(expected))
+    assert mean_interval(differences[:1], np.ones(1), (-1, 1)) is None

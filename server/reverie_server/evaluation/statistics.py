@@ -78,8 +78,3 @@ def mean_interval(values: Floats, weights: Floats, bounds: Interval) -> Interval
     error = math.sqrt(cues / (cues - 1)) * np.linalg.norm(weights * (values - mean)) / weights.sum()
     low, high = np.clip(stats.t.interval(1 - ALPHA, cues - 1, mean, error), *bounds)
     return float(low), float(high)
-
-
-def paired_interval(differences: Floats, weights: Floats) -> Interval | None:
-    """Return that interval for the difference of two shares."""
-    return mean_interval(differences, weights, (-1, 1))

@@ -205,7 +205,7 @@ def _compare(score: Score, first: str, second: str, measure: str) -> Comparison:
     (before, weights), (after, _) = score.asked.means(a), score.asked.means(b)
     differences = after - before
     difference, differing = float(np.average(differences, weights=weights)), int((differences != 0).sum())
-    interval = statistics.paired_interval(differences, weights)
+    interval = statistics.mean_interval(differences, weights, (-1, 1))
     mcnemar = spread = pearson = None
     if not score.held_out:
         by_run = np.array([[(column & row).sum(axis=1) for column in (~a, a)] for row in (~b, b)])

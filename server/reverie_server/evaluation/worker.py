@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numba.core import event
@@ -96,19 +95,7 @@ class _Bench:
         return images, first_half.holding(scenes) if first_half else np.full_like(images, NOT_APPLICABLE)
 
 
-class _Compilations(event.Listener):  # type: ignore[misc]
-    """Counts the times that numba compiles, or reads compiled code from disk."""
-
-    count = 0
-
-    def on_start(self, _: Any) -> None:
-        self.count += 1
-
-    def on_end(self, _: Any) -> None:
-        pass
-
-
-_compilations = _Compilations()
+_compilations = event.RecordingListener()  # hears numba compile, or read compiled code from disk
 event.register("numba:compiler_lock", _compilations)
 _benches: dict[tuple[str, int], _Bench] = {}
 _benches_lock = threading.Lock()  # a Dask worker runs tasks on several threads
@@ -139,9 +126,9 @@ def _scenes(bench: _Bench, task: Task) -> Scenes:
     facts: list[tuple[float, ...]] = []
     for cue in np.searchsorted(bench.in_whole, task.cues).tolist():
         for seed in task.seeds:
-            compilations = _compilations.count
+            compilations = len(_compilations.buffer)
             scene, fact = _imagine(bench, setting, solver, cue, seed)
-            if compilations != _compilations.count or setting.name not in bench.warmed:
+            if compilations != len(_compilations.buffer) or setting.name not in bench.warmed:
                 bench.warmed.add(setting.name)
                 scene, fact = _imagine(bench, setting, solver, cue, seed)  # the same, without one-off costs
             labels[len(facts), : len(scene)] = bench.in_whole[scene]

@@ -125,7 +125,7 @@ def _failing_as(reason: str) -> Iterator[None]:
 
 def _files_in(folder: Path) -> list[Path]:
     networks = [
-        folder / place / name for name in ("model_quantized.onnx", "model.onnx") for place in ("onnx", "")
+        folder / inner / name for name in ("model_quantized.onnx", "model.onnx") for inner in ("onnx", "")
     ]
     network = next(filter(Path.is_file, networks), None)
     if network is None or not (folder / "tokenizer.json").is_file():
