@@ -332,8 +332,8 @@ class Calls:
 
     def _request(self, kind: type[Request], arguments: Mapping[str, Any]) -> Request:
         """Fill a request from a call's arguments, with those that it gathered as `**options`."""
-        fields = {**arguments, "self": None, "options": None, **arguments.get("options", {})}
-        return self._on_graph(filled(kind(), **fields))
+        named = {name: value for name, value in arguments.items() if name not in ("self", "options")}
+        return self._on_graph(filled(kind(), **named | arguments.get("options", {})))
 
     def _on_graph(self, request: Request) -> Request:
         named: Any = request

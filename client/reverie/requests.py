@@ -26,7 +26,8 @@ _MISFITS = (TypeError, ValueError, OverflowError)
 def filled(request: Request, /, **arguments: Any) -> Request:
     """Set each argument that is not None as the field of its name, in the form that the .proto gives it."""
     for name, value in arguments.items():
-        if value is not None:
+        is_parameter = name not in request.DESCRIPTOR.fields_by_name and name not in DESCRIBING
+        if value is not None or is_parameter:  # a solver's parameter may not be None
             _set(request, value, name)
     return request
 
