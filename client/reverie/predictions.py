@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from reverie.messages import read, square
 from reverie.result_base import Listing, Result
 from reverie_protos.v1 import reverie_pb2 as pb
 
@@ -33,14 +34,6 @@ class Predictions(Listing[Prediction]):
     def _items(self) -> Sequence[Prediction]:
         return self.predictions
 
-    @classmethod
-    def from_message(cls, found: pb.PredictResponse) -> Self:
-        predictions = tuple(
-            Prediction(each.label, each.p, _weights(each.because), each.base_rate)
-            for each in found.predictions
-        )
-        return cls(predictions, *_remarks(found), _weights(found.beliefs))
-
 
 @dataclass(frozen=True, repr=False)
 class Surprise(Result):
@@ -59,11 +52,6 @@ class Surprise(Result):
     def oddest(self) -> str | None:
         """The most surprising of the known labels."""
         return next(iter(self.labels), None)
-
-    @classmethod
-    def from_message(cls, found: pb.SurpriseResponse) -> Self:
-        bits = found.bits if found.HasField("bits") else None
-        return cls(_weights(found.labels), bits, *_remarks(found), _weights(found.absent))
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,17 +76,4 @@ class Associations(Result):
 
     @classmethod
     def from_message(cls, found: pb.GetAssociationsResponse) -> Self:
-        size = len(found.labels)
-        strengths = tuple(tuple(found.strengths[row * size : (row + 1) * size]) for row in range(size))
-        return cls(tuple(found.labels), strengths, tuple(found.unknown), found.graph, found.version)
-
-
-def _remarks(
-    found: pb.PredictResponse | pb.SurpriseResponse,
-) -> tuple[tuple[str, ...], str, str, dict[str, str], tuple[str, ...]]:
-    taken = dict(sorted(found.taken.items()))
-    return tuple(found.unknown), found.graph, found.version, taken, tuple(found.ignored)
-
-
-def _weights(weighted: Sequence[pb.Weighted]) -> dict[str, float]:
-    return {each.label: each.weight for each in weighted}
+        return read(cls, found, strengths=square(found.strengths, len(found.labels)))
