@@ -180,6 +180,8 @@ class Neighbours(Listing[Neighbour]):
 
     @classmethod
     def from_message(cls, found: pb.GetNeighbourhoodResponse) -> Self:
+        if found.neighbours:  # a server that does not know `compact` sends no columns
+            return read(cls, found)
         columns = found.columns
         neighbours = map(Neighbour, columns.label[:], columns.p[:], columns.reverse_p[:], columns.images[:])
         return read(cls, found, neighbours=tuple(neighbours))
