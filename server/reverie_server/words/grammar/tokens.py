@@ -116,9 +116,7 @@ class Tokens:
         text = text or " ".join(words)
         name = " ".join(words) if senses(" ".join(words)) else "".join(words)  # "bed room" is a bedroom
         entry = entry_for(name, self.company)
-        if (
-            entry and entry.sort == "quality"
-        ):  # the phrase will say whether "orange" is a fruit
+        if entry and entry.sort == "quality":  # the phrase will say whether "orange" is a fruit
             entry = next((sense for sense in senses(name) if sense.sort != "quality"), entry)
         found = self._matcher.by_name(text, words, entry, self.company)
         if entry is None and best_fit(found) >= GOOD:  # as for a misspelling
