@@ -20,6 +20,8 @@ from reverie_server.transport.web import WebServer
 from reverie_server.transport.web.gate import Gate
 from rigs.private_neo4j import free_port
 from rigs.servers import eventually
+from tests.support.corpora import graph_of
+from tests.support.explorer import Explorer
 
 TOKEN = "a=token, with: 'marks'=="
 ALWAYS = ["localhost", "LOCALHOST:9", "127.0.0.1:18080", "[::1]:8080"]
@@ -146,6 +148,20 @@ def test_a_server_without_graphs_says_how_to_load_one(window):
         page.goto(server.url)
         expect(page.get_by_role("alert")).to_contain_text("reverie load")
         page.close()
+
+
+def test_the_bare_address_opens_the_demo_and_the_page_says_when_cypher_lags(window, store, name, site):
+    """`site` has published graphs whose names come first."""
+    store.publish(name, graph_of([["a", "b", "c"]]), source="demo")
+    engine = Engine(Catalogue(store))  # which has no default graph, and never consolidates
+    engine.observe(["a", "b"], graph=name)
+    with web(engine) as server, window.new_page() as page:
+        explorer = Explorer(page, server.url)
+        explorer.open()
+        sources = {graph.name: graph.source for graph in engine.graphs()}
+        assert sources[explorer.state()["graph"][0]] == "demo"
+        explorer.open(graph=name, cue="a")
+        expect(explorer("#cypher-lag")).to_contain_text("leave out the latest 1 change")
 
 
 def test_stopping_lets_a_call_finish_and_frees_the_port(engine, monkeypatch):

@@ -160,7 +160,7 @@ def test_unknown_labels_in_the_steering_are_named_with_their_fixes(explorer):
 
 
 def test_a_word_with_no_match_offers_near_labels(explorer):
-    explorer.open(text="kibord")
+    explorer.open(text="keybrd")
     explorer.click("keyboard", "#taken")
     assert explorer.scene()[0] == "keyboard"
 

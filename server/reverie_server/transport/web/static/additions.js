@@ -12,9 +12,10 @@ byId("add").addEventListener("click", async ({ currentTarget: add }) => {
   const [before, state, { cues, imagined, graph, seed }] = [location.hash, read(), shown];
   const request = { scene: { cues, imagined }, graph, options: { seed, ...steering(state) } };
   add.ariaBusy = true;
-  const { scene, message } = await call("Elaborate", { ...request, about: byId("about").value || undefined }).catch(
-    (error) => error,
-  );
+  const { scene, message } = await call("Elaborate", {
+    ...request,
+    about: byId("about").value || undefined,
+  }).catch((error) => error);
   add.ariaBusy = false;
   if (location.hash !== before) return;
   const added = scene?.imagined.slice(imagined.length) ?? [];

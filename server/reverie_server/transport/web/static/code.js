@@ -45,7 +45,10 @@ function python(state, request, scene, rank) {
   if (request.description) options.push("description=description");
   const ranked = rank > 1 ? `, alternatives=${alternativesOf(state)}).alternatives[${rank - 1}]` : ")";
   const layout = layoutKeywords(layoutRequest(state, scene, pinsOf(state)));
-  const looks = { style: state.style === "boxes" ? "boxes" : undefined, names: state.names === "no" ? false : undefined };
+  const looks = {
+    style: state.style === "boxes" ? "boxes" : undefined,
+    names: state.names === "no" ? false : undefined,
+  };
   const steering = keywords({ exclude: request.exclude, allow: request.allow?.labels });
   const sense = request.sense ? `, sense=${request.sense}` : "";
   const ofScene = (call, ...more) =>
@@ -70,7 +73,8 @@ function python(state, request, scene, rank) {
     labelsOf(scene).length > 1 && `score = ${ofScene("score")}`,
     "senses = client.senses(cues, **options)",
     `steps = list(client.trace(cues, **options${sense}))`,
-    Boolean(state.daydream) && `daydream = client.wander(cues, ${DAYDREAM_STEPS}, **options${sense}, layout=True)`,
+    Boolean(state.daydream) &&
+      `daydream = client.wander(cues, ${DAYDREAM_STEPS}, **options${sense}, layout=True)`,
     "print(scene.imagined)",
   ];
   return `${lines.filter((line) => typeof line === "string").join("\n")}\n`;
@@ -82,12 +86,17 @@ function addition(label, state, { seed }) {
   return [
     `scene = client.elaborate(replace(scene, layout=layout), allow=${literal(label)}, seed=${seed})`,
     "layout = scene.layout",
-    pins.length > 0 && `layout = client.layout(description=layout.description, graph=scene.graph, pinned=${pinned})`,
+    pins.length > 0 &&
+      `layout = client.layout(description=layout.description, graph=scene.graph, pinned=${pinned})`,
   ];
 }
 
 function described({ relations, ...rest }) {
-  const triple = ({ subject, relation, others }) => [subject, relation, others.length > 1 ? others : others[0]];
+  const triple = ({ subject, relation, others }) => [
+    subject,
+    relation,
+    others.length > 1 ? others : others[0],
+  ];
   return keywords({ ...rest, relations: relations?.map(triple) });
 }
 

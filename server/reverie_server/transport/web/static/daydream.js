@@ -20,14 +20,18 @@ const stepTo = (place) => wander.answer?.scenes[place] && amend({ daydream: Stri
 
 export function showDaydream({ daydream, style }, request) {
   const options = { ...request, graph: undefined, layout: true };
-  const asked = daydream && request && { options, graph: request.graph, steps: DAYDREAM_STEPS, drawing: { style } };
+  const asked = daydream &&
+    request && { options, graph: request.graph, steps: DAYDREAM_STEPS, drawing: { style } };
   const { answer, isWaiting } = wander.ask(asked);
   const opens = asked && byId("daydream").hidden;
   byId("daydream").hidden = !asked;
   byId("wander").ariaExpanded = Boolean(asked);
-  showAnswer(byId("dream-steps"), wander, ({ scenes, svgs }) => scenes.map((each, place) => choice(each, svgs[place], place)));
+  showAnswer(byId("dream-steps"), wander, ({ scenes, svgs }) =>
+    scenes.map((each, place) => choice(each, svgs[place], place)),
+  );
   byId("dream-picture").ariaBusy = isWaiting;
-  if (opens && document.activeElement === byId("wander")) byId("daydream").scrollIntoView({ block: "nearest" });
+  if (opens && document.activeElement === byId("wander"))
+    byId("daydream").scrollIntoView({ block: "nearest" });
   if (!answer) return;
 
   const { scenes, svgs, complete } = answer;

@@ -7,7 +7,8 @@ const NUMBER = /#(\d+)$/;
 
 const written = (...parts) => parts.map((part) => `${part}`.replace(/[%,]/g, encodeURIComponent)).join(",");
 
-export const partsOf = (detail) => detail.split(",").map((part) => part.replace(/%2[5C]/g, decodeURIComponent));
+export const partsOf = (detail) =>
+  detail.split(",").map((part) => part.replace(/%2[5C]/g, decodeURIComponent));
 
 const labelOf = (name) => name.replace(NUMBER, "");
 

@@ -43,7 +43,9 @@ function whyItStopped(trace) {
     if (!(window && tolerance)) return `${took}, and settled.`;
     const mean = `its change over the last ${count(window, "iteration")} averaged under ${tolerance}`;
     const isGrowing = steps.at(-1).numbers.change > steps.at(-2)?.numbers.change;
-    const caveat = isGrowing ? " The change was still growing, so a lower tolerance would let it run on." : "";
+    const caveat = isGrowing
+      ? " The change was still growing, so a lower tolerance would let it run on."
+      : "";
     return `${took}, and stopped because ${mean}.${caveat}`;
   }
   if (scene.converged === false) return `${took}, and ${stopped} without settling.`;

@@ -28,7 +28,13 @@ function predictions({ predictions }) {
       label(name),
     );
     const why = reason && [" ", hint("because of ", label(reason.label))];
-    return html("li", {}, html("span", {}, add, why), hint(html("b", {}, percent(p)), `, usually ${percent(usual)}`), meter(p));
+    return html(
+      "li",
+      {},
+      html("span", {}, add, why),
+      hint(html("b", {}, percent(p)), `, usually ${percent(usual)}`),
+      meter(p),
+    );
   };
   return predictions.length
     ? html("ul", { class: "shares" }, predictions.map(row))

@@ -25,7 +25,9 @@ export function showHandles(layout, pins) {
     .sort((a, b) => labels.indexOf(a.label) - labels.indexOf(b.label) || a.id.localeCompare(b.id));
   objects = new Map(drawn.map((each) => [each.id, { ...each, box: pins.get(each.id) ?? each.box }]));
   const ids = [...objects.keys()];
-  redraw(byId("handles"), ids, () => [...(handles = new Map(ids.map((id) => [id, makeHandle(id)]))).values()]);
+  redraw(byId("handles"), ids, () => [
+    ...(handles = new Map(ids.map((id) => [id, makeHandle(id)]))).values(),
+  ]);
   for (const [id, handle] of handles) {
     ["--left", "--top", "--right", "--bottom"].forEach((side, at) =>
       handle.style.setProperty(side, objects.get(id).box[at]),

@@ -15,7 +15,8 @@ export function pictureFrom(text) {
 }
 
 /** A small picture on a button, whose own words say what it shows. */
-export const thumbnail = (text) => html("span", { class: "thumbnail", "aria-hidden": "true" }, pictureFrom(text));
+export const thumbnail = (text) =>
+  html("span", { class: "thumbnail", "aria-hidden": "true" }, pictureFrom(text));
 
 function copy(node) {
   if (node.nodeType === Node.TEXT_NODE) return node.data;

@@ -62,7 +62,9 @@ export const picturedObjects = () => latest?.layout.objects ?? [];
 function showCaption({ objects, unmet, caption }, pinned) {
   const ids = objects.map(({ id }) => id);
   redraw(byId("pins"), [JSON.stringify([pinned, ids.toSorted()])], () => pinChips(pinned, ids));
-  const statements = unmet.map(({ subject, relation, others }) => `${subject} ${relation} ${others.join(" and ")}`);
+  const statements = unmet.map(
+    ({ subject, relation, others }) => `${subject} ${relation} ${others.join(" and ")}`,
+  );
   redraw(byId("unmet"), statements, () => unmet.length > 0 && ["Could not be shown: ", run(statements)]);
   const isGuess = (each) => each.from_vocabulary && !caption.includes(each.label);
   const guessed = [...new Set(objects.filter(isGuess).map(({ label }) => label))].sort();

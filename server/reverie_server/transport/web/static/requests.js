@@ -9,7 +9,8 @@ const ALTERNATIVES = 4; // unless the address says how many
 export const labelsOf = (scene) => [...scene.cues, ...scene.imagined];
 
 /** Return the labels that the address adds to a scene. */
-export const addedTo = (scene, state) => state.added.map(labelKey).filter((name) => !labelsOf(scene).includes(name));
+export const addedTo = (scene, state) =>
+  state.added.map(labelKey).filter((name) => !labelsOf(scene).includes(name));
 
 /** Return the text of a solver's parameter, if the address gives one. */
 export const setting = (state, solver, name) =>

@@ -34,7 +34,8 @@ export function askForScene(state, request) {
 export function showScene(scene, added) {
   const imagined = (name) =>
     removable(name, "imagined", "Imagine it without", () => go({ exclude: [...read().exclude, name] }));
-  const addition = (name) => removable(name, "imagined new", "Remove", () => go({ added: without(read().added, name) }));
+  const addition = (name) =>
+    removable(name, "imagined new", "Remove", () => go({ added: without(read().added, name) }));
   redraw(byId("labels"), [scene, ...added], () => [
     chips(scene.cues, "cue"),
     scene.imagined.map(imagined),

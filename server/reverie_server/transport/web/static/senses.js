@@ -24,7 +24,13 @@ function choice({ number, share, labels, place, scene }) {
   return html(
     "button",
     { class: "choice sense", value: number, title, onclick },
-    html("span", {}, html("span", { class: "number" }, String(number)), place && html("b", {}, label(place), ": "), run(scene.imagined.filter((name) => name !== place))),
+    html(
+      "span",
+      {},
+      html("span", { class: "number" }, String(number)),
+      place && html("b", {}, label(place), ": "),
+      run(scene.imagined.filter((name) => name !== place)),
+    ),
     hint(percent(share)),
     meter(share),
   );

@@ -17,7 +17,10 @@ addEventListener("unreachable", () => keepTrying(UNREACHABLE));
 addEventListener("silence", () => (ping ??= Promise.allSettled([settings()]).then(() => (ping = undefined))));
 addEventListener("focus", meetServer); // a graph may have been loaded in a terminal meanwhile
 // An untouched page also notices that the server has gone, or that its graph has learnt.
-setInterval(() => document.hidden || document.body.hasAttribute("data-working") || meetServer(), WATCH_MILLISECONDS);
+setInterval(
+  () => document.hidden || document.body.hasAttribute("data-working") || meetServer(),
+  WATCH_MILLISECONDS,
+);
 
 export async function meetServer() {
   try {
@@ -50,7 +53,9 @@ function keepTrying(trouble) {
 
 // Where the server prefers no graph, the demo suits the page's examples best.
 const byDefault = (choices) =>
-  choices.find((choice) => choice.is_default) ?? choices.find(({ source }) => source === "demo") ?? choices[0];
+  choices.find((choice) => choice.is_default) ??
+  choices.find(({ source }) => source === "demo") ??
+  choices[0];
 
 export const graphNamed = (name) =>
   name ? server.graphs.find((graph) => graph.name === name) : byDefault(server.graphs);

@@ -55,7 +55,8 @@ const ofAnother = (rank) => [
 
 function note(answer) {
   const { stride } = answer;
-  const thinned = stride > 1 && html("p", { class: "hint" }, `One in ${stride} is shown, with the best and the last.`);
+  const thinned =
+    stride > 1 && html("p", { class: "hint" }, `One in ${stride} is shown, with the best and the last.`);
   return [ending(answer).map((paragraph) => html("p", {}, paragraph)), thinned];
 }
 

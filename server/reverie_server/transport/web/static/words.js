@@ -9,6 +9,7 @@ import { go, labelKey, read, replacing, withCueReplaced, without } from "./state
 import { hint, label, quotation, removable, warning } from "./text.js";
 
 const OFFERED = 3; // other labels for a phrase
+const FIRST_LETTERS = 3; // which a label shares with a word that matches nothing, to be offered for it
 const reading = new Question("Resolve");
 const matches = new Question("Resolve");
 // The refusal of a word that matches nothing has the labels nearest to it.
@@ -36,13 +37,18 @@ export function showWords(state) {
   const lost = answer?.phrases.filter((phrase) => !phrase.matches.length) ?? [];
   const isLost = lost.length === answer?.phrases.length;
   const refusals = lookUps.map((lookUp, at) => lookUp.ask(lost[at] && { text: lost[at].text, graph }).error);
-  const { answer: completed } = completions.ask(isLost && { query: said, graph, limit: OFFERED });
+  const start = [...(lost[0]?.text ?? said)].slice(0, FIRST_LETTERS).join("");
+  const { answer: completed } = completions.ask(isLost && { query: start, graph, limit: OFFERED });
   const near = (phrase) => refusals[lost.indexOf(phrase)]?.suggestions ?? [];
   const make = () =>
     isLost && !(cues.length && answer.description.labels.length)
-      ? nothingFor(said, [...(completed?.labels.map(({ name }) => name) ?? []), ...lost.flatMap(near)])
+      ? nothingFor(said, [...lost.flatMap(near), ...(completed?.labels.map(({ name }) => name) ?? [])])
       : outcomes(state, answer, near);
-  showAnswer(byId("taken"), matches, make, [completed, ...refusals, JSON.stringify([cues, exclude, details])]);
+  showAnswer(byId("taken"), matches, make, [
+    completed,
+    ...refusals,
+    JSON.stringify([cues, exclude, details]),
+  ]);
   redraw(byId("details"), [JSON.stringify([details, cues])], () => details.map((each) => chip(each, cues)));
 }
 
@@ -77,7 +83,11 @@ function outcomes(state, { phrases, ignored, description }, near) {
     hint(quotation(state.said)),
     ...phrases.map((phrase) => outcome(state, phrase, near(phrase))),
     ...uncued.map((name) => html("span", {}, label(name), " is drawn, but is no cue")),
-    unused.length > 0 && warning("Not used: ", unused.map((word, at) => [at > 0 && ", ", quotation(word)])),
+    unused.length > 0 &&
+      warning(
+        "Not used: ",
+        unused.map((word, at) => [at > 0 && ", ", quotation(word)]),
+      ),
   ];
   return html(
     "ul",
