@@ -19,10 +19,12 @@ export function withLegibleNames(picture, pixels) {
   const growth = Math.min((LEAST_PIXELS * right) / pixels / picture.getAttribute("font-size"), MOST_GROWTH);
   if (growth <= 1) return picture;
   const regions = [...picture.querySelectorAll("[data-label]")].map(boxOf);
-  const names = [...picture.querySelectorAll("[data-name-of]")];
+  // The caption is the one other group that holds text of its own.
+  const names = [...picture.querySelectorAll("[data-name-of], :scope > g:not([data-id]):has(> text)")];
   const boxes = names.map(boxOf);
   names.forEach((name, place) => {
     const [x, y, width, height] = boxes[place];
+    if (width * growth > right) return;
     const grown = (start, length, share, end) =>
       Math.max(0, Math.min(start - share * length * (growth - 1), end - length * growth));
     const spots = SHARES.flatMap((left) =>
