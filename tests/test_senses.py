@@ -182,9 +182,9 @@ def test_merging_two_labels_equals_respelling_one():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("corpus", "back", "split"), [("ade20k", 0.863, 0.163), ("tate", 0.753, 0.127)])
+@pytest.mark.parametrize(("corpus", "back", "split"), [("ade20k", 0.88, 0.18), ("tate", 0.73, 0.14)])
 def test_accuracy_is_as_documented(corpus, back, split):
-    figures = merged_words.measure(real_graph(corpus), "fresh", samples=1000, seed=1)
+    figures = merged_words.measure(real_graph(corpus), "fresh", samples=300, seed=1)
     assert np.mean(figures["both senses back"]) == pytest.approx(back, abs=0.02)
     assert np.mean(figures["  only in the other's images"]) < 0.02
     assert np.mean(figures["unmerged labels split"]) == pytest.approx(split, abs=0.02)

@@ -183,3 +183,29 @@ def test_a_sweep_of_the_size_compares_like_with_like(corpus, tmp_path):
     assert output.score()["compared"] == [[f"top-n at size {n}", f"random at size {n}"] for n in (6, 2)]
     assert share(output.rows(size="2")) == 1 > share(output.rows(size="6"))
     assert {len(imagined(row)) for row in output.rows(size="2")} == {1}
+
+
+def test_evidence_is_scored_with_padding_too_and_a_sample_is_called_one(tmp_path):
+    images = {str(number): {"cow", "cows", "gate", f"own {number}"} for number in range(40)}
+    corpus = write_corpus(tmp_path / "cows.jsonl", images)
+    flags = (
+        "--solver",
+        "evidence",
+        "--size",
+        3,
+        "--min-labels",
+        1,
+        "--splits",
+        1,
+        "--variety",
+        0,
+        "--sample",
+        2,
+    )
+    output = evaluate(tmp_path / "out", "--corpus", corpus, *flags)
+    names = [total["setting"]["name"] for total in output.score()["totals"]]
+    assert names == ["evidence", "evidence with padding"]
+    for parameters, is_padded in ("", False), ("allow_padding=true", True):
+        rows = output.rows(score="held-out-random", parameters=parameters)
+        assert {{"cow", "cows"} <= {row["cue"], *imagined(row)} for row in rows} == {is_padded}
+    assert "There are 3 over all splits, and a sample of 2 was asked" in output.report

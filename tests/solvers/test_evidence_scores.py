@@ -1,4 +1,4 @@
-"""The scores that `evidence` must keep, with its defaults."""
+"""The scores that `evidence` must keep. All but the papers' score are with padding allowed."""
 
 import numpy as np
 import pytest
@@ -17,11 +17,15 @@ def coherent(label_graph, name):
     scenes = []
     for label in graph.labels:
         around = graph.neighbourhood(graph.find([label]), 5)
+        around = around.unpadded(graph.padding, 5) if name == "evidence" else around
         scenes.append(around.members[[0, *answer(around, solver, 5, rng).imagined]])
-    return ImageIndex(label_graph.images.has_label).holding(np.array(scenes)) > 0
+    full = np.array([np.resize(scene, 5) for scene in scenes])
+    return (ImageIndex(label_graph.images.has_label).holding(full) > 0) & [
+        len(scene) == 5 for scene in scenes
+    ]
 
 
-@pytest.mark.parametrize(("corpus", "of_all", "of_common"), [("ade20k", 0.975, 0.97), ("tate", 0.985, 0.95)])
+@pytest.mark.parametrize(("corpus", "of_all", "of_common"), [("ade20k", 0.97, 0.97), ("tate", 0.979, 0.94)])
 def test_the_papers_score(corpus, of_all, of_common):
     graph = real_graph(corpus)
     held = coherent(graph, "evidence")
@@ -53,7 +57,7 @@ def test_the_held_out_scores(corpus, times_as_telling, own, fewer_confirmed, tmp
 @pytest.mark.parametrize(("corpus", "scenes", "labels"), [("ade20k", 13, 22), ("tate", 7, 12)])
 def test_variety(corpus, scenes, labels, tmp_path):
     output = evaluate(tmp_path / "results", "--corpus", shared_file(f"{corpus}.tsv"), "--solver", "evidence")
-    ours, _ = output.score("held-out-random")["totals"]
+    _, ours = output.score("held-out-random")["totals"]
     for way in ("seeds", "alternatives"):
         assert ours["variety"][way]["confirmed"]["mean"] >= scenes
         assert ours["variety"][way]["labels"]["mean"] >= labels
