@@ -1,26 +1,8 @@
 """What Prometheus can scrape."""
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
-from prometheus_client.core import CounterMetricFamily
-from prometheus_client.registry import Collector
-
-
-class CacheLookups(Collector):
-    """Counts in plain integers: every call looks up rows, and a Counter would take a lock each time."""
-
-    def __init__(self) -> None:
-        self.hits = self.misses = 0
-
-    def collect(self) -> list[CounterMetricFamily]:
-        lookups = CounterMetricFamily("reverie_cache_lookups", "Requests for rows", labels=["result"])
-        lookups.add_metric(["hit"], self.hits)
-        lookups.add_metric(["miss"], self.misses)
-        return [lookups]
-
 
 REGISTRY = CollectorRegistry()
-CACHE = CacheLookups()
-REGISTRY.register(CACHE)
 ProcessCollector(registry=REGISTRY)
 
 _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10)
@@ -30,6 +12,8 @@ CALL_SECONDS = Histogram(
     "reverie_call_seconds", "Time spent on a call", ["method"], buckets=_SECONDS, registry=REGISTRY
 )
 CALLS_IN_FLIGHT = Gauge("reverie_calls_in_flight", "Calls at work or waiting", registry=REGISTRY)
+_LOOKUPS = Counter("reverie_cache_lookups", "Requests for rows", ["result"], registry=REGISTRY)
+CACHE_HITS, CACHE_MISSES = _LOOKUPS.labels("hit"), _LOOKUPS.labels("miss")
 CACHE_BYTES = Gauge("reverie_cache_bytes", "Size of the cached rows", registry=REGISTRY)
 NEO4J_READS = Histogram(
     "reverie_neo4j_read_seconds", "Reads from Neo4j", ["kind"], buckets=_SECONDS, registry=REGISTRY
@@ -41,5 +25,5 @@ NEO4J_UP = Gauge("reverie_neo4j_up", "Whether Neo4j answers", registry=REGISTRY)
 def forget_reads() -> None:
     """Start again from zero, after work that was not a caller's."""
     NEO4J_READS.clear()
-    NEO4J_ROWS.reset()
-    CACHE.hits = CACHE.misses = 0
+    for counter in NEO4J_ROWS, CACHE_HITS, CACHE_MISSES:
+        counter.reset()

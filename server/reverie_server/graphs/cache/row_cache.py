@@ -121,9 +121,9 @@ class GraphRows:
         """Return at least these rows, reading those that nobody holds or is reading."""
         cache, reading, table = self.shelf.cache, self.shelf.reading, self.table
         if table.touch(indices, next(cache.clock)):
-            metrics.CACHE.hits += 1
+            metrics.CACHE_HITS.inc()
             return table.rows
-        metrics.CACHE.misses += 1
+        metrics.CACHE_MISSES.inc()
         with cache.lock:
             table = self.table
             missing = table.lacking(indices)
