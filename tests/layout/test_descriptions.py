@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from reverie import InvalidArgument, NotFound
+from reverie import Description, InvalidArgument, NotFound
+from reverie_graph.vocabulary import entries
 from tests.support.boxed import area, centre, random_box, shared
 
 THINGS = [
@@ -156,6 +157,20 @@ def test_any_layout_is_sound_and_repeatable(engine, seed):
         if not (each.pinned or found[each.label].pinned):
             assert area(each.box) <= area(layout.boxes[each.label]) + 1e-9
     assert engine.layout(labels[::-1], pinned, relations=relations, **options).objects == layout.objects
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_anything_in_the_vocabulary_is_laid_out_whether_asked_for_or_imagined(bare, seed):
+    rng, by_sort = np.random.default_rng(seed), {}
+    for entry in entries().values():
+        by_sort.setdefault((entry.sort, entry.support), []).append(entry.word)
+    sorts = list(by_sort.values())
+    for _ in range(25):
+        labels = list({rng.choice(sorts[at]).item(): 0 for at in rng.integers(len(sorts), size=6)})
+        relations = [(labels[0], "between", labels[1:3])] * (seed % 2)
+        layout = bare.layout(description=Description(labels, relations=relations, imagined=labels[2:]))
+        assert sorted(each.id for each in layout.objects) == sorted(labels)
+        assert all(0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1 for x0, y0, x1, y1 in layout.boxes.values())
 
 
 def test_imagine_keeps_stated_counts_and_learns_the_others(engine):

@@ -133,6 +133,7 @@ def _look_closely(things: Sequence[Thing]) -> bool:
 
 def _props(things: Sequence[Thing], absent: Collection[str], aspect: float) -> list[Thing]:
     """Return a table for the things that would otherwise lie on the floor, if there are any."""
+    things = [thing for thing in things if thing.is_solid]
     loose = [
         thing
         for thing in things

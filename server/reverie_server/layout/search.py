@@ -52,7 +52,7 @@ def settle(
         )
         piece = Piece(
             parent=index[thing.parent] if thing.parent else -1,
-            end=at + sum(1 for _ in thing.family()),
+            end=1 + max(index[member] for member in thing.family()),
             first=index.get(thing.first or thing, at),
             label=-1 if thing.first else labels.get(thing.label, -1),
             width=thing.width,

@@ -77,8 +77,8 @@ class Thing:
             yield from child.family()
 
     def attach(self, parent: "Thing", tie: str, stated: bool = False) -> bool:
-        """Place it by another thing, unless it has a parent already or the other is placed by it."""
-        if self.parent or parent.root is self:
+        """Place one solid thing by another, unless it has a parent already or the other is placed by it."""
+        if self.parent or parent.root is self or not (self.is_solid and parent.is_solid):
             return False
         self.parent, self.tie, self.stated = parent, tie, stated
         parent.children.append(self)

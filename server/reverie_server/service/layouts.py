@@ -14,7 +14,7 @@ from reverie_server.graphs.box_models import models_of
 from reverie_server.graphs.graph import Graph
 from reverie_server.layout.counts import usual_counts
 from reverie_server.layout.layout import Picture, lay_out
-from reverie_server.layout.missing import likeliest_box
+from reverie_server.layout.missing_object import likeliest_box
 from reverie_server.layout.models import ENOUGH_IMAGES, Models
 from reverie_server.layout.pictograms import pictogram
 from reverie_server.layout.relations import name_relations
