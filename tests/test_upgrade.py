@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from reverie_graph.changes import Change
 from reverie_graph.counting import grid
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server import Engine
@@ -157,12 +158,13 @@ def test_a_forgotten_images_words_are_not_in_a_home_made_from_an_export(tmp_path
         return any(word in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
     export, mine = tmp_path / "mine.jsonl", ("--graph", "mine")
-    with private_neo4j(tmp_path / "old") as neo4j, Engine.from_neo4j(neo4j.settings, writable=True) as engine:
-        images = {"kept": ["cat", "sofa"], "secret id": ["cat", "secret word"]}
-        engine.observe_many(images, graph="mine", create=True)
-        engine.forget("secret id")
-        version = engine.consolidate().version
-        engine.export_images(export)
+    with private_neo4j(tmp_path / "old") as neo4j, GraphStore(neo4j.settings) as store:
+        store.record("mine", [Change("kept", ("cat", "sofa")), Change("secret id", ("secret word",))], True)
+        store.record("mine", ["secret id"])
+        store.consolidate_here("mine")
+        version = store.heads()["mine"].load.version
+        with Engine.from_neo4j(neo4j.settings) as engine:
+            engine.export_images(export)
     with private_neo4j(tmp_path / "new") as neo4j:
         assert answers(neo4j_environment(neo4j.settings), "load", export, *mine)[0]["version"] == version
     assert holds(tmp_path / "old", b"secret word") and holds(tmp_path / "new", b"sofa")
