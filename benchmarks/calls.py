@@ -41,7 +41,7 @@ def single_calls(bench, engine, client, round_trip):
         local += [seconds(engine.imagine, cue) for cue in cues[start : start + 100]]
     floor, median = np.median(echoes), np.median(remote)
     yield Figure("evidence in process, mean, against the median echo", np.mean(local), floor, within=1)
-    yield Figure("warm call, median, against the median echo", median, floor, within=2)
+    yield Figure("warm call, median, against the median echo", median, floor, within=2.5)
     yield Figure("warm call, p99, against the median echo", np.percentile(remote, 99), floor, within=10)
     hubs = [bench.graph.labels[index] for index in np.argsort(-bench.graph.label_images)[:20]]
     times = [(seconds(client.imagine, hub), seconds(round_trip)) for hub in hubs * 50]

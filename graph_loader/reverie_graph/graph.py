@@ -47,7 +47,7 @@ class Images:
 
 @dataclass(frozen=True, eq=False)
 class LabelGraph:
-    """Pair counts over labels. A label's index is its place in name order."""
+    """Pair counts over labels. A label's index is its position in name order."""
 
     labels: Sequence[str]  # normalised, distinct and sorted
     label_images: NDArray[np.int32]  # n(a)

@@ -1,4 +1,4 @@
-"""What a server needs of the place where graphs are kept: Neo4j, or its twin in memory."""
+"""What a server needs of whatever keeps its graphs: Neo4j, or its twin in memory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -35,7 +35,7 @@ CREATE (:ReverieRow {
 })
 """
 
-# Each of a batch's rows is looked up once, and then found by its place in this list.
+# Each of a batch's rows is looked up once, and then found by its position in this list.
 _COLLECT_ROWS = """
 UNWIND $indices AS index
 MATCH (row:ReverieRow {load: $load, index: index})
@@ -55,7 +55,7 @@ _IMAGES = f"""{_COLLECT_ROWS}
 UNWIND range(0, size($ids) - 1) AS i
 CREATE (image:ReverieImage {{load: $load, index: $first + i, id: $ids[i],
     observed: $observed[i], sequence: $sequences[i]}})
-WITH image, [link IN range($bounds[i], $bounds[i + 1] - 1) | [rows[$places[link]], $boxes[link]]] AS links
+WITH image, [link IN range($bounds[i], $bounds[i + 1] - 1) | [rows[$positions[link]], $boxes[link]]] AS links
 UNWIND links AS link
 WITH image, link[0] AS row, link[1] AS boxes
 CREATE (image)-[:HAS_LABEL {{boxes: boxes}}]->(row)
@@ -142,12 +142,12 @@ def _edge_batches(graph: LabelGraph, geometry: StoredGeometry | None) -> Iterato
     sizes = geometry.pair_bytes(pairs[0], pairs[1]) if geometry else None
     for part in _parts(pairs.shape[1], RELATIONSHIPS_A_BATCH // 2, sizes):
         a, b, shared = pairs[:, part]
-        indices, places = _places(np.stack([a, b]))
+        indices, positions = _positions(np.stack([a, b]))
         parameters = {
             "labels": len(graph.labels),
             "indices": indices,
-            "a": places[0],
-            "b": places[1],
+            "a": positions[0],
+            "b": positions[1],
             "shared": shared.tolist(),
             "there": (shared / graph.label_images[a]).tolist(),
             "back": (shared / graph.label_images[b]).tolist(),
@@ -179,7 +179,7 @@ def _image_batches(images: Images, observed: Mapping[str, int]) -> Iterator[_Bat
     while first < len(images.ids):
         fit = int(np.searchsorted(bounds, int(bounds[first]) + RELATIONSHIPS_A_BATCH, side="right")) - 1
         end = max(first + 1, min(fit, first + NODES_A_BATCH))
-        indices, places = _places(images.has_label.indices[bounds[first] : bounds[end]])
+        indices, positions = _positions(images.has_label.indices[bounds[first] : bounds[end]])
         parameters = {
             "first": first,
             "ids": list(images.ids[first:end]),
@@ -187,10 +187,10 @@ def _image_batches(images: Images, observed: Mapping[str, int]) -> Iterator[_Bat
             "sequences": [observed.get(id) or None for id in images.ids[first:end]],
             "boxes": _link_boxes(images.boxes, bounds[first], bounds[end]) if images.boxes else [],
             "indices": indices,
-            "places": places,
+            "positions": positions,
             "bounds": (bounds[first : end + 1] - bounds[first]).tolist(),
         }
-        yield end - first, len(places), parameters
+        yield end - first, len(positions), parameters
         first = end
 
 
@@ -200,7 +200,7 @@ def _link_boxes(boxes: Boxes, first: int, end: int) -> list[list[float] | None]:
     return [flat[start:stop] or None for start, stop in pairwise(bounds)]
 
 
-def _places(labels: NDArray[np.int32]) -> tuple[list[int], list[Any]]:
-    """Return the distinct labels in order, and each label's place among them."""
-    indices, places = np.unique(labels, return_inverse=True)
-    return indices.tolist(), places.tolist()
+def _positions(labels: NDArray[np.int32]) -> tuple[list[int], list[Any]]:
+    """Return the distinct labels in order, and each label's position among them."""
+    indices, positions = np.unique(labels, return_inverse=True)
+    return indices.tolist(), positions.tolist()

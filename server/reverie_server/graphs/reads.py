@@ -48,7 +48,7 @@ class Reads:
         return future
 
     def fail(self, outage: StoreError) -> None:
-        """Declare an outage, and release all who wait: their places are needed for cached cues."""
+        """Declare an outage, and release all who wait: their threads are needed for cached cues."""
         self.outage = outage
         for future in self._pending.copy():
             with suppress(InvalidStateError):

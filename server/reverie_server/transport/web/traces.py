@@ -52,7 +52,7 @@ class _Labels:
 
     def __init__(self, names: list[str], cues: Collection[str]) -> None:
         self.names = names
-        self.places = {name: place for place, name in enumerate(names)}
+        self.positions = {name: position for position, name in enumerate(names)}
         self.cues = len(set(map(normalise, cues)))
 
 
@@ -69,7 +69,7 @@ class _Vector:
         `tied` counts the labels at the lowest imagined one's figure, if the scene has no room for them all.
         """
         if imagined not in self._trimmed:
-            self._trimmed[imagined] = self._trim([self._labels.places[label] for label in imagined])
+            self._trimmed[imagined] = self._trim([self._labels.positions[label] for label in imagined])
         return self._trimmed[imagined]
 
     def _trim(self, scene: list[int]) -> Json:
@@ -83,7 +83,7 @@ class _Vector:
             others = others[np.argpartition(-values[others], RIVALS)[:RIVALS]]
         shown = scene + others[np.lexsort((others, -values[others]))].tolist()
         return {
-            "labels": [self._labels.names[place] for place in shown],
+            "labels": [self._labels.names[position] for position in shown],
             "values": [_number(value) for value in values[shown].tolist()],
             "tied": tied_outside and tied_outside + int(ties[scene].sum()),
         }
