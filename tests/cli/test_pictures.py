@@ -11,7 +11,7 @@ def test_flags_say_what_a_text_says(run):
 
 def test_what_was_not_used_or_not_shown_is_said(run):
     run("layout", "--text", "a sleepy cat on a table", "--relation", "cat,under,table")
-    assert "Not used: sleepy." in run.notes and "Could not show 'cat under table'" in run.notes
+    assert "Not used: sleepy." in run.notes and 'Could not show "cat under table"' in run.notes
 
 
 def test_a_png_has_the_chosen_size_and_shape(run, tmp_path):

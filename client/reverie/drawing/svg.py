@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Iterable
+from fractions import Fraction
 from functools import lru_cache
 from html import escape
 from typing import NamedTuple
@@ -49,7 +50,9 @@ class Rectangle(NamedTuple):
 
 
 def frame_of(aspect: float) -> Rectangle:
-    return Rectangle(0, 0, round(math.sqrt(_AREA * aspect)), round(math.sqrt(_AREA / aspect)))
+    across, down = Fraction(aspect).limit_denominator(20).as_integer_ratio()  # so 16:9 stays exact
+    unit = round(math.sqrt(_AREA / (across * down)))
+    return Rectangle(0, 0, across * unit, down * unit)
 
 
 def region_of(box: Box, frame: Rectangle) -> Rectangle:
