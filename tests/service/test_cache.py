@@ -80,7 +80,11 @@ def test_what_is_in_use_outlasts_what_is_not(neo4j, service):
 def test_a_crowd_at_a_cold_hub_reads_each_row_once(neo4j, real_loads):
     with Engine.from_neo4j(neo4j.settings) as engine, ThreadPoolExecutor(24) as threads:
         before = rows_read()
-        scenes = list(threads.map(lambda _: engine.imagine("wall", graph="ade20k", seed=1, allow_padding=True), range(24)))
+        scenes = list(
+            threads.map(
+                lambda _: engine.imagine("wall", graph="ade20k", seed=1, allow_padding=True), range(24)
+            )
+        )
         assert rows_read() - before == 1 + engine.neighbours("wall", graph="ade20k").total
     assert all(scene == scenes[0] for scene in scenes)
 
