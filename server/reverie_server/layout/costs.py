@@ -19,7 +19,7 @@ _CROWDING = 2  # for two things at one depth that overlap, and so would be in ea
 _PILE = 0.45, 5  # the share of a box that makes a pile with one of like size, and what that costs
 _BREATHING_ROOM = 0.008
 _OUTGROWING = 6  # for being larger than the label's first object
-_ODD, _USUAL = 3, 1.3  # the cost of what the corpus hardly ever shows, and the reward for what it does
+_ODD, _USUAL = 3, 1.6  # the cost of what the corpus hardly ever shows, and the reward for what it does
 _RARE = 0.12  # the share under which a relation is odd
 _ABOVE, _LARGER, _INSIDE, _APART = range(4)
 

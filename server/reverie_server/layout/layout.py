@@ -56,7 +56,7 @@ def lay_out(
     )
     solid = [thing for root in roots for thing in root.family()]
     flat = [thing for thing in things if not thing.is_solid]
-    _place_flat(flat)
+    _place_flat(flat, setting)
     if solid:
         stage = set_stage(roots, setting, aspect, luck, temperature)
         rules = [
@@ -157,12 +157,14 @@ def _props(things: Sequence[Thing], absent: Collection[str], aspect: float) -> l
     return [table]
 
 
-def _place_flat(things: Sequence[Thing]) -> None:
+def _place_flat(things: Sequence[Thing], setting: Setting) -> None:
     """Put the backdrop's stuff behind everything, and what is no thing in the caption."""
     slot = 0
     for thing in things:
         if thing.model and thing.sort in CAPTIONED:
             thing.box = thing.model.typical
+            if thing.sort == "place" and thing.box.ymin > 0.3:  # the corpus boxes its ground, as a street's
+                thing.box = Box(0.0, setting.line + 0.2 * (1 - setting.line), 1.0, 1.0)
         elif thing.sort == "quality":
             row, column = divmod(slot, _CAPTION_SLOTS)
             thing.box = Box(

@@ -53,7 +53,10 @@ def backdrop_names(things: Sequence[Thing]) -> list[str]:
     is_room = "ceiling" in stuff or ("floor" in stuff and "sky" not in stuff)
     is_open = "sky" in stuff or any(_way(thing) for thing in telling)
     side = names[0] if named else "indoors" if is_room else "outdoors" if is_open else names[0]
-    if any(thing.height > _ROOM_METRES and (thing.parent or thing.children) for thing in telling):
+    if any(
+        thing.height > _ROOM_METRES and (thing.parent or thing.children or "building" in thing.kinds)
+        for thing in telling
+    ):
         side = "outdoors"
     return names if side == names[0] else [side]
 

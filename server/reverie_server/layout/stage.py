@@ -157,7 +157,12 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
     strips = [root.within.box[1::2]] if root.within else [band[2:] for band in setting.strips(root)]
     top, bottom = min(strips, key=lambda strip: max(strip[0] - y, y - strip[1]))
     top, bottom = (
-        top + (0.3 * (bottom - top) if root.support == "surface" else min(0.2 * (bottom - top), 0.035)),
+        top
+        + (
+            0.3 * (bottom - top)
+            if root.support == "surface" and root.height < 0.3
+            else min(0.2 * (bottom - top), 0.035)
+        ),
         bottom - 0.1 * (bottom - top),
     )
     top = (top + bottom) / 2 if "train" in root.kinds else top  # where the track is drawn
