@@ -89,7 +89,7 @@ def test_a_graph_learns_and_cypher_catches_up(stack, client):
 
 
 def test_mistakes_come_back_as_errors_and_spare_the_rest_of_a_batch(client):
-    results = client.imagine_many(["mouse", "mousse", "bow"], graph="stack-demo")
+    results = client.imagine_many(["mouse", "mouze", "bow"], graph="stack-demo")
     assert [type(result) for result in results] == [Scene, NotFound, Scene]
     with pytest.raises(InvalidArgument, match="threshold"):
         client.imagine("mouse", graph="stack-demo", solver="coherencer", threshold=7)

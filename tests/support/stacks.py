@@ -44,6 +44,7 @@ def on_testcontainers(request, folder):
     container = Neo4jContainer(image, username="neo4j", password=secrets.token_hex(16))
     container.with_env("NEO4J_dbms_usage__report_enabled", "false")
     container.ports = dict.fromkeys(container.ports, ("127.0.0.1", None))  # not every address
+    container.get_container_host_ip = lambda: "127.0.0.1"  # from inside a container it would try the gateway
     with container:
         settings = Neo4jSettings(container.get_connection_url(), "neo4j", container.password)
         with served_here(settings, folder) as stack:
