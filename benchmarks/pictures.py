@@ -9,7 +9,7 @@ import argparse
 import io
 from pathlib import Path
 
-from font_roboto import font_directory
+from font_source_sans_pro import font_directory
 from PIL import Image, ImageDraw, ImageFont
 
 from reverie import NotFound
@@ -25,7 +25,9 @@ def sheet(pictures, columns):
     whole = Image.new("RGB", (columns * (WIDTH + GAP) - GAP, rows * (HEIGHT + CAPTION)), "white")
     for at, (caption, png) in enumerate(pictures.items()):
         left, top = at % columns * (WIDTH + GAP), at // columns * (HEIGHT + CAPTION)
-        font = ImageFont.truetype(Path(font_directory) / "Roboto-Regular.ttf", min(24, 950 // len(caption)))
+        font = ImageFont.truetype(
+            Path(font_directory) / "SourceSansPro-Regular.ttf", min(24, 950 // len(caption))
+        )
         whole.paste(Image.open(io.BytesIO(png)), (left, top))
         ImageDraw.Draw(whole).text(
             (left + WIDTH / 2, top + HEIGHT + CAPTION / 2), caption, "#333", font, "mm"

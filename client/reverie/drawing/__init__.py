@@ -33,14 +33,14 @@ def png(svg: str, width: int = 1280) -> bytes:
     if not isinstance(width, int) or not 1 <= width <= widest:
         raise InvalidArgument(f"This PNG's width must be a whole number of pixels from 1 to {widest:,}.")
     try:
-        import font_roboto  # so that names show on a machine with no fonts
+        import font_source_sans_pro  # so that names show on a machine with no fonts
         import resvg_py
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError("To make a PNG, install reverie-client with its png extra.") from error
     return resvg_py.svg_to_bytes(
         svg,
         width=width,
-        font_dirs=[font_roboto.font_directory],
-        sans_serif_family="Roboto",
+        font_dirs=[font_source_sans_pro.font_directory],
+        sans_serif_family="Source Sans Pro",
         style_sheet=".pictogram { display: none }",  # most servers have no font for emoji
     )
