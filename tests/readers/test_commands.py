@@ -175,9 +175,11 @@ def ade20k(tmp_path):
     return "ade20k", "--repository", tmp_path / "origin", "--commit", commit, "--to", tmp_path
 
 
-def test_fetch_loads_and_shows_a_first_scene(reverie, ade20k, neo4j, monkeypatch):
+def test_fetch_loads_and_shows_a_first_scene(reverie, ade20k, neo4j, name, monkeypatch):
+    monkeypatch.setitem(DATASETS, name, DATASETS["ade20k"])  # other tests keep the real one under that name
+    ade20k = name, *ade20k[1:]
     status, _, err = reverie("fetch", *ade20k, "--load")
-    assert (status, "reverie up" in err, err.endswith("--graph ade20k\n")) == (1, True, True)
+    assert (status, "reverie up" in err, err.endswith(f"--graph {name}\n")) == (1, True, True)
     monkeypatch.setenv("NEO4J_URI", neo4j.settings.uri)
     monkeypatch.setenv("NEO4J_PASSWORD", neo4j.settings.password)
     status, out, err = reverie("fetch", *ade20k, "--load")
@@ -185,8 +187,6 @@ def test_fetch_loads_and_shows_a_first_scene(reverie, ade20k, neo4j, monkeypatch
     assert out.splitlines()[-1] in ("kitchen: stove, sink", "kitchen: sink, stove")
     _, loaded, scene = map(json.loads, reverie("fetch", *ade20k, "--load", "--json")[1].splitlines())
     assert (loaded["changed"], loaded["labels"], scene["cues"]) == (False, 5, ["kitchen"])
-    with GraphStore(neo4j.settings, change_served_seconds=0) as store:
-        store.drop("ade20k")
 
 
 def test_ade20ks_scenes_are_plain_labels(reverie, ade20k):
