@@ -17,6 +17,10 @@ def spreadsheet_cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def quoted(text: str) -> str:
     """Quote input for a message, cut short because gRPC limits the size of errors."""
     return f'"{printable(text[:60])}{"…" * (len(text) > 60)}"'

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import filelock
 
-from reverie_graph.downloads.cache import cache_folder
 from reverie_graph.errors import CorpusError
 
 
@@ -69,10 +68,6 @@ _SETTINGS = ("core.autocrlf=false", "core.symlinks=false", f"core.hooksPath={os.
 
 # Set inside a git hook, these would turn our commands on the user's own repository.
 _LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
-
-
-def default_folder() -> Path:
-    return cache_folder() / "corpora"
 
 
 def fetch(dataset: Dataset, checkout: Path, *, show_progress: bool = False) -> Path:

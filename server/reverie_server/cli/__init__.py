@@ -1,52 +1,42 @@
-"""The `reverie` command. Each subcommand is a module, imported only when it runs."""
+"""The `reverie` command. Each subcommand is a function, whose module is imported only when it runs."""
 
-import argparse
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextvars import copy_context
 from importlib import import_module
-from typing import NoReturn
 
-COMMANDS = {
-    "up": "run a private Neo4j, the demo graph, the service and the explorer",
-    "serve": "run the service alone, on any Neo4j",
-    "status": "say what runs, what is loaded and what is wrong",
-    "imagine": "imagine a scene from cues",
-    "senses": "split a cue into its contexts",
-    "elaborate": "add to a scene, and leave what is there where it is",
-    "wander": "daydream, from each scene to the next by one label",
-    "layout": "place labels in a picture",
-    "predict": "say what else is probably in a scene",
-    "surprise": "say how odd each label is in the others' company",
-    "associations": "give the strengths of association among labels",
-    "resolve": "find the labels that your own words mean",
-    "observe": "add an image to a graph",
-    "forget": "remove images from a graph",
-    "consolidate": "count what was observed into the stored graph now",
-    "score": "judge your own labels as a scene",
-    "trace": "show a solver's steps",
-    "neighbours": "list the labels that co-occur with cues",
-    "labels": "search a graph's labels",
-    "solvers": "list the solvers and their parameters",
-    "graphs": "list the loaded graphs",
-    "load": "load a corpus into Neo4j as a named graph",
-    "drop": "delete a graph",
-    "fetch": "download a public corpus",
-    "cypher": "run a read-only Cypher query",
-    "export": "write a graph's edges as CSV or GraphML, or its images as a corpus",
-    "evaluate": "rerun the papers' experiments",
+COMMANDS = {  # each with its module in commands/
+    "up": ("up", "run a private Neo4j, the demo graph, the service and the explorer"),
+    "serve": ("serve", "run the service alone, on any Neo4j"),
+    "status": ("status", "say what runs, what is loaded and what is wrong"),
+    "imagine": ("scenes", "imagine a scene from cues"),
+    "senses": ("scenes", "split a cue into its contexts"),
+    "elaborate": ("scenes", "add to a scene, and leave what is there where it is"),
+    "wander": ("scenes", "daydream, from each scene to the next by one label"),
+    "layout": ("layout", "place labels in a picture"),
+    "predict": ("predictions", "say what else is probably in a scene"),
+    "surprise": ("predictions", "say how odd each label is in the others' company"),
+    "associations": ("predictions", "give the strengths of association among labels"),
+    "resolve": ("lookups", "find the labels that your own words mean"),
+    "observe": ("learning", "add an image to a graph"),
+    "forget": ("learning", "remove images from a graph"),
+    "consolidate": ("learning", "count what was observed into the stored graph now"),
+    "score": ("lookups", "judge your own labels as a scene"),
+    "trace": ("scenes", "show a solver's steps"),
+    "neighbours": ("lookups", "list the labels that co-occur with cues"),
+    "labels": ("lookups", "search a graph's labels"),
+    "solvers": ("status", "list the solvers and their parameters"),
+    "graphs": ("status", "list the loaded graphs"),
+    "load": ("load", "load a corpus into Neo4j as a named graph"),
+    "drop": ("database", "delete a graph"),
+    "fetch": ("fetch", "download a public corpus"),
+    "cypher": ("database", "run a read-only Cypher query"),
+    "export": ("export", "write a graph's edges as CSV or GraphML, or its images as a corpus"),
+    "evaluate": ("evaluate", "rerun the papers' experiments"),
 }
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        """Leave out the usage, whose dozens of flags would bury the mistake."""
-        from reverie_server.cli.output import note
-
-        note(f"{self.prog}: error: {message.removesuffix('.')}. See `{self.prog} --help`.")
-        self.exit(2)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -61,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings(action="always", category=UserWarning):
             warnings.showwarning = lambda message, *_: note(f"Warning: {message}")
-            status = _run(list(sys.argv[1:] if arguments is None else arguments))
+            status = copy_context().run(_run, sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
         return status
     except BrokenPipeError:
@@ -78,23 +68,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _run(arguments: list[str]) -> int:
+def _run(arguments: Sequence[str]) -> int:
     from reverie import __version__
+    from reverie_server.cli.flags import Flags
 
-    if arguments and arguments[0] in COMMANDS:
-        name = arguments[0]
-        command = import_module(f"{__name__}.commands.{name}")
-        parser = _Parser(f"reverie {name}", description=COMMANDS[name], allow_abbrev=False)
-        parser.add_argument(
-            "--json", action="store_true", help="print one JSON object a line, and nothing else"
-        )
-        command.configure(parser)
-        return command.run(parser.parse_intermixed_args(arguments[1:])) or 0
-    parser = _Parser("reverie", description="Imagine labels that belong in one scene.")
-    parser.add_argument("--version", action="version", version=f"reverie {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    if arguments and (name := arguments[0]) in COMMANDS:
+        module, summary = COMMANDS[name]
+        command = getattr(import_module(f"{__name__}.commands.{module}"), name)
+        return command(Flags(f"reverie {name}", summary, arguments[1:])) or 0
+    flags = Flags("reverie", "Imagine labels that belong in one scene.")
+    flags.add("--version", action="version", version=f"reverie {__version__}")
+    commands = flags.add_subparsers(title="commands", metavar="COMMAND")
+    for name, (_, summary) in COMMANDS.items():
         commands.add_parser(name, help=summary)
-    parser.parse_args(arguments)
-    parser.print_help()
+    flags.parse_args(arguments)
+    flags.print_help()
     return 0

@@ -3,13 +3,14 @@
 import argparse
 import sys
 
+from reverie.text import counted
 from reverie_graph.source import Head
 from reverie_graph.store.claim import Guard
 from reverie_graph.store.publication import keep_observed
-from reverie_server.cli.output import counted, note
+from reverie_server.cli.output import note
 
 
-def add_discard_option(parser: argparse._ActionsContainer) -> None:
+def add_discard_flag(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--discard-observed", action="store_true", help="destroy its observed images, and undo its forgetting"
     )

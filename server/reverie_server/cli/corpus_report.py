@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from reverie.text import counted
 from reverie_graph.corpus import Corpus, ReadOptions
 from reverie_graph.readers import FORMATS
-from reverie_server.cli.output import counted, listed
+from reverie_server.cli.output import listed
 
 _PAPERS_PEEKABOOM = {"images": 23_115, "labels": 8_372}
 _SHOWN = 8
@@ -57,11 +58,6 @@ def described(corpus: Corpus, options: ReadOptions) -> Iterator[str]:
         more = ", …" * (len(first) > _SHOWN)
         yield f"First image: {graph.images.ids[0]!r} has {listed(first[:_SHOWN])}{more}"
     if _is_peekaboom(corpus):
-        hint = (
-            ""
-            if options.papers_filter
-            else " --papers-filter applies the filter that they seem to have used."
-        )
-        yield "For all of Peekaboom, the papers report {images:,} images and {labels:,} labels.{}".format(
-            hint, **_PAPERS_PEEKABOOM
-        )
+        published = "{images:,} images and {labels:,} labels".format_map(_PAPERS_PEEKABOOM)
+        hint = " --papers-filter applies the filter that they seem to have used."
+        yield f"For all of Peekaboom, the papers report {published}.{hint * (not options.papers_filter)}"

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from reverie.text import counted
 from reverie_server.cli.output import say, table
 from reverie_server.evaluation import results as words
-from reverie_server.evaluation.results import Results, bounds, counted, percent
+from reverie_server.evaluation.results import Results, bounds, percent
 from reverie_server.evaluation.summary import Comparison, ScoreSummary
 
 

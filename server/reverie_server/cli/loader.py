@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reverie import FailedPrecondition, InvalidArgument
+from reverie.text import counted
 from reverie_graph.additions import Successor, fresh_history, split, successor
 from reverie_graph.changes import observation_of, recounted
 from reverie_graph.corpus import Corpus, ReadOptions
@@ -20,7 +21,7 @@ from reverie_graph.rules import LabelRules
 from reverie_graph.source import Head
 from reverie_graph.store.graph_store import GraphStore
 from reverie_server.cli.confirmation import agrees, observed_guard
-from reverie_server.cli.output import counted, note
+from reverie_server.cli.output import note
 from reverie_server.cli.progress import Progress
 from reverie_server.cli.row_files import report_matches
 

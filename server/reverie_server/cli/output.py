@@ -4,19 +4,24 @@ import dataclasses
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 from typing import Any, TextIO
 
 from reverie import Layout
 from reverie.text import printable
 
+AS_JSON = ContextVar("as_json", default=False)  # a command both emits and says; this decides which is seen
 
-def emit(value: object) -> None:
-    """Print a dict or a dataclass as one line of JSON."""
-    print(json.dumps(value, default=_fields))
+
+def emit(*values: object) -> None:
+    """With --json, print each dict or dataclass as one line."""
+    for value in values if AS_JSON.get() else ():
+        print(json.dumps(value, default=_fields))
 
 
 def say(text: str = "") -> None:
-    _write(text, sys.stdout)
+    if not AS_JSON.get():
+        _write(text, sys.stdout)
 
 
 def note(text: str) -> None:
@@ -28,23 +33,15 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     rows = list(rows)
     lines = [[printable(_cell(value)) for value in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    numeric = [any(type(row[at]) in (int, float) for row in rows) for at in range(len(header))]
+    sides = [">" if any(type(row[at]) in (int, float) for row in rows) else "<" for at in range(len(header))]
     for line in lines:
-        cells = zip(line, widths, numeric, strict=True)
-        say(
-            "  ".join(
-                cell.rjust(width) if right else cell.ljust(width) for cell, width, right in cells
-            ).rstrip()
-        )
+        cells = (f"{cell:{side}{width}}" for cell, side, width in zip(line, sides, widths, strict=True))
+        say("  ".join(cells).rstrip())
 
 
 def listed(labels: Iterable[str]) -> str:
     """Join labels with commas, quoting those that hold one."""
     return ", ".join(printable(f'"{label}"' if "," in label else label) for label in labels)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _cell(value: object) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from reverie import InvalidArgument, NotFound, Scene
 from reverie.calls import Api
-from reverie.text import quoted
-from reverie_server.cli.output import counted, listed, note
+from reverie.text import counted, quoted
+from reverie_server.cli.output import listed, note
 
 _EXPLAINED = 5
 
@@ -30,11 +30,7 @@ def note_cues(scene: Scene) -> None:
     for phrase in scene.phrases:
         taken = ", ".join(f"{quoted(match.label)} ({match.how})" for match in phrase.matches)
         verb = "Left out" if phrase.negated else "Took"
-        note(
-            f"{verb} {taken} for {quoted(phrase.text)}."
-            if taken
-            else f"No label matches {quoted(phrase.text)}."
-        )
+        note(f"{f'{verb} {taken} for' if taken else 'No label matches'} {quoted(phrase.text)}.")
     unmatched = {phrase.text for phrase in scene.phrases if not phrase.matches}
     note_ignored([word for word in scene.ignored if word not in unmatched])
     for rare in scene.rare_cues:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reverie.text import counted
 from reverie_graph.demo.images import ID_PREFIX
 from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
@@ -82,10 +83,6 @@ def caveats(
 def _is_demo(graph: LabelGraph) -> bool:
     """Go by the images' ids, which survive another name, other read options and a mix with other files."""
     return any(re.fullmatch(ID_PREFIX + r"\d{5}", id) for id in images_of(graph).ids)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def heading(score: ScoreSummary) -> str:

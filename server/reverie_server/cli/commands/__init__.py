@@ -1,1 +1,1 @@
-"""One module for each subcommand, with `configure(parser)` and `run(args)`."""
+"""The subcommands. Each is a function of its own name, which takes `Flags` and may return a status."""

@@ -1,5 +1,6 @@
+"""`reverie evaluate`: from its flags to an experiment."""
+
 import argparse
-import dataclasses
 import os
 import re
 import sys
@@ -12,53 +13,37 @@ from reverie import InvalidArgument
 from reverie_graph.corpus import read_corpus
 from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
-from reverie_server.cli.connect import neo4j_settings
 from reverie_server.cli.corpus_options import add_read_options, read_options, refuse_read_options
+from reverie_server.cli.flags import Args, Flags, chosen, parameter_setting
 from reverie_server.cli.output import emit, note
-from reverie_server.cli.scene_options import parameter_setting
 from reverie_server.engine import graph_name
 from reverie_server.evaluation import experiment as experiments
+from reverie_server.evaluation import runner
 from reverie_server.evaluation.experiment import Choice, Experiment, Sweep
-from reverie_server.evaluation.runner import evaluate
 from reverie_server.graphs.catalogue import Catalogue
+from reverie_server.home import neo4j_settings
 from reverie_server.service.limits import within
 
 _QUICK: dict[str, Any] = {"sample": 200, "runs": 1, "splits": 1, "variety": 20}
-_AS_GIVEN = "size", "min_labels", "runs", "sample", "seed", "splits", "variety"
 _MAX_WORKERS = 1024
+_SOLVERS = "may repeat, and joins a preset's (default: top-n, coherencer and evidence)"
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Try: reverie evaluate --corpus demo --preset paper2 --quick"
-    add = parser.add_argument
-    add("--graph", help="a loaded graph; needed when there are several (REVERIE_GRAPH)")
-    add("--corpus", action="append", metavar="PATH|demo", help="read files instead; may repeat")
-    parser.conflict_handler = "resolve"  # here --min-labels belongs to the experiment, not to the reading
-    add_read_options(parser)
+def evaluate(flags: Flags) -> None:
+    flags.epilog = "Try: reverie evaluate --corpus demo --preset paper2 --quick"
+    flags.add("--graph", help="a loaded graph; needed when there are several (REVERIE_GRAPH)")
+    flags.repeat("--corpus", "PATH|demo", "read files instead")
+    flags.conflict_handler = "resolve"  # here --min-labels belongs to the experiment, not to the reading
+    add_read_options(flags)
 
-    add = parser.add_argument_group("the experiment").add_argument
+    add = flags.add_argument_group("the experiment").add_argument
     add("--preset", choices=experiments.PRESETS, help="a paper's protocol, which other flags can change")
-    add(
-        "--solver",
-        action="append",
-        type=_choice,
-        metavar="NAME[:PARAMETER=VALUE,…]",
-        help="may repeat, and joins a preset's (default: top-n, coherencer and evidence)",
-    )
-    add(
-        "--param",
-        action="append",
-        type=parameter_setting,
-        metavar="NAME=VALUE",
-        help="for each solver that has it; may repeat",
-    )
-    add(
-        "--sweep",
-        action="append",
-        type=_sweep,
-        metavar="NAME=VALUES",
-        help="a parameter or the size, as threshold=0:0.5:0.05 (from, to, step) or size=3,5,8",
-    )
+    for flag, form, read, meaning in (
+        ("--solver", "NAME[:PARAMETER=VALUE,…]", _choice, _SOLVERS),
+        ("--param", "NAME=VALUE", parameter_setting, "for each solver that has it; may repeat"),
+        ("--sweep", "NAME=VALUES", _sweep, "such as threshold=0:0.5:0.05 (from, to, step) or size=3,5,8"),
+    ):
+        add(flag, action="append", type=read, metavar=form, help=meaning)
     add("--size", type=int, metavar="N", help="labels in a scene, the cue included (default: 5)")
     add("--min-labels", type=int, metavar="N", help="leave out images with fewer (default: the papers' 5)")
     add("--runs", type=int, metavar="N", help="scenes for each cue (default: 1)")
@@ -74,14 +59,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--splits", type=int, metavar="N", help="held-out splits to average (default: 5)")
     add("--variety", type=_cues, metavar="N|all", help="cues a split to measure variety on (default: 100)")
 
-    add = parser.add_argument_group("running it").add_argument
+    add = flags.add_argument_group("running it").add_argument
     add("--output", type=Path, metavar="FOLDER", help="for the results (default: evaluation-DATE-TIME)")
     add("--overwrite", action="store_true", help="replace the results in that folder")
     add("--workers", type=int, metavar="N", help="processes on this machine (default: one a core)")
     add("--dask", metavar="ADDRESS", help="use a Dask scheduler's workers instead")
-
-
-def run(args: argparse.Namespace) -> None:
+    args = flags.parse()
     experiment = _experiment(args)
     if args.workers is not None:
         within("--workers", args.workers, 1, _MAX_WORKERS)
@@ -89,14 +72,12 @@ def run(args: argparse.Namespace) -> None:
             raise InvalidArgument("Give --workers or --dask, not both.")
     graph, load = _graph(args)
     folder = args.output or Path(time.strftime("evaluation-%Y%m%d-%H%M%S"))
-    options = {"overwrite": args.overwrite, "workers": args.workers, "dask": args.dask}
-    results = evaluate(graph, load, experiment, folder, **options, progress=sys.stderr)
-    if args.json:
-        emit({**dataclasses.asdict(results), "output": str(folder)})
-    else:
-        from reverie_server.cli.evaluation_output import show  # with the statistics, slow to import
+    options = chosen(args, "overwrite", "workers", "dask")
+    results = runner.evaluate(graph, load, experiment, folder, **options, progress=sys.stderr)
+    from reverie_server.cli.evaluation_output import show  # with the statistics, slow to import
 
-        show(results)
+    emit({**vars(results), "output": str(folder)})
+    show(results)
     note(f"The report is {folder / 'report.html'}, beside summary.json, cues.csv and scenes.csv.")
 
 
@@ -131,7 +112,7 @@ def _sweep(text: str) -> Sweep:
     return Sweep(name, tuple(float(start + number * step) for number in range(steps + 1)))
 
 
-def _experiment(args: argparse.Namespace) -> Experiment:
+def _experiment(args: Args) -> Experiment:
     if len(args.sweep or ()) > 1:
         raise InvalidArgument("One run has one --sweep. For a second parameter, repeat --solver NAME:P=V.")
     if args.sweep and args.sweep[0].name == "size" and args.size is not None:
@@ -143,7 +124,7 @@ def _experiment(args: argparse.Namespace) -> Experiment:
         "sweep": args.sweep and args.sweep[0],
         "below_threshold_fails": args.below_threshold and args.below_threshold == "fail",
         "held_out": kinds,
-        **{name: getattr(args, name) for name in _AS_GIVEN},
+        **chosen(args, "size", "min_labels", "runs", "sample", "seed", "splits", "variety"),
     }
     fields = (_QUICK if args.quick else {}) | {k: v for k, v in given.items() if v is not None}
     experiment = experiments.from_preset(args.preset, **fields) if args.preset else Experiment(**fields)
@@ -153,9 +134,9 @@ def _experiment(args: argparse.Namespace) -> Experiment:
     return experiment
 
 
-def _graph(args: argparse.Namespace) -> tuple[LabelGraph, Load]:
+def _graph(args: Args) -> tuple[LabelGraph, Load]:
     """Return every labelled image, from files or from Neo4j. The experiment then leaves some out."""
-    reading = argparse.Namespace(**vars(args) | {"min_labels": 1})
+    reading = Args(**vars(args) | {"min_labels": 1})
     if args.corpus:
         corpus = read_corpus(args.corpus, read_options(reading))
         name = args.graph or graph_name(args.corpus[0])

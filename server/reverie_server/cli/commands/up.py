@@ -1,4 +1,5 @@
-import argparse
+"""`reverie up`: a private Neo4j, the demo, the service and the explorer."""
+
 import shlex
 import sys
 import threading
@@ -9,10 +10,11 @@ from reverie import InvalidArgument, ReverieError
 from reverie_graph.errors import DiskFull
 from reverie_graph.local_neo4j import LocalNeo4j, LocalNeo4jError
 from reverie_graph.store.graph_store import GraphStore
+from reverie_server.cli.commands.scenes import scene_line
+from reverie_server.cli.commands.serve import add_server_flags, cache_options
 from reverie_server.cli.demo_offer import offer_demo
+from reverie_server.cli.flags import Flags, whole_number
 from reverie_server.cli.output import emit, note, say
-from reverie_server.cli.scene_options import scene_line
-from reverie_server.cli.server_options import add_server_options, whole_number
 from reverie_server.engine import Engine
 from reverie_server.home import RunningUp, announce, claimed_home
 from reverie_server.runtime.logs import log
@@ -21,15 +23,13 @@ from reverie_server.transport.rpc.access import Access
 from reverie_server.transport.warm_up import compile_everything
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "State lives in REVERIE_HOME. Everything listens on 127.0.0.1 only."
-    add_server_options(parser, web_port=8080)
+def up(flags: Flags) -> None:
+    flags.epilog = "State lives in REVERIE_HOME. Everything listens on 127.0.0.1 only."
+    add_server_flags(flags, web_port=8080)
     port = whole_number(1, 65535)
-    parser.add_argument("--bolt-port", type=port, default=7687, help="Neo4j (default %(default)s)")
-    parser.add_argument("--browser-port", type=port, default=7474, help="Neo4j Browser (default %(default)s)")
-
-
-def run(args: argparse.Namespace) -> None:
+    flags.add("--bolt-port", type=port, default=7687, help="Neo4j (default %(default)s)")
+    flags.add("--browser-port", type=port, default=7474, help="Neo4j Browser (default %(default)s)")
+    args = flags.parse()
     ports = [port for port in (args.port, args.web_port, args.bolt_port, args.browser_port) if port]
     if len(set(ports)) < len(ports):
         raise InvalidArgument("--port, --web-port, --bolt-port and --browser-port must all differ.")
@@ -40,26 +40,23 @@ def run(args: argparse.Namespace) -> None:
         compiling = threading.Thread(target=compile_everything, daemon=True)
         compiling.start()
         with LocalNeo4j(home, args.bolt_port, args.browser_port) as neo4j:
+            settings = neo4j.settings
             try:
-                with GraphStore(neo4j.settings) as store:
+                with GraphStore(settings) as store:
                     offer_demo(store, home / "demo-was-loaded")
             except DiskFull as full:  # the graphs that are there can still be served
                 note(f"The demo was not loaded. {full}")
             compiling.join()
             tune_process()
-            cache = args.cache_mb * 2**20
             with (
-                Engine.from_neo4j(
-                    neo4j.settings, cache_bytes=cache, warm=not args.no_warm, writable=True
-                ) as engine,
+                Engine.from_neo4j(settings, **cache_options(args), writable=True) as engine,
                 serving(engine, listening) as (address, url),
             ):
-                up = RunningUp(address, url, neo4j.browser_url, neo4j.settings.uri, str(neo4j.password_file))
-                announce(up)
-                if args.json:
-                    emit(up)
-                else:
-                    welcome(up, engine)
+                running = RunningUp(address, url, neo4j.browser_url, settings.uri, str(neo4j.password_file))
+                announce(running)
+                emit(running)
+                if not args.json:
+                    welcome(running, engine)
                 sys.stdout.flush()
                 wait_for_signal(lambda: _revive(neo4j))
                 note("Stopping.")
