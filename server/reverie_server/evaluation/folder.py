@@ -12,7 +12,7 @@ from reverie_server.evaluation.parallel import ignoring
 
 REPORT, SUMMARY, CUES, SCENES = "report.html", "summary.json", "cues.csv", "scenes.csv"
 VARIETY = "variety.csv"
-KEPT, HALF = "kept-images.jsonl.gz", "held-out-{}.jsonl.gz"
+KEPT, HALF = "kept-images.jsonl.gz", "{}-{}.jsonl.gz"
 
 
 @contextmanager
@@ -43,5 +43,5 @@ def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
 
 
 def _results(folder: Path) -> list[Path]:
-    names = REPORT, SUMMARY, CUES, SCENES, VARIETY, KEPT, HALF.format("*")
+    names = REPORT, SUMMARY, CUES, SCENES, VARIETY, KEPT, HALF.format("held-out", "*")
     return [file for name in names for file in folder.glob(name)]

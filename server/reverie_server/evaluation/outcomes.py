@@ -7,20 +7,10 @@ from numpy.typing import NDArray
 
 from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, Experiment
 from reverie_server.evaluation.rounds import Round
-from reverie_server.evaluation.worker import Checked, Scenes
+from reverie_server.evaluation.worker import Scenes, Task, are_held
 from reverie_server.pairs.rows import Floats, Indices, Mask
 
 VARIETY_COUNTS = "confirmed", "labels", "novel"
-
-
-def coherent(scenes: Checked, experiment: Experiment) -> Mask:
-    """Say which scenes score a point."""
-    held = _held(scenes)
-    return held & (scenes.threshold_met != 0) if experiment.below_threshold_fails else held
-
-
-def _held(scenes: Checked) -> Mask:
-    return (scenes.images > 0) & (scenes.labels[:, -1] >= 0)
 
 
 class Asked:
@@ -75,7 +65,6 @@ class Score:
 
     def __init__(self, rounds: Sequence[Round], experiment: Experiment) -> None:
         self.name, self.held_out = rounds[0].score, rounds[0].halves is not None
-        self._experiment = experiment
         self.asked = Asked([round.cues for round in rounds for _ in round.seeds])
         self.eligible = len({cue for round in rounds if round.halves for cue in round.halves.cues.tolist()})
         self.varied = Asked([round.varied for round in rounds])
@@ -85,42 +74,44 @@ class Score:
             s.name: Outcomes(self.asked, self.varied, s.size, self.held_out) for s in experiment.settings
         }
 
-    def record(self, round: Round, setting: str, cues: Indices, scenes: Scenes) -> None:
-        outcomes, runs, columns = self.outcomes[setting], self._runs[round], self.asked.columns(cues)
-        points = coherent(scenes, self._experiment)
-        by_cue = points.reshape(len(cues), -1)
-        outcomes.coherent[runs, columns] = by_cue.T
-        outcomes.seconds[columns] += scenes.seconds.reshape(by_cue.shape).sum(axis=1)
-        outcomes.coherence[columns] += scenes.coherence.reshape(by_cue.shape).sum(axis=1)
-        labels = scenes.labels.reshape(*by_cue.shape, -1)
-        for examples, matching in zip(outcomes.examples, (~by_cue, by_cue), strict=True):
+    def record(self, round: Round, task: Task, scenes: Scenes) -> None:
+        outcomes, runs = self.outcomes[task.setting.name], self._runs[round]
+        columns, by_cue = self.asked.columns(task.cues), scenes.reshape(len(task.cues), -1)
+        points, labels = by_cue["coherent"] == 1, by_cue["labels"]
+        outcomes.coherent[runs, columns] = points.T
+        outcomes.seconds[columns] += by_cue["milliseconds"].sum(axis=1) / 1000
+        outcomes.coherence[columns] += by_cue["coherence"].sum(axis=1)
+        for examples, matching in zip(outcomes.examples, (~points, points), strict=True):
             found = matching.any(axis=1)
             examples[columns[found]] = labels[found, matching.argmax(axis=1)[found]]
         flags = {
-            "held": _held(scenes),
-            "short": scenes.labels[:, -1] < 0,
-            "below_threshold": scenes.threshold_met == 0,
-            "unsettled": scenes.converged == 0,
+            "held": are_held(scenes),
+            "novel": _are_novel(scenes),
+            "short": scenes["labels"][:, -1] < 0,
+            "below_threshold": scenes["threshold_met"] == 0,
+            "unsettled": scenes["converged"] == 0,
         }
         if self.held_out:
-            flags["novel"] = points & (scenes.first_half_images == 0)
-            outcomes.recognised[runs, columns] = scenes.recognised
+            outcomes.recognised[runs, columns] = scenes["recognised"]
             outcomes.hashes[runs, columns] = [hash(scene) for scene in _imagined(scenes)]
         for name, flagged in flags.items():
             outcomes.counts[name] += int(flagged.sum())
 
-    def record_variety(self, round: Round, setting: str, cues: Indices, scenes: Checked) -> None:
+    def record_variety(self, round: Round, task: Task, scenes: Scenes) -> None:
         """Count each cue's distinct confirmed scenes, the labels imagined in them, and the novel ones."""
-        imagined, points = _imagined(scenes), coherent(scenes, self._experiment)
-        novel = points & (scenes.first_half_images == 0)
-        table = self.outcomes[setting].variety[:, :, self._runs[round].start]
-        rows = np.arange(len(imagined)).reshape(len(cues), len(WAYS), VARIETY_SCENES)
-        for column, ways in zip(self.varied.columns(cues), rows, strict=True):
+        imagined, points, novel = _imagined(scenes), scenes["coherent"], _are_novel(scenes)
+        table = self.outcomes[task.setting.name].variety[:, :, self._runs[round].start]
+        rows = np.arange(len(imagined)).reshape(-1, len(WAYS), VARIETY_SCENES)
+        for column, ways in zip(self.varied.columns(task.cues), rows, strict=True):
             for way, tries in enumerate(ways):
                 confirmed, new = ({imagined[row] for row in tries if flags[row]} for flags in (points, novel))
                 table[way, :, column] = len(confirmed), len(set().union(*confirmed)), len(new)
 
 
-def _imagined(scenes: Checked) -> list[tuple[int, ...]]:
+def _are_novel(scenes: Scenes) -> Mask:
+    return np.asarray((scenes["coherent"] == 1) & (scenes["first_half_images"] == 0))
+
+
+def _imagined(scenes: Scenes) -> list[tuple[int, ...]]:
     """Return each scene's imagined labels, in a form that is equal whatever their order."""
-    return [tuple(labels) for labels in np.sort(scenes.labels[:, 1:]).tolist()]
+    return [tuple(labels) for labels in np.sort(scenes["labels"][:, 1:]).tolist()]

@@ -14,7 +14,7 @@ import joblib
 import psutil
 
 from reverie.errors import FailedPrecondition, InvalidArgument, ReverieError, Unavailable
-from reverie_server.evaluation.worker import Checked, Parcel, Task, run_task
+from reverie_server.evaluation.worker import Parcel, Scenes, Task, run_task
 
 _DASK_SECONDS = 10
 _WATCH_SECONDS = 0.25
@@ -23,7 +23,7 @@ _WATCH_SECONDS = 0.25
 @contextmanager
 def running(
     parcel: Parcel, tasks: Iterable[Task], workers: int | None, dask: str | None
-) -> Iterator[Iterator[Checked]]:
+) -> Iterator[Iterator[Scenes]]:
     """Yield the tasks' scenes, in the tasks' order. Leaving the block early stops the work."""
     with ExitStack() as stack:
         if dask:

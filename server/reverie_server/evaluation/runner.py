@@ -17,10 +17,10 @@ from reverie_graph.graph import LabelGraph
 from reverie_graph.source import Load
 from reverie_server.evaluation import parallel, tables
 from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, Experiment
-from reverie_server.evaluation.folder import KEPT, REPORT, SUMMARY, drafting
+from reverie_server.evaluation.folder import HALF, KEPT, REPORT, SUMMARY, drafting
 from reverie_server.evaluation.outcomes import Score
 from reverie_server.evaluation.rounds import Round, keeping_images, plan_rounds
-from reverie_server.evaluation.worker import Scenes, Task, pack
+from reverie_server.evaluation.worker import Task, pack
 from reverie_server.solvers.registry import ENTRY_POINT_GROUP
 
 if TYPE_CHECKING:
@@ -60,16 +60,14 @@ def evaluate(
         ):
             for done, task in zip(finished, _tasks(parcel_id, rounds, experiment), strict=True):
                 round = rounds[task.round]
-                if isinstance(done, Scenes):
-                    scores[round.score].record(round, task.setting.name, task.cues, done)
-                    scene_tables.write_scenes(round, task, done)
-                else:
-                    scores[round.score].record_variety(round, task.setting.name, task.cues, done)
-                    scene_tables.write_variety(round, task, done)
-                bar.update(len(done.labels))
+                score = scores[round.score]
+                (score.record_variety if task.variety else score.record)(round, task, done)
+                scene_tables.write(round, task, done)
+                bar.update(len(done))
         tables.write_cues(draft, graph, experiment, list(scores.values()))
         for round in rounds:
-            tables.write_first_half(draft, graph, round)
+            if round.halves:
+                tables.write_images(draft / HALF.format(round.score, round.split), graph, round.halves.first)
         if graph is not whole:
             tables.write_images(draft / KEPT, graph, range(graph.total_images))
         return _write_up(draft, graph, load, experiment, list(scores.values()))
@@ -97,13 +95,14 @@ def _write_up(
 
 def _tasks(parcel_id: str, rounds: Sequence[Round], experiment: Experiment) -> Iterator[Task]:
     """Cut the work up in one way, whoever runs it. Solvers take turns, so the time left can be estimated."""
+    fails = experiment.below_threshold_fails
     for number, round in enumerate(rounds):
         variety_seeds = range(round.seeds[0], round.seeds[0] + VARIETY_SCENES)
         for cues, seeds, variety in (round.cues, round.seeds, False), (round.varied, variety_seeds, True):
             step = max(1, _SCENES_A_TASK // len(seeds))
             for start in range(0, len(cues), step):
                 for setting in experiment.settings:
-                    yield Task(parcel_id, number, setting, cues[start : start + step], seeds, variety)
+                    yield Task(parcel_id, number, setting, cues[start : start + step], seeds, variety, fails)
 
 
 def _progress_bar(scenes: int, stream: TextIO | None) -> "tqdm[NoReturn]":

@@ -5,7 +5,7 @@ import gzip
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import cycle, product
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,30 +14,15 @@ from numpy.typing import NDArray
 
 from reverie.text import spreadsheet_cell
 from reverie_graph.graph import LabelGraph
-from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, Experiment, Setting, written
-from reverie_server.evaluation.folder import CUES, HALF, SCENES, VARIETY
-from reverie_server.evaluation.outcomes import VARIETY_COUNTS, Outcomes, Score, coherent
+from reverie_server.evaluation.experiment import WAYS, Experiment, Setting, written
+from reverie_server.evaluation.folder import CUES, SCENES, VARIETY
+from reverie_server.evaluation.outcomes import VARIETY_COUNTS, Outcomes, Score
 from reverie_server.evaluation.rounds import Round, images_of
-from reverie_server.evaluation.worker import NOT_APPLICABLE, Checked, Scenes, Task
+from reverie_server.evaluation.worker import CHECKED, HEARD, NOT_APPLICABLE, SEARCHED, Scenes, Task
 
 _SETTING_COLUMNS = "solver", "parameters", "size"
-_CHECKED_COLUMNS = (
-    "score",
-    "split",
-    *_SETTING_COLUMNS,
-    "cue",
-    "seed",
-    "coherent",
-    "images",
-    "first_half_images",
-)
-_FURTHER_COLUMNS = {
-    SCENES: (
-        *("proven_images", "coherence", "threshold_met", "converged", "iterations", "milliseconds"),
-        *("recognised", "telling"),
-    ),
-    VARIETY: ("alternative",),
-}
+_SCENE_COLUMNS = {SCENES: (*CHECKED, *SEARCHED, *HEARD), VARIETY: (*CHECKED, "alternative")}
+_DECIMALS = {"coherence": 6, "milliseconds": 4}
 _HELD_OUT_COLUMNS = "recognised_runs", "telling_runs", "own_runs", "variety_runs"
 
 
@@ -65,7 +50,7 @@ class SceneTables:
     """A row for each scene, written as the scenes arrive. A file is made when it gets its first row."""
 
     def __init__(self, folder: Path, graph: LabelGraph, experiment: Experiment) -> None:
-        self._folder, self._experiment = folder, experiment
+        self._folder = folder
         self._most_imagined = max(setting.size for setting in experiment.settings) - 1
         self._labels = [*map(spreadsheet_cell, graph.labels), ""]  # -1 pads a short scene
         self._files = ExitStack()
@@ -74,45 +59,24 @@ class SceneTables:
     def close(self) -> None:
         self._files.close()
 
-    def write_scenes(self, round: Round, task: Task, scenes: Scenes) -> None:
-        further: list[NDArray[Any]] = [scenes.proven_images, scenes.coherence.round(6), scenes.threshold_met]
-        further += scenes.converged, scenes.iterations, (1000 * scenes.seconds).round(4)
-        if scenes.recognised is None:
-            further += 2 * [np.full(len(scenes.labels), NOT_APPLICABLE)]
-        else:
-            telling = scenes.recognised & coherent(scenes, self._experiment)
-            further += scenes.recognised.astype(int), telling.astype(int)
-        cells = _setting_cells(task.setting)
-        rows = self._rows(round, [(cells, seed) for seed in task.seeds], scenes, further)
-        self._writer(SCENES).writerows(rows)
-
-    def write_variety(self, round: Round, task: Task, scenes: Checked) -> None:
-        drawing, plain = _setting_cells(task.setting.drawing()), _setting_cells(task.setting)
-        requests = [(drawing, seed) for seed in task.seeds] + VARIETY_SCENES * [(plain, task.seeds[0])]
-        numbers = VARIETY_SCENES * [NOT_APPLICABLE] + list(range(1, VARIETY_SCENES + 1))
-        rows = self._rows(round, requests, scenes, [np.tile(numbers, len(task.cues))])
-        exists = scenes.labels[:, 1] >= 0  # a small pool has too few alternatives
-        self._writer(VARIETY).writerows(row for row, kept in zip(rows, exists, strict=True) if kept)
-
-    def _rows(
-        self,
-        round: Round,
-        requests: list[tuple[list[object], int]],
-        scenes: Checked,
-        further: Sequence[NDArray[Any]],
-    ) -> Iterator[Sequence[object]]:
-        """Yield the scenes' rows. `requests` has the setting's cells and the seed for each scene of a cue."""
-        points = coherent(scenes, self._experiment).astype(int)
-        facts = zip(*map(_cells, (points, scenes.images, scenes.first_half_images, *further)), strict=True)
-        padding = [""] * (self._most_imagined + 1 - scenes.labels.shape[1])
-        for (setting, seed), fact, labels in zip(cycle(requests), facts, scenes.labels.tolist()):
+    def write(self, round: Round, task: Task, scenes: Scenes) -> None:
+        name = VARIETY if task.variety else SCENES
+        if task.variety:
+            scenes = scenes[scenes["labels"][:, 1] >= 0]  # a small pool has too few alternatives
+        plain = _setting_cells(task.setting)
+        seeded = _setting_cells(task.setting.drawing()) if task.variety else plain
+        columns = (_cells(scenes[own].round(_DECIMALS.get(own, 0))) for own in _SCENE_COLUMNS[name])
+        writer, padding = self._writer(name), [""] * (self._most_imagined + 1 - task.setting.size)
+        rows = zip(scenes["labels"].tolist(), scenes["alternative"], *columns, strict=True)
+        for labels, number, *facts in rows:
             cue, *imagined = map(self._labels.__getitem__, labels)
-            yield round.score, round.split, *setting, cue, seed, *fact, *imagined, *padding
+            setting = seeded if number == NOT_APPLICABLE else plain
+            writer.writerow([round.score, round.split, *setting, cue, *facts, *imagined, *padding])
 
     def _writer(self, name: str) -> Any:
         if name not in self._writers:
             imagined = (f"imagined_{number}" for number in range(1, self._most_imagined + 1))
-            header = *_CHECKED_COLUMNS, *_FURTHER_COLUMNS[name], *imagined
+            header = "score", "split", *_SETTING_COLUMNS, "cue", *_SCENE_COLUMNS[name], *imagined
             self._writers[name] = self._files.enter_context(_csv(self._folder / name, header))
         return self._writers[name]
 
@@ -148,12 +112,6 @@ def _held_out_columns(score: Score, outcomes: Outcomes) -> Iterator[NDArray[Any]
         means = np.full(len(runs), float(NOT_APPLICABLE))
         means[varied] = (counts.sum(axis=0) / runs[varied]).round(3)
         yield means
-
-
-def write_first_half(folder: Path, graph: LabelGraph, round: Round) -> None:
-    if round.halves:
-        name = HALF.format(f"{round.score.removeprefix('held-out-')}-{round.split}")
-        write_images(folder / name, graph, round.halves.first.tolist())
 
 
 def write_images(path: Path, graph: LabelGraph, rows: Iterable[int]) -> None:
