@@ -57,7 +57,7 @@ def read_corpus(
     for file, kind in files:
         summary.files[kind.title] += 1
         try:
-            tally.add(file, kind, kind.read(file), tick)
+            tally.add(file, kind, kind.read, tick)
         except CorpusError as error:
             if kind.is_table and len(files) > 1 and file.path not in map(Path, paths):
                 raise CorpusError(f"{error} {_NOT_IMAGES}") from error
@@ -96,7 +96,7 @@ def count_label_sets(
     options, summary = replace(options or ReadOptions(), labels_as_written=True), Summary()
     tally = Tally(options, summary)
     file = _LabelSets(Path("the label sets"), 0, options, summary)
-    tally.add(file, FORMATS["jsonl"], of_label_sets(file, label_sets), lambda: None)
+    tally.add(file, FORMATS["jsonl"], lambda file: of_label_sets(file, label_sets), lambda: None)
     graph = _finish(tally, options, summary)
     summary.warnings = [warning.replace("--min-labels", "min_labels") for warning in summary.warnings]
     if not graph.total_images:

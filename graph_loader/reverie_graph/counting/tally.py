@@ -24,6 +24,8 @@ from reverie_graph.readers.options import ReadOptions
 from reverie_graph.readers.summary import Summary
 from reverie_graph.readers.values import BadValue, Record
 
+Reader = Callable[[InputFile], Iterable[Record]]
+
 _TICK_RECORDS = 500
 _LEFT_OUT = -1
 
@@ -40,11 +42,11 @@ class Tally:
         self._boxes = BoxTally(options, summary, self._size_of)
         self._unchecked: tuple[InputFile, int] | None = None  # where the labels yet to be checked start
 
-    def add(self, file: InputFile, kind: Format, records: Iterable[Record], tick: Callable[[], None]) -> None:
+    def add(self, file: InputFile, kind: Format, read: Reader, tick: Callable[[], None]) -> None:
         """Take in one file's records, calling `tick` now and then."""
         number_of, keeps_boxes = self.label_numbers.__getitem__, self._options.keeps_boxes
         try:
-            for count, (file.number, name, labels, box) in enumerate(records):
+            for count, (file.number, name, labels, box) in enumerate(read(file)):
                 if not count:
                     self._start_file(file, kind)
                 elif not count % _TICK_RECORDS:

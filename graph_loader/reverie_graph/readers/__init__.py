@@ -1,6 +1,6 @@
 """The formats. A new one is an entry in nested/forms.py, or a module with `read(file)` and a line here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -21,9 +21,9 @@ class Format:
     is_table: bool = False
     variant: str | None = None  # which of its formats a module that reads several is to read
 
-    def read(self, file: InputFile) -> Iterator[Record]:
-        read = import_module(f"{__name__}.{self.module}").read
-        yield from read(file, self.variant) if self.variant else read(file)
+    def read(self, file: InputFile) -> Iterable[Record]:
+        read: Callable[..., Iterable[Record]] = import_module(f"{__name__}.{self.module}").read
+        return read(file, self.variant) if self.variant else read(file)
 
 
 _LINES = "formats.text_lines"

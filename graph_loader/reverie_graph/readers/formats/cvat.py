@@ -6,13 +6,13 @@ from typing import Any
 
 from reverie_graph.boxes import IN_PIXELS
 from reverie_graph.readers.boxes.shapes import Thing, records_of, traits_of
-from reverie_graph.readers.files import InputFile, xml_stream
+from reverie_graph.readers.files import InputFile, xml_elements
 from reverie_graph.readers.values import NO_SIZE, Record, amount
 
 
 def read(file: InputFile) -> Iterator[Record]:
     frame_sizes: dict[str | None, tuple[Any, Any]] = {}  # by task; a project has several
-    for element in file.each(xml_stream.children(file), "element"):
+    for element in file.each(xml_elements.children(file), "element"):
         shapes = [shape for shape in element if shape.get("outside") != "1"]
         if element.tag == "meta":
             for task in element.iterfind(".//original_size/.."):

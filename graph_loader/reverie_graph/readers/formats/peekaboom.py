@@ -62,9 +62,12 @@ def read(file: InputFile) -> Iterator[Record]:
 
 
 def _box(line: str, size: str) -> Box | None:
-    if not len(points := np.fromstring(" ".join(_POINT.findall(line)), np.int64, sep=" ").reshape(-1, 2)):
+    numbers = np.fromstring(" ".join(_POINT.findall(line)), sep=" ", dtype=int).tolist()
+    if not numbers:
         return None
-    return IN_PIXELS, [*points.min(axis=0) - _RADIUS, *points.max(axis=0) + _RADIUS], size.partition(" ")[::2]
+    xs, ys = numbers[::2], numbers[1::2]
+    corners = min(xs) - _RADIUS, min(ys) - _RADIUS, max(xs) + _RADIUS, max(ys) + _RADIUS
+    return IN_PIXELS, corners, size.partition(" ")[::2]
 
 
 def _was_guessed(played: re.Match[str]) -> bool:

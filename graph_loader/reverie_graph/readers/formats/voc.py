@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from reverie_graph.boxes import BoxForm
-from reverie_graph.limits import MAX_DOCUMENT_BYTES
 from reverie_graph.readers.boxes.shapes import Thing, records_of, traits_of
-from reverie_graph.readers.files import InputFile, xml_stream
+from reverie_graph.readers.files import InputFile, xml_elements
 from reverie_graph.readers.values import Record, amount
 
 
 def read(file: InputFile) -> Iterator[Record]:
     things, size = [], dict[str, Any]()
-    for element in xml_stream.children(file, MAX_DOCUMENT_BYTES):
+    for element in xml_elements.root(file):
         if element.tag in ("size", "imagesize"):
             size |= _texts(element)
         elif element.tag == "object" and amount(element.findtext("deleted")):
@@ -27,13 +26,13 @@ def read(file: InputFile) -> Iterator[Record]:
 
 def _thing(element: Any) -> Thing:
     # CVAT writes its attributes as elements for VOC, and as text for LabelMe.
-    attributes = dict(re.findall(r"(\w+)=([^,]*)", element.findtext("attributes", "")))
-    attributes |= {
-        own.findtext("name", ""): own.findtext("value") for own in element.iterfind("attributes/*")
-    }
-    boxes = [box for path in ("bndbox", "segm/box", "robndbox") for box in element.iterfind(path)]
+    texts = _texts(element)
+    for part in element.findall("attributes"):
+        texts["attributes"] = dict(re.findall(r"(\w+)=([^,]*)", part.text or ""))
+        texts["attributes"] |= {own.findtext("name", ""): own.findtext("value") for own in part}
+    boxes = element.findall("bndbox") or element.findall("segm/box") or element.findall("robndbox")
     shape = {"box": _texts(boxes[0])} if boxes else list(map(_texts, element.iterfind("polygon/pt")))
-    return [element.findtext("name", "")], shape, traits_of(_texts(element) | {"attributes": attributes})
+    return [element.findtext("name", "")], shape, traits_of(texts)
 
 
 def _texts(element: Any) -> dict[str, Any]:
