@@ -7,10 +7,5 @@ MAX_DOCUMENT_BYTES = 64 * 2**20  # of a .pkb or XML file, which describes one im
 MAX_PICKLE_BYTES = 256 * 2**20
 MAX_JSON_DEPTH = 64
 
-UNPACKED_ALLOWANCE = 64 * 2**20
+UNPACKED_ALLOWANCE = 64 * 2**20  # a compressed file may stand for this, plus so many times its size
 UNPACKED_RATIO = 200
-
-
-def most_unpacked(packed_bytes: int) -> int:
-    """Return how many bytes these compressed bytes may stand for."""
-    return UNPACKED_ALLOWANCE + UNPACKED_RATIO * packed_bytes

@@ -117,3 +117,18 @@ def test_synonyms_come_from_lvis_and_from_the_labels_to_merge(tmp_path):
     assert read(path).graph.synonyms == {"couch": ["lounge"]}
     merged = read(path, merge_labels={"couch": "sofa", "settee": "couch"})
     assert merged.graph.synonyms == {"sofa": ["couch", "lounge", "settee"]}
+
+
+@pytest.mark.parametrize(("encoding", "label"), [("gb2312", "猫"), ("windows-1252", "café")])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<annotation><object><name>{}</name></object></annotation>",
+        '<annotations><image name="a"><tag label="{}"/></image></annotations>',
+    ],
+)
+def test_xml_that_declares_the_encoding_that_was_named(tmp_path, form, encoding, label):
+    text = f'<?xml version="1.0" encoding="{encoding}"?>{form.format(label)}'
+    assert images_of(read(write(tmp_path / "a.xml", text.encode(encoding)), encoding=encoding)) == {
+        "a": {label}
+    }

@@ -46,7 +46,8 @@ class Tally:
         """Take in one file's records, calling `tick` now and then."""
         number_of, keeps_boxes = self.label_numbers.__getitem__, self._options.keeps_boxes
         try:
-            for count, (file.number, name, labels, box) in enumerate(read(file)):
+            records = read(file)
+            for count, (file.number, name, labels, box) in enumerate(records):
                 if not count:
                     self._start_file(file, kind)
                 elif not count % _TICK_RECORDS:

@@ -49,13 +49,9 @@ FORMATS = {
     "yolo": Format(_LINES, "YOLO labels", (".txt",), ids="file", variant="yolo"),
     "yolo-keras": Format(_LINES, "YOLO labels for Keras", (".txt",), variant="yolo-keras"),
     "kitti": Format(_LINES, "KITTI labels", (".txt",), ids="file", variant="kitti"),
-    "box-lines": Format(
-        "formats.text_lines", "one image's boxes", (".txt",), ids="file", variant="box-lines"
-    ),
+    "box-lines": Format(_LINES, "one image's boxes", (".txt",), ids="file", variant="box-lines"),
     "tags": Format(_LINES, "one image's tags", (".txt",), ids="file", variant="tags"),
-    "lists": Format(
-        "formats.text_lines", "ids with lists of labels", (".txt",), is_table=True, variant="lists"
-    ),
+    "lists": Format(_LINES, "ids with lists of labels", (".txt",), is_table=True, variant="lists"),
     "arff": Format("formats.arff", "ARFF", (".arff",)),
     "ade20k": Format("formats.ade20k", "the ADE20K index", (".mat",), ids="global", variant="all"),
     "ade20k-objects": Format(

@@ -112,8 +112,8 @@ class InputFile:
                 f'has no "{error.args[0]}".' if type(error) is KeyError else cause, self.number
             ) from error
 
-    def check_unpacked(self, unpacked: int, packed: int | None = None) -> None:
-        if unpacked > limits.most_unpacked(self.size if packed is None else packed):
+    def check_unpacked(self, unpacked: int, packed: int = 0) -> None:
+        if unpacked > limits.UNPACKED_ALLOWANCE + limits.UNPACKED_RATIO * (packed or self.size):
             raise self.error(
                 f"unpacks to more than the limit of {limits.UNPACKED_ALLOWANCE >> 20} MB plus "
                 f"{limits.UNPACKED_RATIO} times its size. If it is sound, unpack it, or save it as plain CSV."

@@ -12,7 +12,7 @@ from reverie_graph.readers.files import InputFile
 def root(file: InputFile) -> Any:
     """Return the whole of a file that describes one image."""
     with _opened(file, MAX_DOCUMENT_BYTES) as stream:
-        return _without_namespaces(ElementTree.parse(stream).getroot())
+        return _without_namespaces(ElementTree.fromstring(stream.read()))
 
 
 def children(file: InputFile) -> Iterator[Any]:
