@@ -28,9 +28,7 @@ def words(count):
 def graph(run, store, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("REVERIE_GRAPH", name)
-    monkeypatch.setattr(
-        "reverie_server.cli.commands.load.GraphStore", partial(GraphStore, change_served_seconds=0)
-    )
+    monkeypatch.setattr("reverie_server.cli.loader.GraphStore", partial(GraphStore, change_served_seconds=0))
 
     class Graph:
         def give(self, way, path, *options, status=0):

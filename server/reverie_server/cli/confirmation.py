@@ -10,12 +10,6 @@ from reverie_graph.store.publication import keep_observed
 from reverie_server.cli.output import note
 
 
-def add_discard_flag(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--discard-observed", action="store_true", help="destroy its observed images, and undo its forgetting"
-    )
-
-
 def agrees(question: str) -> bool:
     """Ask, if someone is at a terminal to answer."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):

@@ -52,6 +52,12 @@ class Flags(argparse.ArgumentParser):
         self.exit(2)
 
 
+def add_discard_flag(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--discard-observed", action="store_true", help="destroy its observed images, and undo its forgetting"
+    )
+
+
 def chosen(args: Args, *names: str) -> dict[str, Any]:
     """Return some flags as a call's options. One that the command lacks is None."""
     return {name: getattr(args, name, None) for name in names}

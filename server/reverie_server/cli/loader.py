@@ -2,13 +2,13 @@
 
 import argparse
 import dataclasses
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from reverie import FailedPrecondition, InvalidArgument
+from reverie import FailedPrecondition, InvalidArgument, NotFound
 from reverie.text import counted
 from reverie_graph.additions import Successor, fresh_history, split, successor
 from reverie_graph.changes import observation_of, recounted
@@ -20,18 +20,37 @@ from reverie_graph.row_ids import Row, earlier_rows, matches
 from reverie_graph.rules import LabelRules
 from reverie_graph.source import Head
 from reverie_graph.store.graph_store import GraphStore
+from reverie_graph.store.schema import check_graph_name
 from reverie_server.cli.confirmation import agrees, observed_guard
 from reverie_server.cli.output import note
 from reverie_server.cli.progress import Progress
 from reverie_server.cli.row_files import report_matches
+from reverie_server.home import neo4j_settings
 
 _QUICK_RECOUNT_EDGES = 200_000  # a graph of so few is consolidated within seconds
 
 Outcome = tuple[dict[str, Any], str]  # for --json, and in words
 
 
+def write(
+    args: argparse.Namespace, options: ReadOptions, read: Callable[[], Corpus]
+) -> tuple[Corpus, dict[str, Any], str]:
+    """Read the corpus and write it. Return it with the outcome."""
+    if args.graph is None:
+        raise InvalidArgument("Name the graph with --graph NAME, or say --dry-run.")
+    check_graph_name(args.graph)
+    settings = neo4j_settings()
+    with GraphStore(settings) as store, closing(Progress()) as progress:
+        # A wrong address, password or name should not cost a long read.
+        if args.graph not in store.heads() and args.append:
+            raise NotFound(f"There is no graph {args.graph!r} to append to. Leave out --append to create it.")
+        note(f"Loading {args.graph!r} into {settings.describe()}.")
+        written, words = _Loader(store, args, corpus := read(), options, progress).write()
+    return corpus, {"database": settings.describe(), **written}, f"{words} in {settings.describe()}."
+
+
 @dataclass(frozen=True)
-class Loader:
+class _Loader:
     store: GraphStore
     args: argparse.Namespace
     corpus: Corpus
@@ -140,10 +159,8 @@ class Loader:
         name = head.load.graph
         rules = graph.rules if self.args.replace or graph.rules != LabelRules() else head.load.rules
         if rules == head.load.rules and not self._brings_synonyms(head):
-            return {
-                "load": head.load.id,
-                "changed": False,
-            }, f"Nothing to change: it is already loaded as {name!r}"
+            words = f"Nothing to change: it is already loaded as {name!r}"
+            return {"load": head.load.id, "changed": False}, words
         self._consolidate(rules)
         load = self.store.heads()[name].load
         return {"load": load.id, "changed": True}, f"Added its synonyms and label rules to {name!r}"

@@ -146,39 +146,23 @@ class Experiment:
         return settings
 
 
-@dataclass(frozen=True)
-class Preset:
-    """A paper's protocol."""
-
-    title: str
-    fields: Mapping[str, Any]
-
-
-PRESETS = {
-    "paper1": Preset(
-        "Paper 1: Coherencer against Thagard's model",
-        {
-            "solvers": (Choice("coherencer", {"threshold": 0.23}), Choice("thagard")),
-            "runs": 100,
-            "below_threshold_fails": True,
-            "held_out": (),
-        },
-    ),
-    "paper2": Preset(
-        "Paper 2: Coherencer against Coherence Net",
-        {
-            "solvers": (Choice("coherencer"), Choice("coherence-net")),
-            "sweep": Sweep("threshold", tuple(step / 20 for step in range(11))),
-            "runs": 5,
-            "held_out": (),
-        },
-    ),
+PRESETS: dict[str, dict[str, Any]] = {  # the papers' protocols
+    "paper1": {
+        "solvers": (Choice("coherencer", {"threshold": 0.23}), Choice("thagard")),
+        "runs": 100,
+        "below_threshold_fails": True,
+    },
+    "paper2": {
+        "solvers": (Choice("coherencer"), Choice("coherence-net")),
+        "sweep": Sweep("threshold", tuple(step / 20 for step in range(11))),
+        "runs": 5,
+    },
 }
 
 
 def from_preset(preset: str, **changes: Any) -> Experiment:
     """Return a paper's protocol. Solvers join the paper's own, and other changes replace its choices."""
-    fields = dict(PRESETS[preset].fields)
+    fields: dict[str, Any] = {**PRESETS[preset], "held_out": ()}
     changed = {*changes.get("parameters", ()), *([changes["sweep"].name] if "sweep" in changes else ())}
     if "sweep" in fields and fields["sweep"].name in changed:
         del fields["sweep"]

@@ -8,12 +8,17 @@ from markupsafe import Markup
 
 from reverie.text import printable
 from reverie_server.evaluation import plots, results
-from reverie_server.evaluation.experiment import PRESETS, VARIETY_SCENES, WAYS, written
+from reverie_server.evaluation.experiment import VARIETY_SCENES, WAYS, written
 from reverie_server.evaluation.listener import GUESSES
 from reverie_server.evaluation.rounds import BLOCKS, MIN_OTHER_IMAGES, MIN_VARIETY_IMAGES
 from reverie_server.evaluation.statistics import ALPHA
 from reverie_server.evaluation.summary import FEWEST_DIFFERING_CUES
 
+_TITLES = {
+    None: "Reverie evaluation",
+    "paper1": "Paper 1: Coherencer against Thagard's model",
+    "paper2": "Paper 2: Coherencer against Coherence Net",
+}
 _COMPARISONS_IN_FULL = 30  # the rest keep their row in the table, and their figures in summary.json
 
 
@@ -31,10 +36,9 @@ def render(found: results.Results) -> str:
     environment.filters |= {name: getattr(results, name) for name in words}
     environment.filters |= {"written": written, "number": plots.number}
     environment.filters |= {"image": _image, "breakable": _breakable}
-    preset = found.experiment.preset
     return environment.get_template("report.html.jinja").render(
         vars(found),
-        title=PRESETS[preset].title if preset else "Reverie evaluation",
+        title=_TITLES[found.experiment.preset],
         plots=plots,
         in_full=_COMPARISONS_IN_FULL,
         blocks=BLOCKS,

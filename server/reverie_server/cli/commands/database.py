@@ -7,8 +7,8 @@ import sys
 from reverie import InvalidArgument, NotFound
 from reverie.text import quoted
 from reverie_graph.store.graph_store import GraphStore
-from reverie_server.cli.confirmation import add_discard_flag, observed_guard
-from reverie_server.cli.flags import Flags
+from reverie_server.cli.confirmation import observed_guard
+from reverie_server.cli.flags import Flags, add_discard_flag
 from reverie_server.cli.output import emit, say, table
 from reverie_server.home import neo4j_settings
 
