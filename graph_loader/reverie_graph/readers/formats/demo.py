@@ -13,5 +13,6 @@ def read(file: InputFile) -> Iterator[Record]:
     images = generate()
     file.is_exact = True
     yield from zip(repeat(0), images.ids, images.labels, repeat(None))
-    boxes = zip(repeat(IN_FRACTIONS), images.corners.tolist(), repeat(NO_SIZE))
+    corners = zip(*images.corners.T.tolist(), strict=True)  # a list for each box would slow the collector
+    boxes = zip(repeat(IN_FRACTIONS), corners, repeat(NO_SIZE))
     yield from zip(repeat(0), map(images.ids.__getitem__, images.box_images), zip(images.box_labels), boxes)
