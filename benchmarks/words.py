@@ -23,7 +23,7 @@ from reverie_server.words.matches import FEW_IMAGES
 
 LISTS = Path(__file__).with_name("word_lists")
 CORPORA = ("ade20k", "tate")
-NAMES = ("first", "fresh", "third")
+NAMES = ("first", "fresh", "third", "fourth")
 REPEATS = 5
 
 

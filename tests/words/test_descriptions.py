@@ -55,6 +55,8 @@ def described(engine, text):
         ("a man fishing with some sheep", {"person": 1, "sheep": 3}),
         ("a cat walks by a red can", {"cat": 1, "can": 1}),
         ("a 1950 car", {"car": 1}),
+        ("a table for two", {"table": 1}),
+        ("two glasses and a fork", {"glass": 2, "fork": 1}),
     ],
 )
 def test_each_thing_is_counted(engine, text, counts):
@@ -85,6 +87,12 @@ def test_each_thing_is_counted(engine, text, counts):
         ("a bowl of apples on a table", "apple in bowl; bowl on table"),
         ("a bird next to a car window", "bird beside car"),
         ("a dog on the grass on a beach", "dog on grass"),
+        ("a woman talking on her phone", "person holding cell phone"),
+        ("a girl reading a book on a bed", "person holding book; person on bed"),
+        ("a dog on a lead", "dog wearing leash"),
+        ("a man driving a car", "person in car"),
+        ("a cat climbing up a chair", "cat on chair"),
+        ("a horse eating grass", ""),
         ("a cat in a kitchen at night", ""),
         ("the cat isn't on the table", ""),
     ],

@@ -87,6 +87,8 @@ def test_a_word_with_no_good_match_gets_none(text):
         ("teddy bear", "bear"),
         ("fog", "fog horn"),
         ("glasses", "glass"),
+        ("tiger lily", "tiger"),
+        ("lass", "las vegas"),
     ],
 )
 def test_a_name_of_another_thing_is_no_match(text, label):
@@ -96,6 +98,20 @@ def test_a_name_of_another_thing_is_no_match(text, label):
 def test_the_corpus_own_words_come_before_the_vocabulary():
     assert Vocabulary({"couch": 30, "sofa": 900}, {}).firsts("a couch") == ["couch"]
     assert Vocabulary({"bench": 90, "sofa": 90}, {"bench": ["settee"]}).firsts("a settee") == ["bench"]
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "label"),
+    [
+        ("shovel", {"tool": 5, "spade": 50}, "spade"),
+        ("man", {"person": 900, "cowboy": 9}, "person"),
+        ("grand piano", {"instrument, piano": 50, "piano": 1}, "instrument, piano"),
+        ("smartphone", {"phone": 50}, "phone"),
+        ("football", {"sports ball": 50}, "sports ball"),
+    ],
+)
+def test_the_commonest_label_for_a_near_thing_is_taken(text, labels, label):
+    assert Vocabulary(labels, {}).firsts(text) == [label]
 
 
 def test_british_and_american_endings_match():

@@ -37,8 +37,8 @@ def senses(label: str) -> tuple[Entry, ...]:
 
     A label is read as a plural only if it is no name as it stands, so "glasses" are not a glass.
     """
-    index = _index()
-    return next((index[form] for form in singulars(_spelling(label)) if form in index), ())
+    index, spelling = _index(), normalise(label.replace("-", " ").replace("_", " "))
+    return next((index[form] for form in singulars(spelling) if form in index), ())
 
 
 def entry_for(label: str, company: Iterable[str] = ()) -> Entry | None:
@@ -63,10 +63,6 @@ def _signals(label: str) -> set[str]:
     found = senses(label)
     broader = kinds(found[0]) if found else ()
     return {entry.word for entry in (*found, *broader)}
-
-
-def _spelling(label: str) -> str:
-    return normalise(label.replace("-", " ").replace("_", " "))
 
 
 def singulars(label: str) -> Iterator[str]:

@@ -14,7 +14,7 @@ def noun_forms(word: str) -> tuple[str, ...]:
     """Return the word, then its singular or plural."""
     if 2 <= len(word) <= _LONGEST_WORD and word.isascii() and word.isalpha():
         other = _other_number(word)
-        regular = word.removesuffix("s")  # people also write "knifes" and "sheeps"
+        regular = word if word.endswith("ss") else word.removesuffix("s")  # people also write "knifes"
         return tuple(dict.fromkeys(form for form in (word, other, regular) if len(form) >= 2))
     return (word,)
 

@@ -61,7 +61,7 @@ def corrections(word: str, tables: Tables, label_images: Counts, *, eager: bool)
         # A slip in the first letter must be the only one, which spares a search of every word.
         others = [initial + rest for initial in ascii_lowercase for rest in (typed, typed[1:])]
         others += [typed[1:], typed[1:2] + typed[0] + typed[2:]]
-        choices = tables.words_by_initial.get(typed[0], []) + tables.known(others)
+        choices = tables.words_by_initial.get(typed[0], []) + others
         close = process.extract(
             typed, choices, scorer=distance.OSA.distance, score_cutoff=allowed, limit=None
         )

@@ -112,11 +112,9 @@ class Matcher:
         held = {word for index in found for word in words_of(self.labels[index])}
         if best_fit(found) >= GOOD or any(kind.word.split()[-1] in held for kind in kinds(entry)):
             return found
-        for kind in kinds(entry):
-            named = self._tables.naming(kind, self.label_images)
-            if broader := {index: (fit * _KIND, How.KIND) for index, fit in named if fit >= SAME_THING}:
-                return broader | found
-        return self._kinds_of(entry, company) | found
+        named = (self._tables.naming(kind, self.label_images) for kind in kinds(entry))
+        broader = ({at: (fit * _KIND, How.KIND) for at, fit in each if fit >= SAME_THING} for each in named)
+        return next(filter(None, broader), {}) | self._kinds_of(entry, company) | found
 
     def by_action(self, verb: str) -> Found:
         """Find the labels that name what a verb does, as "riding" does for "rides"."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from reverie_graph.vocabulary import Entry, entry_for, kinds, senses
 from reverie_server.pairs.rows import Counts, Floats, Mask
-from reverie_server.words.readings import ONE_OF_TWO, read
+from reverie_server.words.readings import ONE_OF_TWO, SAME_THING, read
 from reverie_server.words.text import key_of
 
 # A *posting* packs a label's index, which of its names is meant (0 is its own), and then a fraction.
@@ -45,10 +45,6 @@ class _Table:
         held = self.postings.get(key, ())
         return (held,) if isinstance(held, int) else held
 
-    def copy_of(self, key: str) -> Postings:
-        # A view would stop the original from growing.
-        return np.asarray(self[key][:], np.int64)
-
 
 class Tables:
     def __init__(self) -> None:
@@ -69,7 +65,7 @@ class Tables:
             for words, fit in readings:
                 self._readings.add(key_of(words), owner | round(fit * _ONE))
                 if not number and fit >= ONE_OF_TWO:
-                    self._add_thing(" ".join(words), list(weights), owner | round(fit * _ONE))
+                    self._add_thing(" ".join(words), list(weights), owner, fit)
             total = sum(weights.values())
             for word, weight in weights.items():
                 if self._words.add(word, owner | round(weight / total * _ONE)):
@@ -78,13 +74,16 @@ class Tables:
         self._bounds.append(len(self._text))
         self.labels.append(label)
 
-    def _add_thing(self, reading: str, words: list[str], posting: int) -> None:
-        """The label "trunk (luggage)" says its sense. "Mouse" has each, but "mobile" is no cell phone."""
+    def _add_thing(self, reading: str, words: list[str], owner: int, fit: float) -> None:
+        """The label "trunk (luggage)" says its sense. "Mouse" has each, but "bike" is no motorcycle."""
         usual = entry_for(reading, words)
         for sense in senses(reading) if usual else ():
-            if sense is usual or [sense.word] == words:
+            broader = kinds(sense)
+            is_filed = any(word in kind.names for kind in broader for word in words)  # as in "drink, beer"
+            if sense is usual or [sense.word] == words or usual in broader:
+                posting = owner | round(max(fit, SAME_THING * is_filed) * _ONE)
                 self._things.add(sense.name, posting)
-                for kind in kinds(sense):
+                for kind in broader:
                     self._kinds.add(kind.name, posting)
 
     def naming(self, thing: Entry, label_images: Counts) -> list[tuple[int, float]]:
@@ -110,10 +109,6 @@ class Tables:
     def read_by_another(self, keys: Sequence[str], index: int) -> bool:
         """Say whether any label but this one has a reading with one of these keys."""
         return any(posting >> _INDEX_SHIFT != index for key in keys for posting in self._readings[key])
-
-    def known(self, words: Sequence[str]) -> list[str]:
-        """Return those of the words that were ever added, whether or not their labels have images."""
-        return [word for word in words if word in self._words.postings]
 
     def uses(self, word: str, label_images: Counts, images: int = 0) -> bool:
         """Say whether a label is read as the word, or one with more than so many images holds it."""
@@ -144,7 +139,8 @@ class Tables:
         return indices[exists], names[exists] % _MOST_NAMES > 0, np.minimum(shares[exists] / _ONE, 1)
 
     def _postings(self, forms: Sequence[str]) -> Postings:
-        found = [self._words.copy_of(form) for form in forms if self._words[form]]
+        # They are copied, since a view would stop the originals from growing.
+        found = [np.asarray(self._words[form][:], np.int64) for form in forms if self._words[form]]
         if len(found) > 1:
             return np.sort(np.concatenate(found), kind="stable")
         return found[0] if found else np.empty(0, np.int64)

@@ -126,9 +126,11 @@ class Clauses:
             self.ignored.append(Token(Role.NOT, f"not {link.text}"))
             self._placed = []
         for subject in self._placed:
-            for other in others:
+            for other in (each for each in others if each.count or link.value != "holding"):  # not grass
                 if link.value == "in" and other.sort == "worn" and subject.is_a("person"):
                     link.value = "wearing"
+                if link.value == "on" and other.is_a("telephone", "leash") and subject.is_a("person", "dog"):
+                    link.value = "wearing" if other.sort == "worn" else "holding"
                 if link.value in ("holding", "riding") and not other.determiners and subject.count > 1:
                     other.count = subject.count if other.count > 1 else other.count  # "two men riding horses"
                 one, two = (other, subject) if link.role == Role.INVERSE else (subject, other)

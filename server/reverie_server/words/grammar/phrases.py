@@ -138,7 +138,7 @@ class Phrases:
         roles = {word.role for word in chunk.determiners}
         numbers = [word for word in chunk.determiners if word.role == Role.NUMBER]
         colour = next((name for name in chunk.names if name.colour), None)
-        if earlier and (numbers or Role.OTHER in roles):
+        if earlier and (Role.OTHER in roles or (numbers and chunk.follows != Role.LINK)):  # not "for two"
             groups = [phrase for phrase in earlier if phrase.count > 1 and Role.A not in roles]
             like = groups[-1] if groups else earlier[-1 if Role.A in roles else 0]
             phrase = Phrase(like.text, like.matches, like.entry, 1, frozenset([Role.OTHER]))

@@ -60,7 +60,7 @@ _RELATIONS = {
     "in front of": "in [the] front [of], ahead of, before, in the foreground",
     "behind": "behind, in back of, beyond, in the (background|distance)",
     "between": "[in] between",
-    "holding": "holding, holds, hold, carrying, carries, carry, clutching, gripping",
+    "holding": "holding, holds, hold, carrying, carries, carry, clutching, gripping, (eat|drink|read)ing",
     "wearing": "wearing, wears, wear, wore, dressed in",
     "riding": "(riding|rides|ride|rode) [on], astride",
 }
@@ -134,6 +134,10 @@ REWORDINGS = {
     r"\b(side by side|in a (row|line))\b": "beside each other",
     r"\b(nobody|no[ -]one)\b": "no people",
     r"\bround(?= (an?|the|it|them)\b)": "around",
+    r"\bdriving(?= (an?|the|his|her) )": "in",
+    r"\bclimbing( up)?(?= (an?|the) )": "on",
+    rf"\b(\d+|{'|'.join(_UNITS)}) glasses\b": r"\1 drinking glasses",  # spectacles come in pairs
+    r"(?<!wine )(?<!drinking )\bglasses of\b": "drinking glasses of",
     r"\b(\w+)-free (\w+)": r"\2 without \1",
 }
 # Without a noun after them, as in "a dog walking by", these give no relation.
