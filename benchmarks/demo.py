@@ -1,6 +1,6 @@
 """How well the demo knows real images, and its scenes for everyday cues.
 
-    python -m benchmarks.demo ade20k.tsv vg.tsv [--scenes] [--unknown 100]
+    python -m benchmarks.demo ade20k.tsv vg.tsv coco.csv.gz vrd.csv [--scenes] [--unknown 100]
 
 docs/methods/demo.md explains the figures. The cues in word_lists/everyday.txt were listed before the
 demo's source was written. Never change them to suit a result.
@@ -32,7 +32,7 @@ def translations(labels, demo):
     return {label: name for label, names in named.items() if (name := next(filter(None, names), None))}
 
 
-def reciprocal_rank(engine, graph, known):
+def reciprocal_rank(engine, graph, known, allow=None):
     """Hide one label of an image and predict it from the rest. One that the demo lacks scores nothing."""
     rng, has_label = np.random.default_rng(0), graph.images.has_label
     rows = rng.permutation(np.flatnonzero(np.diff(has_label.indptr) >= FEWEST_LABELS))[:TRIALS]
@@ -40,7 +40,7 @@ def reciprocal_rank(engine, graph, known):
     for row in rows:
         hidden, *rest = (known.get(graph.labels[at]) for at in rng.permutation(has_label[[row]].indices))
         if hidden and (seen := sorted(set(rest) - {hidden, None})):
-            ranked = [each.label for each in engine.predict(seen, limit=RANKS)]
+            ranked = [each.label for each in engine.predict(seen, limit=RANKS, allow=allow)]
             total += 1 / (ranked.index(hidden) + 1) if hidden in ranked else 0
     return total / len(rows)
 
@@ -61,7 +61,9 @@ def main():
             unknown = Counter({label: images for label, images in counts if label not in known})
             share = 1 - unknown.total() / graph.label_images.sum()
             rank = reciprocal_rank(engine, graph, known)
-            print(f"{path.stem}: knows {share:.1%} of label occurrences; reciprocal rank {rank:.3f}")
+            own = reciprocal_rank(engine, graph, known, sorted(set(known.values())))
+            print(f"{path.stem}: knows {share:.1%} of label occurrences")
+            print(f"  reciprocal rank {rank:.3f} among all labels, and {own:.3f} among the corpus's own")
             if args.unknown:
                 print("  unknown:", ", ".join(label for label, _ in unknown.most_common(args.unknown)))
         for cue in CUES.read_text("utf-8").splitlines() if args.scenes else ():

@@ -108,6 +108,15 @@ def test_things_rest_on_their_holders(images, label, holder):
     assert np.mean(rests) > 0.9
 
 
+def test_a_second_label_for_an_object_lies_where_the_first_does(images):
+    pairs = [
+        (image.boxes["table"][0], image.boxes["dining table"][0])
+        for image in holding(images, "dining table", "dinner")
+    ]
+    assert np.median([np.abs(np.subtract(*pair)).max() for pair in pairs]) < 0.1
+    assert ("as", "table") not in habits().relations.get("dining table", {})
+
+
 def test_several_things_have_several_boxes_and_a_place_has_none(images):
     rooms = holding(images, "dining room", "chair")
     assert np.median([len(image.boxes["chair"]) for image in rooms]) >= 3

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reverie_graph.demo.contents import Contents
-from reverie_graph.demo.notation import FAR, Thing
+from reverie_graph.demo.notation import ALSO, FAR, Thing
 from reverie_graph.vocabulary import Entry
 
 Floats = NDArray[np.float64]
@@ -35,6 +35,7 @@ _SPOTS = {
     "under": (0.4, 0, 0.2),
     "above": (0.3, 1.2, 0),
     "beside": (0, 0, 0),
+    ALSO: (0, 0, 0),
 }
 _UP_A_WEARER = {"top": 0.9, "head": 0.95, "eyes": 0.92, "neck": 0.8, "legs": 0.3, "bottom": 0.1, "feet": 0.03}
 _TABLES = ("desk", "worktop", "table", "workbench", "counter", "coffee table", "stall", "shelf")

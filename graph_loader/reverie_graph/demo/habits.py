@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from reverie_graph.demo.notation import COMPANION_CHANCE, ONE_OF, TOGETHER, Line, Thing, world
+from reverie_graph.demo.notation import ALSO, COMPANION_CHANCE, ONE_OF, TOGETHER, Line, Thing, world
 
 
 class Sight(NamedTuple):
@@ -60,7 +60,7 @@ def habits() -> Habits:
         things: dict[str, Thing] = {}
         for thing, chance in _mentions(view.lines, 1, chances):
             things[thing.label] = thing.refining(things.get(thing.label))
-            if thing.relation:
+            if thing.relation not in ("", ALSO):
                 relations[thing.label][thing.relation, thing.holder] += view.images * chance
         chances[view.place] = 1
         things.setdefault(view.place, Thing(view.place))

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 WORLD = Path(__file__).with_name("world")
-RELATIONS = ("on", "under", "beside", "in", "above", "part of", "worn by", "held by")
+ALSO = "as"  # a second label for one object
+RELATIONS = ("on", "under", "beside", "in", "above", "part of", "worn by", "held by", ALSO)
 FAR = "far"  # a relation that needs no other label
 TOGETHER, ONE_OF = "together", "one of"
 COMPANION_CHANCE = 0.8  # of each thing after the first, where things come together
