@@ -1,10 +1,11 @@
 """The diagram: a tinted box for each object, with its name and its pictogram."""
 
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import product
 
 from reverie.drawing import svg
+from reverie.drawing.names import FONT_SIZE, Target, place_names
 from reverie.drawing.svg import Rectangle
 from reverie.layouts import Layout, LayoutObject
 from reverie.text import printable
@@ -22,10 +23,9 @@ _NATURAL_COLOURS = {
     **dict.fromkeys(("ground", "soil", "floor", "road", "street"), _COLOURS[9]),
 }
 _GREY, _PAPER, _FRAME = "#62606c", "#fcfbf7", "#b4b1c0"
-_FONT_SIZE, _TAG_HEIGHT, _TAG_PADDING = 14, 19, 5
+_ROOMY = 130  # the sides of a box that can hold its own name
 _LARGEST_PICTOGRAM = 220
 _STANDING = "\N{STANDING PERSON}"
-_REACHES = 0, 1, 2, 3, 5, 8  # how far a name may stand from its region, in its own heights
 
 _Rectangles = dict[LayoutObject, Rectangle]
 
@@ -46,12 +46,12 @@ def draw_boxes(layout: Layout, named: bool) -> str:
             content += _draw_pictogram(layout.pictograms[each.label], figures[each], colour)
         parts.append(svg.object_group(each, content, ": the corpus has no boxes for it" * guessed))
     if named:
-        tags = _place_tags(regions, figures, names, frame)
-        for each, region in regions.items():
-            parts.append(
-                svg.name_group(each, _draw_tag(names[each], tags[each], region, colours[each.label]))
-            )
-    return svg.document(parts, frame, f"A layout of {', '.join(names.values())}", _FONT_SIZE)
+        targets = [_target(*each) for each in regions.items()]
+        spots = dict(place_names(targets, dict(enumerate(names.values())), frame, []))
+        for at, (each, region) in enumerate(regions.items()):
+            tag = _draw_tag(names[each], spots[at].tag, region, colours[each.label])
+            parts.append(svg.name_group(each, tag))
+    return svg.document(parts, frame, f"A layout of {', '.join(names.values())}", FONT_SIZE)
 
 
 def _draw_pictogram(pictogram: str, figure: Rectangle, colour: str) -> str:
@@ -65,7 +65,7 @@ def _draw_pictogram(pictogram: str, figure: Rectangle, colour: str) -> str:
 def _draw_tag(name: str, tag: Rectangle, region: Rectangle, colour: str) -> str:
     (x1, y1), (x2, y2) = tag.nearest_to(*region.middle()), region.nearest_to(*tag.middle())
     line = f'<line x1="{x1:.1f}" y1="{y1:.1f}" x2="{x2:.1f}" y2="{y2:.1f}" stroke="{colour}"/>'
-    content = tag.markup(f'rx="3" fill="{colour}"') + svg.fitted_text(name, tag, _FONT_SIZE, "#fff")
+    content = tag.markup(f'rx="3" fill="{colour}"') + svg.fitted_text(name, tag, FONT_SIZE, "#fff")
     return content if region.covered_by(tag) else line + content
 
 
@@ -88,43 +88,12 @@ def _place_pictograms(regions: _Rectangles, pictograms: dict[str, str]) -> _Rect
     return figures
 
 
-def _place_tags(
-    regions: _Rectangles, figures: _Rectangles, names: dict[LayoutObject, str], frame: Rectangle
-) -> _Rectangles:
-    """Put each name where it hides least. The frontmost regions have the fewest choices, and choose first."""
-    tags: _Rectangles = {}
-    in_front: list[Rectangle] = []
-    for each, region in reversed(regions.items()):
-        in_front.append(region)
-        least = float("inf")
-        for cost, tag in _spots(region, _FONT_SIZE * svg.ems(names[each]) + 2 * _TAG_PADDING, frame):
-            if cost >= least:
-                break
-            cost += sum(10 + 50 * share for other in tags.values() if (share := tag.covered_by(other)))
-            if cost < least:
-                cost += 3 * sum(other.covered_by(tag) for other in (*in_front, *figures.values()))
-                cost += 0.25 * sum(tag.covered_by(other) for other in in_front[:-1])  # whose name is it?
-            if cost < least:
-                least, best = cost, tag
-        tags[each] = best
-    return tags
-
-
-def _spots(region: Rectangle, width: float, frame: Rectangle) -> Iterator[tuple[float, Rectangle]]:
-    """Yield the spots for a region's name, each with its cost, the cheapest first."""
-    left, top, right, bottom = region.x, region.y, region.x + region.width, region.y + region.height
-    along = left, right - width, (left + right - width) / 2
-    down = top, bottom - _TAG_HEIGHT, (top + bottom - _TAG_HEIGHT) / 2
-    if width <= region.width and region.height >= _TAG_HEIGHT:
-        for choice, (y, x) in enumerate(product(down, along)):
-            yield 0.02 * choice, Rectangle(x, y, width, _TAG_HEIGHT)
-    for reach in _REACHES:
-        gap = reach * _TAG_HEIGHT
-        over = [(x, y) for y in (top - gap - _TAG_HEIGHT, bottom + gap) for x in along]
-        for x, y in (*over, *product((right + gap, left - gap - width), down)):
-            yield 0.3 + 0.6 * reach, Rectangle(x, y, width, _TAG_HEIGHT).within(frame)
-    for y, x in product(range(0, int(frame.height), _TAG_HEIGHT), range(0, int(frame.width), 80)):
-        yield 8.0, Rectangle(x, y, width, _TAG_HEIGHT).within(frame)  # better than on another name
+def _target(each: LayoutObject, region: Rectangle) -> Target:
+    """A large box has its name in it, and a small one beside it."""
+    (left, top, width, height), (x, y) = region, region.middle()
+    if min(width, height) > _ROOMY:
+        return Target(each, region)
+    return Target(each, region, ((x, top), (left, y), (left + width, y), (x, top + height)), solid=True)
 
 
 def _colours(labels: Collection[str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """A picture's names. A thing's name stands clear of it and points at it, and a stuff's name lies on it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _ON_A_THING = 50
 _POINTING_BEHIND = 60  # at a spot that something nearer may hide
 
 Point = tuple[float, float]
+_Taken = list[tuple[Rectangle, Rectangle]]  # each name, and its pointer
 
 
 class Target(NamedTuple):
@@ -32,7 +33,7 @@ class Target(NamedTuple):
     solid: bool = False  # names should not hide it
 
 
-class _Spot(NamedTuple):
+class Spot(NamedTuple):
     cost: float
     tag: Rectangle
     point: Point | None
@@ -46,45 +47,48 @@ class _Spot(NamedTuple):
 
 def draw_names(targets: Sequence[Target], caption: Sequence[str], frame: Rectangle) -> Iterator[str]:
     """Yield the caption, and a name for each label. The targets are in drawing order."""
-    taken: list[tuple[Rectangle, Rectangle]] = []  # each name, and its pointer
+    taken = []
     if caption:
         text = svg.shortened(" · ".join(caption), int(frame.width / FONT_SIZE) - 2)
         tag = Rectangle(_MARGIN, frame.height - _HEIGHT - _MARGIN, _width(text), _HEIGHT)
         taken.append((tag, tag))
         paper = tag.markup(f'rx="3" fill="{_INK}" opacity="0.65"')
         yield f'<g pointer-events="none">{paper}{svg.fitted_text(text, tag, FONT_SIZE, "#fff")}</g>'
-    things = [target.region for target in targets if target.solid]
     chosen: dict[str, int] = {}  # of several of a kind, the first is named, since it is the largest
     for index, (each, *_) in enumerate(targets):
         if each.sort not in svg.CAPTION_SORTS and (each.id == each.label or each.label not in chosen):
             chosen[each.label] = index
-    # The frontmost things have the fewest choices, and stuff has the most.
-    for index in sorted(chosen.values(), key=lambda index: (not targets[index].points, -index)):
-        target, name = targets[index], svg.shortened(targets[index].object.label)
+    names = {index: svg.shortened(targets[index].object.label) for index in chosen.values()}
+    for index, spot in place_names(targets, names, frame, taken):
+        yield svg.name_group(targets[index].object, _draw_name(names[index], spot))
+
+
+def place_names(
+    targets: Sequence[Target], names: Mapping[int, str], frame: Rectangle, taken: _Taken
+) -> Iterator[tuple[int, Spot]]:
+    """Yield a spot for each name, by its target's index. The frontmost have fewest choices, and go first."""
+    things = [target.region for target in targets if target.solid]
+    for index in sorted(names, key=lambda index: (not targets[index].points, -index)):
+        target, width = targets[index], _width(names[index])
         nearer = [other.region for other in targets[index + 1 :] if other.solid]
-        near = _beside(target, _width(name), nearer) if target.points else _upon(target.region, _width(name))
-        spots = chain(sorted(near, key=lambda spot: spot.cost), _anywhere(target, _width(name), frame))
+        near = _beside(target, width, nearer) if target.points else _upon(target.region, width)
+        spots = chain(sorted(near, key=lambda spot: spot.cost), _anywhere(target, width, frame))
         spot = _best(spots, taken, things, frame)
         taken.append((spot.tag, spot.pointer()))
-        yield svg.name_group(target.object, _draw_name(name, spot))
+        yield index, spot
 
 
 def _width(name: str) -> float:
     return FONT_SIZE * svg.ems(name) + 2 * _PADDING
 
 
-def _best(
-    spots: Iterable[_Spot],
-    taken: list[tuple[Rectangle, Rectangle]],
-    things: list[Rectangle],
-    frame: Rectangle,
-) -> _Spot:
+def _best(spots: Iterable[Spot], taken: _Taken, things: list[Rectangle], frame: Rectangle) -> Spot:
     """Return the spot with the fewest faults. They come with the cheapest first."""
     least = float("inf")
     for cost, wanted, point in spots:
         if cost >= least:
             break
-        spot = _Spot(cost, wanted.within(frame), point)
+        spot = Spot(cost, wanted.within(frame), point)
         tag, pointer = spot.tag, spot.pointer()
         if point and tag.holds(*point):  # the frame has pushed it there
             cost += _CROSSING
@@ -101,7 +105,7 @@ def _best(
     return best
 
 
-def _beside(target: Target, width: float, nearer: list[Rectangle]) -> Iterator[_Spot]:
+def _beside(target: Target, width: float, nearer: list[Rectangle]) -> Iterator[Spot]:
     left, top, across, down = target.region
     for side, point in enumerate(target.points):
         if not point:
@@ -114,24 +118,24 @@ def _beside(target: Target, width: float, nearer: list[Rectangle]) -> Iterator[_
                 corner = x - width / 2, top + down + gap if side else top - gap - _HEIGHT
             else:
                 corner = left - gap - width if side == 1 else left + across + gap, y - _HEIGHT / 2
-            yield _Spot(cost + gap, Rectangle(*corner, width, _HEIGHT), point)
+            yield Spot(cost + gap, Rectangle(*corner, width, _HEIGHT), point)
 
 
-def _upon(region: Rectangle, width: float) -> Iterator[_Spot]:
+def _upon(region: Rectangle, width: float) -> Iterator[Spot]:
     """Yield the spots for a stuff's name, away from the edges that it shares with other stuff."""
     for cost, (down, across) in enumerate(product((0.5, 0.2, 0.8), (0.98, 0.02, 0.75, 0.25, 0.5))):
         x = region.x + _MARGIN + across * (region.width - width - 2 * _MARGIN)
-        yield _Spot(cost, Rectangle(x, region.y + down * (region.height - _HEIGHT), width, _HEIGHT), None)
+        yield Spot(cost, Rectangle(x, region.y + down * (region.height - _HEIGHT), width, _HEIGHT), None)
 
 
-def _anywhere(target: Target, width: float, frame: Rectangle) -> Iterator[_Spot]:
+def _anywhere(target: Target, width: float, frame: Rectangle) -> Iterator[Spot]:
     """Yield the last resorts, which are better only than lying on another name."""
     point = next(filter(None, target.points), target.region.middle())
     for y, x in product(range(0, int(frame.height), _HEIGHT), range(0, int(frame.width), 80)):
-        yield _Spot(_ON_A_NAME / 2, Rectangle(x, y, width, _HEIGHT), point)
+        yield Spot(_ON_A_NAME / 2, Rectangle(x, y, width, _HEIGHT), point)
 
 
-def _draw_name(name: str, spot: _Spot) -> str:
+def _draw_name(name: str, spot: Spot) -> str:
     tag, text = spot.tag, svg.fitted_text(name, spot.tag, FONT_SIZE, _INK)
     if not spot.point:
         return tag.markup('rx="8" fill="#fff" opacity="0.75"') + f'<g font-style="italic">{text}</g>'

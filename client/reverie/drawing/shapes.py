@@ -19,6 +19,8 @@ class Shape:
     points    all but stuff: what a name above, to the left, to the right and below would point at
     others    the main colours of a second and a third of its kind
     flat      it casts no shadow
+    hung      it gets a hanger when nobody wears it
+    line      where its string or handle starts when it is held, and that line's width
     lettered  it is never mirrored
     lit       night does not darken it
     repeat    "x" or "xy": it is repeated to fill a box, rather than stretched

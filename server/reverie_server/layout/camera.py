@@ -15,9 +15,11 @@ from reverie_server.layout.things import Thing
 FRONT = 0.91  # where the nearest things usually stand
 
 _LEAST_SIDES = 0.05, 0.125  # at which any thing is drawn, and one that was asked for
+_MOST_ENLARGING = 1.6  # of a cup or the like, whose size beside a table everyone knows
 _COMPRESSION = 0.35  # beside an enlarged thing, others are larger by this power of their true ratio
 _LARGE_METRES = 2  # what is larger than this stands further back
 _CROWD = 8
+_BEFORE_ROOM = 1.5  # the most zoom of a close-up, when other things show behind its table
 
 
 class Extent(NamedTuple):
@@ -43,9 +45,19 @@ def is_at_wall(thing: Thing, setting: Setting) -> bool:
     return setting.indoors and thing.support == "ground" and not loose and thing.height > 0.55
 
 
+def is_behind_table(root: Thing, setting: Setting) -> bool:
+    return setting.is_close_up and root.support != "surface"
+
+
 def sill(thing: Thing) -> float:
     """Return how far a thing on a wall is from the floor, in metres."""
-    return float(thing.entry.at) if thing.entry.at.replace(".", "").isdigit() else 1.4
+    return (
+        float(thing.entry.at)
+        if thing.entry.at.replace(".", "").isdigit()
+        else 0.7
+        if thing.is_garment
+        else 1.4
+    )
 
 
 def wall_ratio(setting: Setting) -> float:
@@ -55,21 +67,25 @@ def wall_ratio(setting: Setting) -> float:
 
 def fitting_zoom(extents: Mapping[Thing, Extent], setting: Setting, aspect: float) -> float:
     """Return the zoom that makes what was asked for large, and leaves room for the rest."""
-    limits, widths, along_wall = [], 0.0, 0.0
+    behind = [root for root in extents if is_behind_table(root, setting)]
+    extents = {root: extent for root, extent in extents.items() if root not in behind}
+    limits, widths, along_wall = [_BEFORE_ROOM] * len(behind), 0.0, 0.0
+    is_asked = any(extent.asked for extent in extents.values())
     traffic = sum("vehicle" in root.kinds for root in extents)
     for root, extent in extents.items():
         if is_grounded(root):
             # How many times further than the front it may stand.
-            receding = max(1, max(extent.width, extent.height) / _LARGE_METRES) ** (
-                0.2 if extent.asked else 0.9
-            )
+            largeness = max(1, max(extent.width, extent.height) / _LARGE_METRES)
+            receding = largeness ** (0.2 if extent.asked else 0.9)
             receding *= 1 if extent.asked else 2 if root.first else 1.15
             receding = min(receding, 1.2) if setting.indoors else receding
             limits.append(extent.largest_scale(aspect) * receding)
             widths += extent.width / receding ** (1 if extent.asked else 2)
             along_wall += extent.width * is_at_wall(root, setting)
-            if "vehicle" in root.kinds and extent.asked:  # it must leave room on its road
-                limits.append(extent.largest_scale(aspect) * (0.75 if traffic > 1 else receding))
+            if "vehicle" in root.kinds and (extent.asked or not is_asked):  # it must leave room on its road
+                limits.append(
+                    extent.largest_scale(aspect) * (1.06 / traffic**0.5 if traffic > 1 else receding)
+                )
         elif root.support == "wall":
             limits.append(0.85 / (sill(root) + extent.height) / wall_ratio(setting))
             is_low = sill(root) < 0.8  # so that it cannot hang over the furniture
@@ -98,7 +114,9 @@ def pinned_zoom(things: Sequence[Thing], setting: Setting, aspect: float) -> flo
 
 def enlarge(things: Sequence[Thing], zoom: float) -> None:
     """Draw small things larger than life, as illustrators do. Their order of size stays."""
-    things = [thing for thing in things if not thing.is_fitted and thing.support != "corpus"]
+    things = [
+        each for each in things if not each.is_fitted and each.root.support not in ("corpus", "foreground")
+    ]
     asked = [thing.size for thing in things if thing.asked]
     any_side, asked_side = _LEAST_SIDES
     asked_side = max(asked_side / max(1, len(asked) / 4) ** 0.5, any_side)
@@ -106,4 +124,6 @@ def enlarge(things: Sequence[Thing], zoom: float) -> None:
     for thing in things:
         in_order = asked_side * (thing.size / smallest) ** _COMPRESSION if smallest * zoom < asked_side else 0
         least = max(in_order, asked_side if thing.asked else any_side) / zoom
+        if thing.support == "surface" and len(set(asked)) > 1:
+            least = min(least, max(_MOST_ENLARGING * thing.size, any_side / zoom))
         thing.resize((1 + (least / thing.size) ** 6) ** (1 / 6))  # a maximum with no corner

@@ -6,8 +6,8 @@ _HAND = {False: (0.95, 0.52), True: (0.72, 0.5)}  # standing, and seated
 # Where clothes are on a figure, standing and seated: left, top, right and bottom.
 _SLOTS = {
     "head": ((0.14, -0.05, 0.86, 0.06), (0.08, -0.06, 0.6, 0.08)),
-    "eyes": ((0.27, 0.045, 0.73, 0.095), (0.22, 0.06, 0.54, 0.125)),
-    "neck": ((0.35, 0.16, 0.65, 0.44), (0.3, 0.21, 0.5, 0.48)),
+    "eyes": ((0.26, 0.04, 0.74, 0.1), (0.22, 0.06, 0.54, 0.125)),
+    "neck": ((0.38, 0.16, 0.62, 0.44), (0.3, 0.21, 0.5, 0.48)),
     "torso": ((0.03, 0.16, 0.97, 0.52), (0.06, 0.2, 0.7, 0.58)),
     "body": ((0.02, 0.16, 0.98, 0.74), (0.05, 0.2, 0.85, 0.72)),
     "waist": ((0.18, 0.48, 0.82, 0.54), (0.08, 0.5, 0.52, 0.57)),
@@ -19,15 +19,44 @@ _SLOTS = {
 _LIMBS = {"hand": "hands", "foot": "feet", "leg": "legs", "eye": "eyes"}
 # Where a part's centre is on its owner, and how far apart several of it lie.
 _PARTS = {"top": (0.5, 0), "bottom": (0.5, 1), "front": (1, 0.4), "back": (0, 0.4), "middle": (0.5, 0.45)}
-# Where the seats at a table are: across it, how far before it, and whether they face left.
+# Where the seats at a table are: across it, how much nearer than it, and whether they face left.
 _SEATS = (
-    (-0.04, 0.05, False),
-    (1.04, 0.05, True),
+    (-0.04, -0.02, False),
+    (1.04, -0.02, True),
     (0.34, -0.07, False),
     (0.66, -0.07, True),
     (-0.3, -0.04, False),
     (1.3, -0.04, True),
 )
+# For an owner's drawing and a kind of thing that has a fixed place on it: that thing's drawing and box.
+# Where there is no drawing, the owner's shows it already.
+_FIXTURES = {
+    ("bed", "pillow"): ("", (0.06, 0.16, 0.31, 0.46)),
+    ("bed", "bedding"): ("cloth", (0.27, 0.38, 0.95, 0.8)),
+    ("table", "tablecloth"): ("cloth", (-0.02, 0, 1.02, 0.36)),
+    ("tree", "branch"): ("branch", (0.3, 0.4, 0.7, 0.56)),
+    ("sink", "faucet"): ("", (0.35, 0, 0.65, 0.4)),
+    ("cake", "candle"): ("", (0.3, 0, 0.4, 0.35)),
+    ("staircase", "railing"): ("", (0.03, 0.26, 0.6, 0.82)),
+    ("fireplace", "fire"): ("", (0.33, 0.45, 0.67, 0.9)),
+    ("astronaut", "helmet"): ("", (0.15, 0, 0.65, 0.18)),
+}
+
+
+def fixture(owner: Thing, thing: Thing) -> tuple[str, tuple[float, float, float, float]] | None:
+    is_special = thing.colour or (thing.asked and not owner.asked)  # so that it needs a drawing
+    found = (_FIXTURES.get((owner.drawing.removesuffix(" sitting"), kind)) for kind in thing.kinds)
+    return next((each for each in found if each and (each[0] or not is_special)), None)
+
+
+def _fixed(owner: Thing, thing: Thing, fellows: list[Thing]) -> Spot:
+    thing.drawing, (left, top, right, bottom) = fixture(owner, thing) or ("", (0, 0, 1, 1))
+    thing.sort = "thing" if thing.drawing else "part"
+    thing.width, thing.height = (right - left) * owner.width, (bottom - top) * owner.height
+    before = [other.label for other in fellows[: fellows.index(thing)]].count(thing.label) % 4
+    return Spot(
+        owner.facing(left + (0.5 + 0.4 * before) * (right - left)), bottom, nearer=0.003 + 0.001 * before
+    )
 
 
 def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
@@ -42,7 +71,8 @@ def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
             width, bottom = 0.62 * width, top + 0.78 * (bottom - top)
         if slot == "legs":  # shorts end sooner than trousers
             bottom = min(bottom, top + thing.entry.height / wearer.entry.height)
-        thing.width, thing.height = width * wearer.width, (bottom - top) * wearer.height
+        if slot != "hands" or thing.size < 0.2:  # a catcher's mitt is larger than its hand
+            thing.width, thing.height = width * wearer.width, (bottom - top) * wearer.height
         return Spot(
             wearer.facing((left + right) / 2), bottom, nearer=0.001 * (1 + is_outer + (slot != "legs"))
         )
@@ -62,8 +92,12 @@ def _part(owner: Thing, part: Thing, parts: list[Thing]) -> Spot:
     part.resize(min(1, 0.9 * owner.width / shared, 0.6 * owner.height / part.height))
     x, y = _PARTS.get(where, _PARTS["middle"])
     if "person" in owner.kinds and (slot := _LIMBS.get(part.entry.word)):
-        left, _, right, bottom = _SLOTS[slot][owner.is_seated]
-        x = (left + right) / 2
+        left, top, right, bottom = _SLOTS[slot][owner.is_seated]
+        x, part.width, part.height = (
+            (left + right) / 2,
+            (right - left) * owner.width,
+            (bottom - top) * owner.height,
+        )
         return Spot(owner.facing(1 - x if row.index(part) % 2 else x), bottom)
     if part.support == "wall" and part.entry.at == "0":  # a door
         y = 1
@@ -81,12 +115,10 @@ def _held(holder: Thing, thing: Thing, held: list[Thing]) -> Spot:
     across, down = thing.width / holder.width, thing.height / holder.height
     reach, turn = divmod(held.index(thing) + any(each.entry.at == "hands" for each in holder.children), 2)
     thing.mirrored = holder.mirrored != bool(turn)
-    if "umbrella" in thing.kinds:
-        thing.width, thing.height = (
-            0.66 * holder.height,
-            0.78 * holder.height,
-        )  # from the hand to over the head
-        return Spot(holder.facing(x + 0.05), y + 0.04, nearer=-0.01)
+    if thing.drawing == "canopy":
+        return Spot(holder.facing(0.8), 0.02, nearer=-0.01)
+    if thing.support == "air" and thing.kinds & {"kite", "balloon"}:  # on its string
+        return Spot(holder.facing(1 + 0.45 * across + 1.5 * (not thing.stated)), 0.2, nearer=-0.01)
     x += 0.25 * across
     # A bag hangs from the hand, and anything else stands up from it.
     bottom = y + (0.9 * down if thing.kinds & {"bag", "luggage", "basket", "bucket"} else 0.2 * down)
@@ -99,4 +131,4 @@ def _at(table: Thing, seat: Thing, seats: list[Thing]) -> Spot:
     return Spot(x + beyond, 1 + nearer, nearer=nearer)
 
 
-FITTINGS = {"worn": _worn, "part": _part, "held": _held, "at": _at}
+FITTINGS = {"worn": _worn, "part": _part, "fixed": _fixed, "held": _held, "at": _at}

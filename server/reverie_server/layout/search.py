@@ -36,33 +36,28 @@ def settle(
     """Give each solid thing a box and a depth. Each family is in a run, with its parent first."""
     index = {thing: at for at, thing in enumerate(things)}
     labels = {label: row for row, label in enumerate(models.labels)}
-    is_few = sum(thing.asked and not thing.first for thing in things) <= _FEW
+    asked = [thing for thing in things if thing.asked and not thing.first]
     pieces, ranges = [], []
     for thing, at in index.items():
         spot = stage.spots.get(thing, Spot(0, 0))
-        is_prominent = (
-            thing.asked and is_few and not thing.first and (thing.sort == "thing" or not thing.parent)
-        )
+        is_prominent = thing in asked and len(asked) <= (1 if thing.support == "surface" else _FEW)
         may_overlap = thing.is_fitted or not thing.is_solid
         # A pinned child says more of its parent's size than the perspective does.
-        give = (
-            3
-            if any(child.pin for child in thing.children)
-            else not (thing.is_fitted or thing.stated or thing.support == "ceiling")
-        )
+        is_rigid = thing.is_fitted or thing.stated or thing.support in ("ceiling", "foreground")
+        give = 3 if any(child.pin for child in thing.children) else not is_rigid
         piece = Piece(
             parent=index[thing.parent] if thing.parent else -1,
             end=1 + max(index[member] for member in thing.family()),
             first=index.get(thing.first or thing, at),
             label=-1 if thing.first else labels.get(thing.label, -1),
             width=thing.width,
-            height=thing.height,
+            height=thing.height * thing.shown,
             scale=stage.scales.get(thing, 0),
             nearer=spot.nearer,
             pull=spot.pull,
             stiffness=_STIFFNESS[thing.asked] / max(give, 1),
             hiding=0 if may_overlap else _HIDING[thing.asked or thing.support == "wall"],
-            least_area=_LEAST_AREAS[is_prominent] * aspect,
+            least_area=_LEAST_AREAS[is_prominent and not thing.is_fitted] * aspect,
             is_pinned=thing.pin is not None or not thing.is_solid,
         )
         pieces.append(piece)
@@ -117,9 +112,7 @@ def _search(
                 continue
             for axis in range(3):
                 best[axis] = choices[at, axis]
-            for attempt in range(
-                -1, _TRIES + 1
-            ):  # the first is where it was, and the last puts it at its best
+            for attempt in range(-1, _TRIES + 1):  # first where it was, and last at its best
                 for axis in range(3):
                     low, high, value = ranges[at, 0, axis], ranges[at, 2, axis], best[axis]
                     if 0 <= attempt < _TRIES:

@@ -12,17 +12,19 @@ from reverie_server.layout.things import Thing
 _WAYS = ("road", "rails")
 _PLAIN = {"sky": "sky", "wall": "wall", "ceiling": "ceiling", "far": "hills", "water": "water"}
 # Where the ground meets the sky or the wall, and the horizon, in heights of the picture from its top.
-_OUTDOORS, _INDOORS, _CLOSE_UP = (0.55, 0.53), (0.73, 0.15), (0.5, -0.4)
+_OUTDOORS, _INDOORS, _CLOSE_UP = (0.55, 0.53), (0.73, 0.15), (0.58, -0.4)
 _ROOM_METRES = 6  # no room holds a taller thing
 _FAR_HEIGHT = 0.17
 _CEILING_HEIGHT = 0.09
+_BEYOND_TABLE = 0.1  # how much of the ground shows in a close-up
 
 
 class Band(NamedTuple):
-    role: str  # sky, wall, ceiling, far, water or ground
+    role: str  # sky, wall, ceiling, far, water, ground or table
     drawing: str
     top: float
     bottom: float
+    depth: float = 0  # if it hides the things that are further than this
 
 
 class Setting(NamedTuple):
@@ -33,9 +35,13 @@ class Setting(NamedTuple):
     horizon: float  # where things on the ground would shrink to nothing
     bands: list[Band]
 
+    @property
+    def is_close_up(self) -> bool:
+        return self.bands[-1].role == "table"
+
     def strips(self, thing: Thing) -> list[Band]:
         """Return the bands that a thing may stand on: a boat on water, a car on the road, a tree off it."""
-        role = "water" if thing.support == "water" else "ground"
+        role = "table" if self.is_close_up else "water" if thing.support == "water" else "ground"
         own = [band for band in self.bands if band.role == role] or self.bands[-1:]
         ways = [band for band in own if band.drawing == _way(thing)]
         if "person" in thing.kinds:
@@ -71,8 +77,9 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
     for thing in stuff:
         if thing.pin and _role(thing) in ("sky", "wall") and 0.2 < (moved := thing.pin.ymax + skyline) < 0.85:
             line, horizon = moved, horizon + moved - line
-    if is_close_up:
-        drawings["ground"], drawings["water"] = ["tabletop"], []
+    edge = line
+    if is_close_up and (not indoors or any(_role(thing) == "ground" for thing in stuff)):
+        line -= _BEYOND_TABLE
 
     back = "wall" if indoors else "sky"
     # Of a sky and a sunset, or a wall and its bricks, the less plain is painted.
@@ -82,7 +89,9 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
     if skyline:
         bands.append(Band("far", drawings["far"][0], line - _FAR_HEIGHT, line))
     asked = [thing.root for thing in things if thing.asked and thing.is_solid]
-    bands += _strips(drawings, line, asked, {thing.drawing for thing in stuff})
+    if line < (end := edge if is_close_up else 1.0):
+        bands += _strips(drawings, (line, end), asked, {thing.drawing for thing in stuff})
+    bands += [Band("table", "tabletop", edge, 1.0)] * is_close_up
 
     for thing in stuff:
         own = [band for band in bands if band.role == _role(thing)]
@@ -98,11 +107,11 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
             thing.sort = "quality"
         else:  # a patch of it, such as a pool indoors
             thing.box = Box(0.62, line + 0.1 * (1 - line), 0.98, line + 0.6 * (1 - line))
-    return Setting(indoors, line, horizon, bands)
+    return Setting(indoors, edge, horizon, bands)
 
 
 def _role(stuff: Thing) -> str:
-    return _role_of(stuff.entry)
+    return "table" if stuff.drawing == "tabletop" else _role_of(stuff.entry)
 
 
 def _role_of(entry: Entry) -> str:
@@ -146,23 +155,19 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
         grounds = drawings.setdefault("ground", [ground])
         if not indoors and "train" in kinds and "rails" not in grounds:
             grounds.append("rails")
+        if grounds == ["pavement"] and kinds & {"car", "bus", "truck"}:
+            grounds.append("road")
         if set(grounds) <= set(_WAYS):
             grounds.append("grass" if kinds & {"house", "tree", "mammal"} else "pavement")
-    if (
-        "water" not in drawings
-        and drawings.get("sky") != ["space"]
-        and all(t.entry.at != "far" for t in loose)
-    ):  # a bare horizon looks unfinished
-        grounds = drawings["ground"]
-        drawings.setdefault(
-            "far",
-            ["city"] if "pavement" in grounds else ["hills"] * ("grass" in grounds or "field" in grounds),
-        )
+    is_bare = "water" not in drawings and all(thing.entry.at != "far" for thing in loose)
+    if is_bare and drawings.get("sky") != ["space"]:  # such a horizon looks unfinished
+        is_green = "grass" in drawings["ground"] or "field" in drawings["ground"]
+        drawings.setdefault("far", ["city"] if "pavement" in drawings["ground"] else ["hills"] * is_green)
     return drawings
 
 
 def _strips(
-    drawings: dict[str, list[str]], line: float, asked: Sequence[Thing], named: set[str]
+    drawings: dict[str, list[str]], span: tuple[float, float], asked: Sequence[Thing], named: set[str]
 ) -> list[Band]:
     """Divide the ground into strips. The one that what was asked for stands on is wide, and in front."""
     grounds = sorted(drawings.get("ground", []), key=lambda drawing: drawing == "pavement")
@@ -180,8 +185,9 @@ def _strips(
     shares[-1] = 1.7
     if strips[-1] in ways and verges and not all(map(_way, on_land)):  # a house needs ground behind its road
         shares[len(water) + len(verges) - 1] = 2.6
-    shares = [
-        share * (1.8 if drawing in named else 1) for share, (_, drawing) in zip(shares, strips, strict=True)
+    for at, (_, drawing) in enumerate(strips):
+        shares[at] = max(1.8 * shares[at], 1.5) if drawing in named else shares[at]
+    edges = [
+        span[0] + (span[1] - span[0]) * done / sum(shares) for done in accumulate(shares[:-1], initial=0.0)
     ]
-    edges = [line + (1 - line) * done / sum(shares) for done in accumulate(shares[:-1], initial=0.0)]
-    return [Band(*strip, *span) for strip, span in zip(strips, pairwise([*edges, 1.0]), strict=True)]
+    return [Band(*strip, *ends) for strip, ends in zip(strips, pairwise([*edges, span[1]]), strict=True)]

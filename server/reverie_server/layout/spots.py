@@ -1,5 +1,6 @@
 """Where each tied thing goes on its parent. Positions are fractions of the parent's box."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,7 +9,6 @@ from reverie_server.layout.things import Spot, Thing
 from reverie_server.layout.ties import SIDEWAYS
 
 _HIPS = 0.3, 0.62  # of a seated figure that faces right: across and down its box
-_SEATED = 0.44, 0.74  # its width and height, against its height when standing
 _SINK = 0.025  # of a holder's height: what rests on it sits a little into its top, as seen from above
 _ROOM = {"on": 0.96, "in": 0.9, "under": 0.74}  # the share of a parent's width that a row may take
 _HEADROOM = {"in": 1.5, "under": 0.78}  # and of its height
@@ -28,20 +28,10 @@ def spread(widths: Sequence[float], span: float) -> list[float]:
 
 
 def make_room(family: Sequence[Thing]) -> None:
-    """Seat those who sit, and let each parent grow to hold what was said to be there."""
+    """Let each parent grow to hold what was said to be there."""
     for parent in reversed(family):
-        is_seat = (
-            parent.kinds & {"animal", "furniture", "vehicle", "toilet", "bathtub"} and not parent.is_board
-        )
         loads: defaultdict[str, list[float]] = defaultdict(list)
         for thing in parent.children:
-            if is_seat and thing.tie in ("on", "in") and "person" in thing.kinds and thing.height > 0.8:
-                thing.drawing, thing.is_seated = thing.drawing and f"{thing.drawing} sitting", True
-                thing.width, thing.height = (share * thing.height for share in _SEATED)
-                if "vehicle" in parent.kinds and parent.entry.at == "ridden":  # a child's bicycle is small
-                    parent.resize(min(1, thing.entry.height / 1.6))
-            if thing.tie == "in" and "drink" in thing.kinds:  # only its cup shows
-                thing.tie, thing.sort, thing.drawing = "part", "part", ""
             if thing.stated and thing.tie in _ROOM and not _is_in_vase(thing):
                 loads[thing.tie].append(thing.width / _ROOM[thing.tie])
         # One horse may overhang an astronaut, but no pizza its plate.
@@ -73,6 +63,9 @@ def spots_on(parent: Thing, aspect: float) -> dict[Thing, Spot]:
         else:
             found = _in_a_row(parent, children, tie)
         spots.update(zip(children, found, strict=True))
+    for child, spot in spots.items() if parent.shown < 1 else ():  # what it wears is cropped with it
+        child.height = max(child.height - max(spot.y - parent.shown, 0) * parent.height, 0.3 * child.height)
+        spots[child] = spot._replace(y=min(spot.y / parent.shown, 1))
     return spots
 
 
@@ -102,21 +95,18 @@ def _beside(parent: Thing, things: list[Thing], aspect: float) -> list[Spot]:
 
 def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
     """Line things up on, in, under, over, before or behind their parent."""
-    stated, load = [thing for thing in things if thing.stated], sum(thing.width for thing in things)
+    stated, widths = [thing for thing in things if thing.stated], {thing: thing.width for thing in things}
+    load = sum(widths.values())
     span = _ROOM[tie] * parent.width if tie in _ROOM else max(parent.width, 1.05 * load * (len(things) > 1))
     # One big thing may overhang what it was said to be on, but a crowd is made to fit.
     if tie in _ROOM and not (tie == "on" and len(things) == len(stated) == 1):
         for thing in things:
             if thing.support == "surface" and not thing.asked:  # it must not dwarf what it lies on
                 thing.resize(min(1, 0.5 * parent.width / thing.width + (thing.height > 0.5 * thing.width)))
-            if tie == "in" or not thing.is_seated:
-                thing.resize(
-                    min(
-                        1,
-                        span / (thing.width if _is_in_vase(thing) else load),
-                        _HEADROOM.get(tie, 1e9) * parent.height / thing.height,
-                    )
-                )
+            if not thing.is_seated:
+                row = [thing] if _is_in_vase(thing) else stated if thing.stated else things
+                headroom = _HEADROOM.get(tie, 1e9) * parent.height / thing.height
+                thing.resize(min(1, span / sum(widths[each] for each in row), headroom))
     if _is_in_vase(things[0]):  # they fan out
         span = min(load, 0.95 * parent.width + things[0].width)
     centres = dict(zip(things, spread([thing.width for thing in things], span), strict=True))
@@ -128,27 +118,43 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
         thing.mirrored = parent.mirrored if thing.is_seated or abs(x - 0.5) < 0.05 else x > 0.5
         spot = (_resting if tie in ("on", "in") else _clear_of)(parent, thing, x, down)
         if tie == "on" and across < 0.6 and not (thing.stated or thing.is_seated):
-            x = parent.facing(0.9 - across / 2) if "pillow" in thing.kinds and "bed" in parent.kinds else x
-            spot = spot._replace(x=x, x_range=(0.03 + across / 2, 0.97 - across / 2), pull=0.3)
+            spot = spot._replace(x_range=(0.03 + across / 2, 0.97 - across / 2), pull=0.3)
         spots.append(spot._replace(nearer=spot.nearer + 0.002 * thing.asked))
     return spots
 
 
 def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     top = 1 - (parent.entry.top or (0.8 if parent.entry.at == "far" else 1)) + _SINK
-    if thing.tie == "on" or (parent.kinds & {"furniture", "bathtub"} and 0 < parent.entry.top < 0.9):
-        if thing.is_seated:  # its hips are on the seat, and its knees before it
-            forwards = (0.5 - _HIPS[0]) * thing.width / parent.width * (-1 if thing.mirrored else 1)
-            x = parent.facing(0.4) if parent.entry.at == "ridden" and len(parent.children) == 1 else x
-            x, top = x + forwards / (1 + thing.stated), top + (1 - _HIPS[1]) * down
-        top += 0.25 * (parent.support == "surface" and parent.entry.top <= 0.5)  # a plate is seen from above
-        return Spot(x, min(top, 0.48 + down / 2) if thing.tie == "on" else min(max(top, 0.51 * down), 1))
-    is_cabin = parent.kinds & {"vehicle", "building"} and "boat" not in parent.kinds
-    if is_cabin or (down < 0.55 and parent.entry.height > 0.35 and not parent.entry.top) or down < 0.25:
-        return Spot(x, min(0.45 + down / 2, 0.98))
-    if parent.entry.top and not _is_in_vase(thing):  # its opening shows, as a bowl's does
-        return Spot(x, min(max(top + 0.05, 0.51 * down), 0.98))
-    return Spot(x, min(0.52 * down, 0.98), nearer=-0.005)  # it looks out over the rim
+    is_furniture = "furniture" in parent.kinds and 0 < parent.entry.top < 0.9
+    is_tucked_in = thing.is_seated and (
+        "boat" in parent.kinds or (thing.tie == "in" and "seat" not in parent.kinds)
+    )
+    if is_tucked_in or not (thing.tie == "on" or is_furniture):
+        return _inside(parent, thing, x, down)
+    if thing.is_seated:  # its hips are on the seat, and its knees before it
+        forwards = (0.5 - _HIPS[0]) * thing.width / parent.width * (-1 if thing.mirrored else 1)
+        x = parent.facing(0.4) if parent.entry.at == "ridden" and len(parent.children) == 1 else x
+        x, top = x + forwards / (1 + thing.stated), top + (1 - _HIPS[1]) * down
+    top += 0.25 * (parent.support == "surface" and parent.entry.top <= 0.5)  # a plate is seen from above
+    return Spot(x, min(top, 0.48 + down / 2) if thing.tie == "on" else min(max(top, 0.51 * down), 1))
+
+
+def _inside(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
+    rim = 1 - (parent.entry.top or 1)
+    if "vehicle" in parent.kinds and "boat" not in parent.kinds and parent.entry.height > 1.3:
+        thing.shown = min(0.55, 0.28 / down)  # at a window
+        return Spot(x, 0.4)
+    if thing.is_seated and "building" not in parent.kinds:
+        thing.shown = 0.55
+        return Spot(parent.facing(0.39) if x == 0.5 else x, 0.58, nearer=-0.005)
+    is_roomy = down < (
+        math.inf if parent.entry.height > 1.2 else 0.55 if parent.entry.height > 0.35 else 0.25
+    )
+    if not parent.entry.top and (is_roomy or "fishbowl" in parent.kinds):
+        return Spot(x, min(0.52 + down / 2, 0.98))
+    if parent.entry.top and not (_is_in_vase(thing) or parent.kinds & {"basket", "box", "bathtub", "boat"}):
+        return Spot(x, min(max(rim + 0.075, 0.51 * down), 0.98))  # its opening shows, as a bowl's does
+    return Spot(x, min(max(rim + 0.2, 0.52 * down), 0.98), nearer=-0.005)  # it looks out over the rim
 
 
 def _clear_of(parent: Thing, thing: Thing, x: float, down: float) -> Spot:

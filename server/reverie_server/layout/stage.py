@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reverie_server.layout import camera
-from reverie_server.layout.camera import FRONT, Extent, is_at_wall, is_grounded, sill
+from reverie_server.layout.camera import FRONT, Extent, is_at_wall, is_behind_table, is_grounded, sill
 from reverie_server.layout.setting import Setting
 from reverie_server.layout.spots import make_room, spots_on, spread
 from reverie_server.layout.things import PICTURE_METRES, Spot, Thing
@@ -16,6 +16,7 @@ from reverie_server.layout.things import PICTURE_METRES, Spot, Thing
 # much of the zoom may be given up.
 _STRAYING, _RECEDING, _ZOOMING_OUT = 0.16, 0.25, 0.2
 _HEAVENLY = {"sun", "moon", "star", "cloud"}  # these are behind the mountains
+_ROOM_ZOOM = 0.45  # of the room behind a close-up
 _BESIDE_ASKED = 0.4  # the most of the picture's width that anything else may take, out of doors
 
 
@@ -51,7 +52,7 @@ def set_stage(
     camera.enlarge(things, zoom or camera.fitting_zoom(rough, setting, aspect))
 
     warmth = min(temperature, 1)
-    centres = _centres(rough)
+    centres = _centres(rough, setting)
     if luck:
         is_turned = luck.random() < warmth / 2
         centres = {
@@ -69,32 +70,33 @@ def set_stage(
         1 - _ZOOMING_OUT * warmth * luck.random() if luck else 1
     )
 
-    stage, asked = (
-        Stage((FRONT - setting.horizon) / zoom, spots, {}),
-        sum(each.asked for each in extents.values()),
-    )
+    stage = Stage((FRONT - setting.horizon) / zoom, spots, {})
+    asked = sum(each.asked for each in extents.values())
     for root, extent in extents.items():
         # What was not asked for is kept smaller than what was.
         largest = extent.largest_scale(aspect)
         if asked and not (extent.asked or setting.indoors):
             largest = min(0.85 * largest, _BESIDE_ASKED * aspect / extent.width)
-        y, heights, scale = _level(root, extent, setting, zoom, largest)
+        is_behind = is_behind_table(root, setting)
+        y, heights, scale = _level(root, extent, setting, _ROOM_ZOOM if is_behind else zoom, largest)
         x = centres[root] - extent.centre * min(zoom, abs(scale)) / aspect
         pull = 2 / asked if extent.asked else 0.4
         if root.support == "corpus" and root.model:
             x, pull = x if luck else (root.model.typical.xmin + root.model.typical.xmax) / 2, 4
-        nearer = -1 if root.kinds & _HEAVENLY else 0
+        nearer = 0.95 if root.support == "foreground" else -2 * is_behind - bool(root.kinds & _HEAVENLY)
         if luck and heights:
             y += _RECEDING * temperature * luck.uniform(-1, 1) * (heights[1] - heights[0])
         spots[root], stage.scales[root] = Spot(x, y, (0, 1), heights, nearer, pull), scale
     return stage
 
 
-def _centres(extents: Mapping[Thing, Extent]) -> dict[Thing, float]:
+def _centres(extents: Mapping[Thing, Extent], setting: Setting) -> dict[Thing, float]:
     """Spread things evenly across the picture, those on the ground apart from those off it."""
     centres: dict[Thing, float] = {}
     for grounded in True, False:
-        row = [root for root in extents if is_grounded(root) == grounded]
+        row = [
+            root for root in extents if (is_grounded(root) and not is_behind_table(root, setting)) == grounded
+        ]
         widths = [min(extents[root].width, 3) for root in row]
         is_aside = len(row) == 1 and not grounded and not extents[row[0]].asked
         centres.update(zip(row, [0.72] if is_aside else spread(widths, 1.25 * sum(widths)), strict=True))
@@ -106,10 +108,13 @@ def _extent(family: Sequence[Thing], spots: Mapping[Thing, Spot]) -> Extent:
     for thing in family:
         x, y = feet[thing]
         for child in thing.children:
-            feet[child] = x + (spots[child].x - 0.5) * thing.width, y + (1 - spots[child].y) * thing.height
+            feet[child] = (
+                x + (spots[child].x - 0.5) * thing.width,
+                y + (1 - spots[child].y) * thing.height * thing.shown,
+            )
     left = min(x - thing.width / 2 for thing, (x, _) in feet.items())
     right = max(x + thing.width / 2 for thing, (x, _) in feet.items())
-    height = max(y + thing.height for thing, (_, y) in feet.items())
+    height = max(y + thing.height * thing.shown for thing, (_, y) in feet.items())
     return Extent(right - left, height, (left + right) / 2, any(thing.asked for thing in family))
 
 
@@ -119,52 +124,42 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
         case "corpus" if root.model:
             y = root.model.typical.ymax
             return _Level(y, (y - 0.1, y + 0.1), min(1 / PICTURE_METRES, 0.99 / extent.height))
+        case "foreground":
+            return _Level(1, None, min(0.97 / extent.height, 1.2))
         case "wall":
             scale = min(zoom * camera.wall_ratio(setting), (line - 0.12) / extent.height, largest)
-            highest = extent.height * scale + (
-                0.1 if any(band.role == "ceiling" for band in setting.bands) else 0.04
-            )
+            has_ceiling = any(band.role == "ceiling" for band in setting.bands)
+            highest = extent.height * scale + (0.1 if has_ceiling else 0.04)
             y = max(line - sill(root) * scale, highest)
-            return _Level(
-                y,
-                (max(y - 0.15, highest), min(y + 0.2, line - 0.1))
-                if y < line - 0.1 and sill(root) > 0.8
-                else None,
-                scale,
-            )
+            is_free = y < line - 0.1 and sill(root) > 0.8
+            return _Level(y, (max(y - 0.15, highest), min(y + 0.2, line - 0.1)) if is_free else None, scale)
         case "ceiling":
             scale = min(0.85 * zoom, 0.28 / extent.height)
             return _Level(root.height * scale, None, scale)
         case "air" | "sky":
-            side = (
-                0.34 if extent.asked else 0.07 if root.first or "star" in root.kinds else 0.17
-            ) / math.sqrt(extent.width * extent.height)
-            scale = min(0.9 * zoom, side, (line - 0.1) / extent.height, largest)
+            is_dot = not setting.indoors and (root.first or "star" in root.kinds)
+            side = 0.34 if extent.asked else 0.07 if is_dot else 0.17
+            scale = min(0.9 * zoom, side / math.sqrt(extent.width * extent.height), largest)
+            scale = min(scale, (line - 0.1) / extent.height)
             highest, lowest = extent.height * scale + 0.03, line - 0.04
-            return _Level(
-                highest + (0.45 if extent.asked else 0.25) * (lowest - highest), (highest, lowest), scale
-            )
+            y = highest + (0.45 if extent.asked else 0.25) * (lowest - highest)
+            return _Level(y, (highest, lowest), scale)
     if root.entry.at == "far" and not (setting.indoors or root.within):
-        return _Level(
-            line + 0.004, None, min((0.42 if extent.asked else 0.28) / extent.height, 1.3 * largest)
-        )
+        scale = min((0.42 if extent.asked else 0.28) / extent.height, 1.3 * largest)
+        return _Level(line + 0.004, None, scale)
+    if is_behind_table(root, setting):
+        scale = min(zoom, 0.62 / extent.height, largest)
+        return _Level(line + (0.3 * root.height * scale if root.height < 2.5 else -0.02), None, scale)
 
     if setting.indoors:
         y = line if is_at_wall(root, setting) else FRONT - 0.02 * (not extent.asked)
     else:
         nearness = min(1 if extent.asked else 0.5 if root.first else 0.88, largest / zoom)
         y = setting.horizon + (FRONT - setting.horizon) * nearness
-    strips = [root.within.box[1::2]] if root.within else [band[2:] for band in setting.strips(root)]
+    strips = [root.within.box[1::2]] if root.within else [band[2:4] for band in setting.strips(root)]
     top, bottom = min(strips, key=lambda strip: max(strip[0] - y, y - strip[1]))
-    top, bottom = (
-        top
-        + (
-            0.3 * (bottom - top)
-            if root.support == "surface" and root.height < 0.3
-            else min(0.2 * (bottom - top), 0.035)
-        ),
-        bottom - 0.1 * (bottom - top),
-    )
+    is_small, deep = root.support == "surface" and root.height < 0.3, bottom - top
+    top, bottom = top + (0.3 * deep if is_small else min(0.2 * deep, 0.035)), bottom - 0.1 * deep
     top = (top + bottom) / 2 if "train" in root.kinds else top  # where the track is drawn
     y = min(max(y, top), bottom)
     # Any nearer, it would be too small for where it stood.

@@ -27,7 +27,7 @@ class Thing:
     entry: Entry
     kinds: frozenset[str]  # the names of its entry and of all that it is a kind of
     sort: str
-    support: str  # the vocabulary's; or "backdrop", "floor" for a rug, or "corpus" if only boxes place it
+    support: str  # the vocabulary's; or "backdrop", "floor", "foreground", or "corpus" if only boxes place it
     drawing: str
     width: float
     height: float
@@ -47,6 +47,7 @@ class Thing:
     depth: float = 0
     mirrored: bool = False
     is_seated: bool = False
+    shown: float = 1  # the share of its height, from the top, that is in view and in its box
 
     @property
     def size(self) -> float:
@@ -60,7 +61,11 @@ class Thing:
     @property
     def is_fitted(self) -> bool:
         """Whether it takes its size from its parent."""
-        return self.tie in ("worn", "part")
+        return self.tie in ("worn", "part", "fixed")
+
+    @property
+    def is_garment(self) -> bool:
+        return self.sort == "worn" and self.entry.at in ("torso", "body", "legs")
 
     @property
     def is_solid(self) -> bool:
@@ -84,6 +89,11 @@ class Thing:
         parent.children.append(self)
         return True
 
+    def detach(self) -> None:
+        if self.parent:
+            self.parent.children.remove(self)
+        self.parent, self.tie = None, ""
+
     def facing(self, x: float) -> float:
         """Return a position across its box, given as for one that faces right."""
         return 1 - x if self.mirrored else x
@@ -91,6 +101,13 @@ class Thing:
     def resize(self, factor: float) -> None:
         self.width *= factor
         self.height *= factor
+
+    def keep_shape(self, aspect: float) -> None:
+        """Stretch it until its shape is near enough to the corpus's."""
+        if self.model and self.model.images >= ENOUGH_IMAGES:
+            usual, own = self.model.shape * aspect, self.width / self.height
+            stretch = math.sqrt(min(max(own, usual / _MOST_RESHAPING), usual * _MOST_RESHAPING) / own)
+            self.width, self.height = self.width * stretch, self.height / stretch
 
 
 class Spot(NamedTuple):
@@ -126,9 +143,7 @@ def entry_of(label: str, company: Collection[str]) -> Entry | None:
     names = label, head, head.rpartition(" ")[2]
     entry = next(filter(None, (entry_for(name, company) for name in names)), None)
     if entry and "building" in kind_names(entry) and ("floor" in company or "ceiling" in company):
-        return next(
-            (sense for sense in senses(entry.word) if sense.sort == "place"), entry
-        )  # seen from inside
+        return next((inside for inside in senses(entry.word) if inside.sort == "place"), entry)
     return entry
 
 
@@ -142,15 +157,13 @@ def make_thing(id: str, label: str, entry: Entry | None, model: LabelModel | Non
         left, top, right, bottom = model.typical
         width, height = (right - left) * aspect * PICTURE_METRES, (bottom - top) * PICTURE_METRES
         sort, support = "thing", "corpus"
-    elif model and model.images >= ENOUGH_IMAGES:
-        usual = model.shape * aspect
-        stretch = math.sqrt(
-            min(max(width / height, usual / _MOST_RESHAPING), usual * _MOST_RESHAPING) * height / width
-        )
-        width, height = width * stretch, height / stretch
-        if model.aloft and support == "ground" and known.at != "far":
-            support = "air"
-    return Thing(id, label, known, kind_names(known), sort, support, known.drawing, width, height, model)
+    elif (
+        model and model.images >= ENOUGH_IMAGES and model.aloft and support == "ground" and known.at != "far"
+    ):
+        support = "air"
+    thing = Thing(id, label, known, kind_names(known), sort, support, known.drawing, width, height, model)
+    thing.keep_shape(aspect)
+    return thing
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from reverie_graph.vocabulary import Entry, entries
+from reverie_server.layout.fittings import fixture
 from reverie_server.layout.habits import usual_ties
 from reverie_server.layout.models import PILED, Models
 from reverie_server.layout.things import CAPTIONED, Stated, Thing, kind_names
@@ -40,12 +41,18 @@ def _tie_upright(subject: Thing, relation: str, other: Thing) -> None:
     if relation in ("holding", "wearing"):
         other.attach(subject, "held" if relation == "holding" else "worn", stated=True)
     elif relation == "under":
-        stands = other.support in ("ground", "water") and other.entry.at != "held"
-        if not (
-            stands and other.height > 1.1 * subject.height and subject.attach(other, "under", stated=True)
+        if other.drawing == "umbrella" and "person" in subject.kinds:
+            other.attach(subject, "held", stated=True)
+        elif (
+            other.support in ("ground", "water")
+            and other.height > 1.1 * subject.height
+            and not subject.parent
         ):
-            aloft = other.support in ("air", "wall", "ceiling") or other.entry.at == "held"
-            other.attach(subject, "above" if aloft else "on", stated=True)
+            subject.attach(other, "under", stated=True)
+        else:
+            other.attach(
+                subject, "above" if other.support in ("air", "wall", "ceiling") else "on", stated=True
+            )
     elif relation == "below":
         other.attach(subject, "above", stated=True)
     else:
@@ -54,14 +61,13 @@ def _tie_upright(subject: Thing, relation: str, other: Thing) -> None:
 
 def _tie_across(subject: Thing, relation: str, other: Thing) -> None:
     a, b = subject.root, other.root
-    if (
-        a is b
-        or not subject.is_solid
-        or a.within
-        or (a.support == b.support == "surface" and relation in SIDEWAYS)
-    ):
-        return  # they will share a holder, along which the search sorts them
-    if a.support == "ground" and b.support != "ground":
+    share_holder = a.support == b.support == "surface" and relation in SIDEWAYS
+    keeps_to_road = relation == "in front of" and a.kinds & {"car", "bus", "truck"} and "building" in b.kinds
+    if a is b or not subject.is_solid or a.within or share_holder or keeps_to_road:
+        return  # the search sorts them
+    if relation == "near" and "person" in a.kinds and b.kinds & {"table", "piano"} and len(b.children) < 6:
+        a.attach(b, "at", stated=True)
+    elif a.support == "ground" and b.support != "ground":
         b.attach(a, _CONVERSES[relation], stated=True)
     else:
         a.attach(b, relation, stated=True)
@@ -78,31 +84,31 @@ def tie_usual(things: Sequence[Thing], models: Models, indoors: bool) -> None:
         # Those with fewest of its kind come first, so that several tables or people each get their share.
         others = [other for other in solid if other.label != thing.label and other.root is not thing]
         others.sort(key=lambda other: sum(_is_like(child, thing) for child in other.children))
-        for tie, other in _offers(thing, others, models, indoors):
-            if (
-                _suits(thing, tie, other, models)
-                and _has_room(thing, tie, other)
-                and thing.attach(other, tie)
-            ):
-                break
+        offers = [each for each in _offers(thing, others, models, indoors) if _suits(thing, *each, models)]
+        # A crowded sofa or table is better than another table.
+        crowded = [each for each in offers if each[0] == "on" and thing.support == "surface"]
+        for tie, other in [*(each for each in offers if _has_room(thing, *each)), *crowded][:1]:
+            thing.attach(other, tie)
     for thing in solid:
         if not thing.parent:
-            thing.support = "ground" if _has_landed(thing, things, models) else _footing(thing, indoors)
+            thing.support = _usual_level(thing, things, models) or _footing(thing, indoors)
 
 
-def _has_landed(thing: Thing, things: Sequence[Thing], models: Models) -> bool:
-    """Return whether an aircraft's company shows that it is on the ground."""
-    if (
-        thing.support != "air"
-        or "vehicle" not in thing.kinds
-        or thing.within
-        or any(child.stated for child in thing.children)
-    ):
-        return False
-    below = (other for other in things if other.support != "air" and other.entry.at != "sky")
-    return any(
-        (shares := models.shares(thing.label, other.label)) and shares.apart < _USUALLY for other in below
-    )
+def _usual_level(thing: Thing, things: Sequence[Thing], models: Models) -> str:
+    """Return "ground" for an aircraft and "air" for a ball, if the corpus has them so in this company."""
+    if thing.within or any(child.stated for child in thing.children):
+        return ""
+    for other in things:
+        if (
+            (shares := models.shares(thing.label, other.label))
+            and other.support != "air"
+            and other.entry.at != "sky"
+        ):
+            if thing.support == "air" and "vehicle" in thing.kinds and shares.apart < _USUALLY:
+                return "ground"
+            if "ball" in thing.kinds and "person" in other.kinds and shares.above > _USUALLY:
+                return "air"
+    return ""
 
 
 def _is_like(a: Thing, b: Thing) -> bool:
@@ -113,6 +119,7 @@ def _is_like(a: Thing, b: Thing) -> bool:
 
 def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) -> Iterator[tuple[str, Thing]]:
     """Yield the ties that a thing might have: to what the corpus shows it in, and then by its habits."""
+    yield from (("fixed", other) for other in others if fixture(other, thing))
     is_part = thing.sort == "part" or thing.support == "corpus" or (thing.support == "wall" and not indoors)
     if is_part or thing.support == "surface" or "animal" in thing.kinds:
         for other in others:
@@ -121,6 +128,12 @@ def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) ->
                 yield "part" if is_part else "on", other
     for tie, kind in _habits(thing.entry, _footing(thing, indoors), indoors):
         yield from ((tie, other) for other in others if kind in other.kinds)
+    if thing.first and thing.first.tie == "on":
+        yield from (("on", other) for other in others if other is thing.first.parent)
+    elif _footing(thing, indoors) == "surface" and thing.height < _SMALL_METRES:
+        yield from (("on", other) for kind in _HOLDERS for other in others if kind in other.kinds)
+        people = (other for other in others if "person" in other.kinds)
+        yield from (("held", each) for each in people if (each.asked if thing.asked else not indoors))
 
 
 @cache
@@ -129,18 +142,12 @@ def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
     kinds, usual = kind_names(entry), usual_ties(entry)
     is_person = "person" in kinds
     rests = is_person or "animal" in kinds or entry.support in ("surface", "water")
-    is_small = footing == "surface" and entry.height < _SMALL_METRES
+    wearers = [kind for tie, kind in usual if tie == "worn by" and kind != "person"]
     habits = (
-        (
-            entry.sort == "worn",
-            [("worn", kind) for tie, kind in usual if tie == "worn by" and kind != "person"],
-        ),
-        (entry.sort == "worn", [("worn", "person")]),
+        (entry.sort == "worn", [*(("worn", kind) for kind in wearers), ("worn", "person")]),
         (entry.sort == "part", [("part", owner) for owner in entry.at.partition(":")[0].split(",")]),
-        (
-            entry.at == "held",
-            [*(("held", kind) for tie, kind in usual if tie == "held by"), ("held", "person")],
-        ),
+        (entry.at == "held", [("held", kind) for tie, kind in usual if tie == "held by"]),
+        (entry.at == "held" or "kite" in kinds, [("held", "person")]),
         (is_person, [("on", each.name) for each in entries().values() if is_person and each.at == "ridden"]),
         (entry.support == "wall" and not indoors, [("part", "building"), ("part", "tower")]),
         (rests, [(tie, kind) for tie, kind in usual if tie in ("on", "in")]),
@@ -149,7 +156,6 @@ def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
         (entry.support == "surface", [("on", holder) for holder in entry.at.split(",")]),
         (not kinds.isdisjoint(("chair", "stool")) and "armchair" not in kinds, [("at", "table")]),
         (is_person, [("on", "seat")]),
-        (is_small, [*(("on", holder) for holder in _HOLDERS), ("held", "person")]),
         (footing == "ground", [(tie, kind) for tie, kind in usual if tie == "beside"]),
     )
     return [tie for applies, ties in habits if applies for tie in ties]
@@ -181,20 +187,30 @@ def _has_room(thing: Thing, tie: str, other: Thing) -> bool:
     load = sum(child.width for child in fellows) + thing.width
     if tie == "worn":
         pairs = 1 + (thing.entry.at in ("feet", "hands"))
-        return sum(child.label == thing.label for child in fellows) < pairs
+        is_one_only = thing.entry.at in ("head", "eyes", "legs") and not thing.asked
+        return (
+            sum(child.label == thing.label or (is_one_only and _is_like(child, thing)) for child in fellows)
+            < pairs
+        )
     if tie == "on" and "person" in thing.kinds:
         return not fellows or (other.entry.at != "ridden" and load < 0.7 * other.width)
     if tie in ("on", "in"):
         if any(child.stated and child.tie == "in" for child in other.children):
             return False
         return load <= (0.6 if any(child.stated for child in fellows) else 1) * _MOST_LOAD * other.width
-    return tie == "part" or len(fellows) < {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(tie, 1)
+    return tie in ("part", "fixed") or len(fellows) < {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(
+        tie, 1
+    )
 
 
 def _footing(thing: Thing, indoors: bool) -> str:
     """Return what holds a thing up, where nothing in the scene does."""
     if indoors and thing.first and thing.entry.name == "cabinet" and thing.id[-1] in "2468":
         return "wall"  # a kitchen has as many up as down
+    if thing.is_garment or thing.entry.at == "feet":
+        return "wall" if indoors and thing.is_garment else "ground"
+    if thing.size < 0.4 and any(child.tie == "in" and child.support == "surface" for child in thing.children):
+        return "surface"  # a basket goes where its eggs would
     lacking = ("wearer", "water") if indoors else ("wearer", "wall", "ceiling")
     if thing.support in lacking or (thing.entry.at == "held" and indoors):
         return "surface" if max(thing.width, thing.height) < _SMALL_METRES else "ground"

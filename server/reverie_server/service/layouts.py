@@ -3,7 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reverie.errors import InvalidArgument
 from reverie.layouts import Box
@@ -29,7 +29,7 @@ from reverie_server.service.descriptions import Description, Name
 METHODS = ("relations", "soilie")  # the first is the default
 
 _DARK = ("night", "space")
-_OWNING = ("on", "in", "worn", "part", "held")
+_OWNING = ("on", "in", "worn", "part", "fixed", "held")
 
 
 class Options(NamedTuple):
@@ -174,26 +174,28 @@ def _stated(
     return Stated(subjects, relation, [thing for thing in rest if thing not in subjects] or rest)
 
 
+def _look(thing: Thing) -> dict[str, Any]:
+    drawing = thing.drawing + " cropped" * bool(thing.drawing and thing.shown < 1)
+    return {name: getattr(thing, name) for name in ("id", "box", "depth", "sort", "mirrored")} | {
+        "drawing": drawing
+    }
+
+
 def _message(
     picture: Picture, objects: Mapping[str, list[Thing]], loose: set[Thing], models: Models
 ) -> pb.Layout:
     skies = picture.setting.bands[0].drawing, *(thing.entry.drawing for thing in picture.things)
     message = pb.Layout(night=any(drawing in _DARK for drawing in skies))
-    for _, drawing, top, bottom in picture.setting.bands:
-        message.backdrop.add(box=(0, top, 1, bottom), drawing=drawing, sort="stuff")
+    for _, drawing, top, bottom, depth in picture.setting.bands:
+        message.backdrop.add(box=(0, top, 1, bottom), drawing=drawing, sort="stuff", depth=depth)
     for prop in picture.props:
-        message.backdrop.add(box=prop.box, drawing=prop.drawing, sort="thing", depth=prop.depth)
+        message.backdrop.add(**_look(prop))
     for thing in picture.things:
         message.objects.add(
-            id=thing.id,
+            **_look(thing),
             label=thing.label,
-            box=thing.box,
-            depth=thing.depth,
-            drawing=thing.drawing,
-            sort=thing.sort,
             colour=thing.colour,
             owner=thing.parent.id if thing.parent and thing.tie in _OWNING else "",
-            mirrored=thing.mirrored,
             pinned=thing not in loose,
             asked=thing.asked,
             from_vocabulary=thing.support != "corpus"
