@@ -183,3 +183,26 @@ def test_a_png_needs_no_font_for_emoji():
 def test_a_bad_option_is_refused(options):
     with pytest.raises(InvalidArgument, match=next(iter(options))):
         laid_out(aspect=1 / 4).to_png(**options)
+
+
+def test_a_cropped_thing_and_its_clothes_end_at_its_box():
+    bust = thing("man", (0.4, 0.1, 0.6, 0.45), "man cropped")
+    bare = pixels(laid_out())
+    shown = pixels(laid_out(bust, thing("trousers", bust.box, sort="worn", owner="man")))
+    assert part(shown, 0, 0.46, 1, 1) == part(bare, 0, 0.46, 1, 1)
+    assert mean(shown, 0.47, 0.3, 0.53, 0.4) != mean(bare, 0.47, 0.3, 0.53, 0.4)
+
+
+@pytest.mark.parametrize(("depth", "is_hidden"), [(3, True), (0.5, False)])
+def test_a_table_top_hides_only_what_is_behind_it(depth, is_hidden):
+    backdrop = *BACKDROP, thing("", (0, 0.6, 1, 1), "tabletop", sort="stuff", depth=1)
+    both = (laid_out(*each, backdrop=backdrop) for each in ([], [thing("man", PERSON, depth=depth)]))
+    bare, shown = (part(pixels(layout), 0, 0.62, 1, 1) for layout in both)
+    assert (bare == shown) == is_hidden
+
+
+def test_a_held_kite_has_a_string_to_the_hand():
+    between = 0.65, 0.3, 0.75, 0.5
+    kites = (thing("kite", (0.8, 0.05, 0.95, 0.3), owner=owner) for owner in ("", "man"))
+    loose, held = (part(pixels(laid_out(thing("man", PERSON), kite)), *between) for kite in kites)
+    assert loose != held

@@ -113,10 +113,9 @@ class _Picture:
         return self._thing(each, shape, region)
 
     def _thing(self, each: LayoutObject, shape: Shape, region: Rectangle) -> tuple[str, Target]:
-        worn = [
-            garment.data.get("replaces", "") for one, garment in self.garments.items() if one.owner == each.id
-        ]
-        replaced, skin = tuple(" ".join(worn).split()), _skin(each) if "body" in shape.data else 0
+        worn = [garment for one, garment in self.garments.items() if one.owner == each.id]
+        replaced = [name for garment in worn for name in garment.data.get("replaces", "").split()]
+        skin = _skin(each) if "body" in shape.data else 0
         hidden = "first" if _number(each) % 2 else "second", *replaced
         markup = painted(shape, _colour(each, shape), self.darkness * _DARKNESS_OF_THINGS, skin, hidden)
         if "repeat" in shape.data:
@@ -150,9 +149,8 @@ class _Picture:
     def _cropped(self, each: LayoutObject, markup: str) -> str:
         if not each.drawing.endswith(_CROPPED) or each.box.ymax == 1:
             return markup
-        return (
-            f'<svg width="{self.frame.width}" height="{each.box.ymax * self.frame.height:.1f}">{markup}</svg>'
-        )
+        size = f'width="{self.frame.width}" height="{each.box.ymax * self.frame.height:.1f}"'
+        return f"<svg {size}>{markup}</svg>"
 
     def _support(self, each: LayoutObject, shape: Shape, fit: _Transform) -> str:
         """Return what keeps a thing up and is no object: a string or a handle, a chair, or a hanger."""

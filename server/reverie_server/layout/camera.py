@@ -19,6 +19,7 @@ _MOST_ENLARGING = 1.6  # of a cup or the like, whose size beside a table everyon
 _COMPRESSION = 0.35  # beside an enlarged thing, others are larger by this power of their true ratio
 _LARGE_METRES = 2  # what is larger than this stands further back
 _CROWD = 8
+_UNSCALED = "corpus", "foreground"  # supports that the zoom does not govern
 _BEFORE_ROOM = 1.5  # the most zoom of a close-up, when other things show behind its table
 
 
@@ -51,13 +52,8 @@ def is_behind_table(root: Thing, setting: Setting) -> bool:
 
 def sill(thing: Thing) -> float:
     """Return how far a thing on a wall is from the floor, in metres."""
-    return (
-        float(thing.entry.at)
-        if thing.entry.at.replace(".", "").isdigit()
-        else 0.7
-        if thing.is_garment
-        else 1.4
-    )
+    usual = 0.7 if thing.is_garment else 1.4
+    return float(thing.entry.at) if thing.entry.at.replace(".", "").isdigit() else usual
 
 
 def wall_ratio(setting: Setting) -> float:
@@ -65,46 +61,45 @@ def wall_ratio(setting: Setting) -> float:
     return (setting.line - setting.horizon) / (FRONT - setting.horizon)
 
 
-def fitting_zoom(extents: Mapping[Thing, Extent], setting: Setting, aspect: float) -> float:
+def fitting_zoom(extents: Mapping[Thing, Extent], setting: Setting) -> float:
     """Return the zoom that makes what was asked for large, and leaves room for the rest."""
     behind = [root for root in extents if is_behind_table(root, setting)]
     extents = {root: extent for root, extent in extents.items() if root not in behind}
     limits, widths, along_wall = [_BEFORE_ROOM] * len(behind), 0.0, 0.0
-    is_asked = any(extent.asked for extent in extents.values())
+    aspect, is_asked = setting.aspect, any(extent.asked for extent in extents.values())
     traffic = sum("vehicle" in root.kinds for root in extents)
     for root, extent in extents.items():
+        largest = extent.largest_scale(aspect)
         if is_grounded(root):
             # How many times further than the front it may stand.
             largeness = max(1, max(extent.width, extent.height) / _LARGE_METRES)
             receding = largeness ** (0.2 if extent.asked else 0.9)
             receding *= 1 if extent.asked else 2 if root.first else 1.15
             receding = min(receding, 1.2) if setting.indoors else receding
-            limits.append(extent.largest_scale(aspect) * receding)
+            limits.append(largest * receding)
             widths += extent.width / receding ** (1 if extent.asked else 2)
             along_wall += extent.width * is_at_wall(root, setting)
             if "vehicle" in root.kinds and (extent.asked or not is_asked):  # it must leave room on its road
-                limits.append(
-                    extent.largest_scale(aspect) * (1.06 / traffic**0.5 if traffic > 1 else receding)
-                )
+                limits.append(largest * (receding if traffic == 1 else 0.75 if is_asked else 0.55))
         elif root.support == "wall":
             limits.append(0.85 / (sill(root) + extent.height) / wall_ratio(setting))
             is_low = sill(root) < 0.8  # so that it cannot hang over the furniture
             widths += extent.width * (0.7 if is_low else 0.25)
             along_wall += extent.width * (1 if is_low else 0.25)
         elif root.support == "air" and extent.asked and extent.height < _LARGE_METRES:
-            limits.append(extent.largest_scale(aspect))
+            limits.append(largest)
     rows = max(1, len(extents) / _CROWD) ** 0.45
     rooms = (rows * aspect, widths), (rows * aspect / (0.25 + wall_ratio(setting)), along_wall)
     return min([*limits, *(room / needed for room, needed in rooms if needed)], default=0.3)
 
 
-def pinned_zoom(things: Sequence[Thing], setting: Setting, aspect: float) -> float:
+def pinned_zoom(things: Sequence[Thing], setting: Setting) -> float:
     """Return the zoom that the pinned things imply, or 0."""
     zooms: dict[tuple[bool, bool], list[float]] = {}
     for thing in things:
         if thing.pin and thing.support != "corpus":
             left, top, right, bottom = thing.pin
-            scale = math.sqrt((right - left) * aspect * (bottom - top)) / thing.size
+            scale = math.sqrt((right - left) * setting.aspect * (bottom - top)) / thing.size
             stands = is_grounded(thing) and not thing.parent and bottom > setting.line
             nearness = max((bottom - setting.horizon) / (FRONT - setting.horizon), 0.2) if stands else 0.85
             # What stands on the ground shows the perspective, and a small thing may have been enlarged.
@@ -114,9 +109,7 @@ def pinned_zoom(things: Sequence[Thing], setting: Setting, aspect: float) -> flo
 
 def enlarge(things: Sequence[Thing], zoom: float) -> None:
     """Draw small things larger than life, as illustrators do. Their order of size stays."""
-    things = [
-        each for each in things if not each.is_fitted and each.root.support not in ("corpus", "foreground")
-    ]
+    things = [each for each in things if not (each.is_fitted or each.root.support in _UNSCALED)]
     asked = [thing.size for thing in things if thing.asked]
     any_side, asked_side = _LEAST_SIDES
     asked_side = max(asked_side / max(1, len(asked) / 4) ** 0.5, any_side)

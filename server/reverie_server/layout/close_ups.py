@@ -13,17 +13,14 @@ _TABLES = {"table", "counter"}
 def look_at_table(things: Sequence[Thing]) -> bool:
     """Return whether the subject is small things on a table. Its top then fills the foreground."""
     solid = [thing for thing in things if thing.is_solid]
-    subjects = [thing for thing in solid if thing.asked] or [
-        thing for thing in solid if thing.support not in ("wall", "ceiling") and not thing.kinds & _TABLES
-    ]
-    bases = [_base(thing) for thing in subjects]
+    standing = [one for one in solid if not (one.support in ("wall", "ceiling") or one.kinds & _TABLES)]
+    bases = [_base(thing) for thing in [thing for thing in solid if thing.asked] or standing]
     tables = [thing for thing in solid if thing.kinds & _TABLES and not thing.parent]
     table = max(tables, key=lambda table: sum(base.parent is table for base in bases), default=None)
-    if (
-        not (bases and all(map(_is_for_table, bases)))
-        or any((thing.asked and thing.support == "backdrop") or "toilet" in thing.kinds for thing in things)
-        or (table and table.pin and table.pin.ymax < 1)
-    ):
+    is_elsewhere = any(one.asked and one.support == "backdrop" for one in things)
+    is_elsewhere |= any(one.drawing in ("toilet", "rug") and one.support == "ground" for one in solid)
+    is_whole = table and table.pin and table.pin.ymax < 1
+    if is_elsewhere or is_whole or not bases or not all(map(_is_for_table, bases)):
         return False
     for thing in *bases, *(table.children if table else ()):
         thing.sort = "quality" if thing.is_fitted else thing.sort
@@ -36,18 +33,14 @@ def look_at_table(things: Sequence[Thing]) -> bool:
 def look_at_wearer(things: Sequence[Thing]) -> None:
     """Bring a person near, if all that was asked for is a small thing that they wear or hold."""
     asked = [thing for thing in things if thing.asked and thing.is_solid and not thing.first]
-    if (
-        len(asked) == 1
-        and asked[0].size < _SMALL_METRES
-        and asked[0].tie in _CARRIED
-        and not _is_low(asked[0])
-    ):
-        wearer = asked[0].root
-        if "person" in wearer.kinds and (wearer.pin.ymax == 1 if wearer.pin else not asked[0].pin):
-            wearer.support, wearer.shown = "foreground", _PORTRAIT
-            for unseen in [each for each in wearer.children if _is_low(each)]:
-                unseen.sort = "quality"
-                unseen.detach()
+    if len(asked) != 1 or asked[0].size > _SMALL_METRES or asked[0].tie not in _CARRIED or _is_low(asked[0]):
+        return
+    wearer = asked[0].root
+    if "person" in wearer.kinds and (wearer.pin.ymax == 1 if wearer.pin else not asked[0].pin):
+        wearer.support, wearer.shown = "foreground", _PORTRAIT
+        for unseen in list(filter(_is_low, wearer.children)):
+            unseen.sort = "quality"
+            unseen.detach()
 
 
 def _is_low(thing: Thing) -> bool:

@@ -33,7 +33,7 @@ class Piece(NamedTuple):
     label: int  # its row among the pairs' costs, or -1
     width: float  # in metres
     height: float
-    scale: float  # as in Stage.scales
+    scale: float  # as a Thing's
     nearer: float
     pull: float
     stiffness: float  # what it costs to be larger or smaller than the perspective has it
@@ -56,11 +56,8 @@ def pair_costs(labels: Sequence[str], models: Models) -> Floats:
         for a, b in pair, pair[::-1]:
             if shares := models.shares(a, b):
                 usual = (_ODD * (share < _RARE) - _USUAL * share for share in (shares.above, shares.larger))
-                costs[rows[a], rows[b]] = (
-                    *usual,
-                    _ODD * (shares.inside < PILED),
-                    _ODD * (shares.apart < _RARE),
-                )
+                odd = _ODD * (shares.inside < PILED), _ODD * (shares.apart < _RARE)
+                costs[rows[a], rows[b]] = *usual, *odd
     return costs
 
 
@@ -122,8 +119,7 @@ def meeting(a: int, b: int, pieces: Pieces, state: Floats, costs: Floats) -> flo
         is_above = state[a, 1] + state[a, 3] < state[b, 1] + state[b, 3]
         cost += costs[row, column, _ABOVE] if is_above else costs[column, row, _ABOVE]
         cost += costs[row, column, _LARGER] if area_a > area_b else costs[column, row, _LARGER]
-        cost += costs[row, column, _INSIDE] * (2 * shared > area_a) + costs[column, row, _INSIDE] * (
-            2 * shared > area_b
-        )
+        cost += costs[row, column, _INSIDE] * (2 * shared > area_a)
+        cost += costs[column, row, _INSIDE] * (2 * shared > area_b)
         cost += costs[row, column, _APART] * (shared == 0)
     return float(cost)

@@ -32,12 +32,9 @@ def usual_counts(
             counts[label] = min(counts[label], 1 if is_vast else _MOST_UNASKED)
         if (entry := senses[label]) and entry.sort == "worn":
             counts[label] = min(counts[label], max(wearers, 1))
-    while (
-        free
-        and sum(counts.values()) > MOST_IMAGINED
-        and counts[most := max(free, key=counts.__getitem__)] > 1
-    ):
-        counts[most] -= 1
+    for _ in range(sum(counts.values()) - MOST_IMAGINED if free else 0):
+        most = max(free, key=counts.__getitem__)
+        counts[most] = max(counts[most] - 1, 1)
     return counts
 
 
@@ -52,13 +49,8 @@ def _usual(label: str, senses: Mapping[str, Entry | None], models: Models) -> in
     if model is None or model.counts is None or (entry and model.images < ENOUGH_IMAGES):
         return usual_count(entry, filter(None, senses.values())) if entry else 1
     usual = model.counts / model.images
-    lifts = [
-        np.log(
-            (pair.counts[int(label > other)] / np.maximum(usual, 1e-9) + _FEW_IMAGES)
-            / (pair.images + _FEW_IMAGES)
-        )
-        for other in sorted(senses)
-        if (pair := models.pair(label, other))
-    ]
+    pairs = [(pair, int(label > other)) for other in sorted(senses) if (pair := models.pair(label, other))]
+    met = [(pair.counts[side] / np.maximum(usual, 1e-9), pair.images) for pair, side in pairs]
+    lifts = [np.log((ratios + _FEW_IMAGES) / (images + _FEW_IMAGES)) for ratios, images in met]
     chances = (usual * np.exp(sum(lifts) / max(len(lifts), 1) ** _DAMPING)).cumsum()
     return int(chances.searchsorted(chances[-1] / 2)) + 1

@@ -19,15 +19,8 @@ _SLOTS = {
 _LIMBS = {"hand": "hands", "foot": "feet", "leg": "legs", "eye": "eyes"}
 # Where a part's centre is on its owner, and how far apart several of it lie.
 _PARTS = {"top": (0.5, 0), "bottom": (0.5, 1), "front": (1, 0.4), "back": (0, 0.4), "middle": (0.5, 0.45)}
-# Where the seats at a table are: across it, how much nearer than it, and whether they face left.
-_SEATS = (
-    (-0.04, -0.02, False),
-    (1.04, -0.02, True),
-    (0.34, -0.07, False),
-    (0.66, -0.07, True),
-    (-0.3, -0.04, False),
-    (1.3, -0.04, True),
-)
+# Where the seats at a table are: across it, and how much nearer than it.
+_SEATS = (-0.04, -0.02), (1.04, -0.02), (0.34, -0.07), (0.66, -0.07), (-0.3, -0.04), (1.3, -0.04)
 # For an owner's drawing and a kind of thing that has a fixed place on it: that thing's drawing and box.
 # Where there is no drawing, the owner's shows it already.
 _FIXTURES = {
@@ -49,14 +42,16 @@ def fixture(owner: Thing, thing: Thing) -> tuple[str, tuple[float, float, float,
     return next((each for each in found if each and (each[0] or not is_special)), None)
 
 
+def _fill(owner: Thing, thing: Thing, left: float, top: float, right: float, bottom: float) -> Spot:
+    thing.width, thing.height = (right - left) * owner.width, (bottom - top) * owner.height
+    return Spot(owner.facing((left + right) / 2), bottom)
+
+
 def _fixed(owner: Thing, thing: Thing, fellows: list[Thing]) -> Spot:
     thing.drawing, (left, top, right, bottom) = fixture(owner, thing) or ("", (0, 0, 1, 1))
     thing.sort = "thing" if thing.drawing else "part"
-    thing.width, thing.height = (right - left) * owner.width, (bottom - top) * owner.height
-    before = [other.label for other in fellows[: fellows.index(thing)]].count(thing.label) % 4
-    return Spot(
-        owner.facing(left + (0.5 + 0.4 * before) * (right - left)), bottom, nearer=0.003 + 0.001 * before
-    )
+    shift = [other for other in fellows if other.label == thing.label].index(thing) % 4 * 0.4 * (right - left)
+    return _fill(owner, thing, left + shift, top, right + shift, bottom)._replace(nearer=0.003)
 
 
 def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
@@ -66,16 +61,15 @@ def _worn(wearer: Thing, thing: Thing, worn: list[Thing]) -> Spot:
     if "person" in wearer.kinds and thing.sort == "worn":
         layers = [other for other in worn if {slot, other.entry.at} <= {"torso", "body"}]
         is_outer = thing is max(layers, key=lambda other: "coat" in other.kinds, default=thing)
-        width = right - left
         if not is_outer:  # what shows of a shirt under a jacket
-            width, bottom = 0.62 * width, top + 0.78 * (bottom - top)
+            lapel = 0.19 * (right - left)
+            left, right, bottom = left + lapel, right - lapel, top + 0.78 * (bottom - top)
         if slot == "legs":  # shorts end sooner than trousers
             bottom = min(bottom, top + thing.entry.height / wearer.entry.height)
-        if slot != "hands" or thing.size < 0.2:  # a catcher's mitt is larger than its hand
-            thing.width, thing.height = width * wearer.width, (bottom - top) * wearer.height
-        return Spot(
-            wearer.facing((left + right) / 2), bottom, nearer=0.001 * (1 + is_outer + (slot != "legs"))
-        )
+        if slot == "hands" and thing.size > 0.2:  # a catcher's mitt is larger than its hand
+            return Spot(wearer.facing(right), bottom)
+        nearer = 0.001 * (1 + is_outer + (slot != "legs"))
+        return _fill(wearer, thing, left, top, right, bottom)._replace(nearer=nearer)
     # An animal's head is at its front, and an odd garment keeps its own shape.
     if slot == "neck":
         thing.sort, thing.drawing = "part", ""
@@ -92,13 +86,8 @@ def _part(owner: Thing, part: Thing, parts: list[Thing]) -> Spot:
     part.resize(min(1, 0.9 * owner.width / shared, 0.6 * owner.height / part.height))
     x, y = _PARTS.get(where, _PARTS["middle"])
     if "person" in owner.kinds and (slot := _LIMBS.get(part.entry.word)):
-        left, top, right, bottom = _SLOTS[slot][owner.is_seated]
-        x, part.width, part.height = (
-            (left + right) / 2,
-            (right - left) * owner.width,
-            (bottom - top) * owner.height,
-        )
-        return Spot(owner.facing(1 - x if row.index(part) % 2 else x), bottom)
+        spot = _fill(owner, part, *_SLOTS[slot][owner.is_seated])
+        return spot._replace(x=1 - spot.x) if row.index(part) % 2 else spot
     if part.support == "wall" and part.entry.at == "0":  # a door
         y = 1
     across, down = part.width / owner.width, part.height / owner.height
@@ -126,7 +115,8 @@ def _held(holder: Thing, thing: Thing, held: list[Thing]) -> Spot:
 
 
 def _at(table: Thing, seat: Thing, seats: list[Thing]) -> Spot:
-    x, nearer, seat.mirrored = _SEATS[seats.index(seat)]
+    x, nearer = _SEATS[seats.index(seat)]
+    seat.mirrored = x > 0.5
     beyond = 0.3 * seat.width / table.width * (-1 if x < 0 else x > 1)
     return Spot(x + beyond, 1 + nearer, nearer=nearer)
 

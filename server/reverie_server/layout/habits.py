@@ -18,11 +18,8 @@ def usual_count(entry: Entry, company: Iterable[Entry]) -> int:
 def usual_ties(entry: Entry) -> list[tuple[str, str]]:
     """Return how it lies to which other entries, by their names, the commonest first."""
     weights = habits().relations.get(_demo_label(entry), {})
-    found = (
-        (tie, entry_for(other, [entry.word]))
-        for tie, other in sorted(weights, key=lambda key: -weights[key])
-        if other
-    )
+    ties = sorted(weights, key=lambda key: -weights[key])
+    found = ((tie, entry_for(other, [entry.word])) for tie, other in ties if other)
     return [(tie, other.name) for tie, other in found if other]
 
 

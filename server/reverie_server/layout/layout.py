@@ -53,21 +53,17 @@ def lay_out(
     extras += props.poles(things) + (props.table(things, absent) if indoors and not is_close_up else [])
     for thing in *things, *extras:
         adapt(thing, indoors, aspect)
-    setting = set_scene(things, names, is_close_up)
+    setting = set_scene(things, names, is_close_up, aspect)
 
     roots = [thing for thing in (*things, *extras) if thing.is_solid and not thing.parent]
-    roots.sort(
-        key=lambda root: (not any(thing.asked for thing in root.family()), bool(root.first), -root.size)
-    )
+    roots.sort(key=lambda root: (not any(each.asked for each in root.family()), bool(root.first), -root.size))
     solid = [thing for root in roots for thing in root.family()]
     flat = [thing for thing in things if not thing.is_solid]
     _place_flat(flat, setting)
     if solid:
-        stage = set_stage(roots, setting, aspect, luck, temperature)
-        rules = [
-            rule for stated in statements for ways in demands(stated) if len(ways) == 1 for rule in ways[0]
-        ]
-        settle([*flat, *solid], stage, setting, rules, models, aspect)
+        eye = set_stage(roots, setting, luck, temperature)
+        certain = (ways[0] for stated in statements for ways in demands(stated) if len(ways) == 1)
+        settle([*flat, *solid], eye, setting, [rule for way in certain for rule in way], models)
     if is_close_up:  # the table hides the feet of what stands behind it
         edge = 1.01 * max((thing.depth for thing in solid if thing.root.support == "surface"), default=1)
         setting.bands[-1] = setting.bands[-1]._replace(depth=edge)
@@ -108,9 +104,8 @@ def _place_flat(things: Sequence[Thing], setting: Setting) -> None:
                 thing.box = Box(0.0, setting.line + 0.2 * (1 - setting.line), 1.0, 1.0)
         elif thing.sort == "quality":
             row, column = divmod(slot, _CAPTION_SLOTS)
-            thing.box = Box(
-                column / _CAPTION_SLOTS, 0.95 - 0.05 * row, (column + 1) / _CAPTION_SLOTS, 1 - 0.05 * row
-            )
+            left, bottom = column / _CAPTION_SLOTS, 1 - 0.05 * row
+            thing.box = Box(left, bottom - 0.05, left + 1 / _CAPTION_SLOTS, bottom)
             slot += 1
         thing.box = thing.pin or thing.box
         thing.depth = _BACKDROP_DEPTH * (4 if thing.sort in CAPTIONED else 2 - thing.box.ymin)

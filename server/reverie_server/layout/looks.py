@@ -15,6 +15,7 @@ _LOOKS = {
 }
 _FOLDED = "folded clothes", 0.6, 0.25
 _SEATED = 0.44, 0.74  # a figure's width and height, against its height when standing
+_BEDS = {"bed", "seat", "cushion", "basket"}
 _SEATS = {"animal", "furniture", "vehicle", "toilet", "bathtub", "swing"}
 
 
@@ -22,13 +23,14 @@ def adapt(thing: Thing, indoors: bool, aspect: float) -> None:
     """Give a thing the look that suits its tie. An unasked shirt that nobody wears is left to the caption."""
     on, look = thing.parent, _LOOKS.get((thing.drawing, _circumstance(thing, indoors)))
     is_stray = thing.sort in ("worn", "part") and thing.entry.at not in ("back", "feet")
-    is_stray |= "stairs" in thing.kinds and not indoors
+    is_stray |= thing.drawing == "umbrella" or ("stairs" in thing.kinds and not indoors)
     if is_stray and not (on or thing.children or thing.pin or thing.asked):
         thing.sort = "quality"
     elif thing.is_garment and thing.tie != "worn" and thing.support != "wall":
         look = _FOLDED
     elif on and thing.tie in ("on", "in", "at") and "person" in thing.kinds and thing.height > 0.8:
-        if thing.tie == "at" or (on.kinds & _SEATS and not on.is_board):
+        is_board = on.entry.at == "ridden" and on.entry.height < 0.7  # its rider stands, as on skis
+        if thing.tie == "at" or (on.kinds & _SEATS and not is_board):
             thing.drawing, thing.is_seated = thing.drawing and f"{thing.drawing} sitting", True
             thing.width, thing.height = (share * thing.height for share in _SEATED)
         if thing.is_seated and "vehicle" in on.kinds and on.entry.at == "ridden":
@@ -45,12 +47,8 @@ def adapt(thing: Thing, indoors: bool, aspect: float) -> None:
 def _circumstance(thing: Thing, indoors: bool) -> str:
     if thing.tie == "above" or (thing.within and thing.within.entry.at == "sky"):
         return "aloft"
-    if any(child.tie in ("in", "on" * ("boat" in thing.kinds)) for child in thing.children):
+    if any(child.tie == "in" or (child.tie == "on" and "boat" in thing.kinds) for child in thing.children):
         return "filled"
-    if (
-        thing.parent
-        and thing.tie in ("on", "in")
-        and thing.parent.kinds & {"bed", "seat", "cushion", "basket"}
-    ):
+    if thing.parent and thing.tie in ("on", "in") and thing.parent.kinds & _BEDS:
         return "lounging"
     return thing.tie or ("indoors" if indoors else "outdoors")

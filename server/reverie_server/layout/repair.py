@@ -62,12 +62,7 @@ class _Program:
         self._changes = changes.reshape(len(things), 4, -1)
 
         # An inequality is its slope times the unknowns, plus its value now, which must be 0 or more.
-        self._slopes = [
-            *self._changes[:, 0],
-            *self._changes[:, 1],
-            *-self._changes[:, 2],
-            *-self._changes[:, 3],
-        ]
+        self._slopes = [row for at, sign in enumerate((1, 1, -1, -1)) for row in sign * self._changes[:, at]]
         self._values = [*self._boxes[:, :2].T.ravel(), *1 - self._boxes[:, 2:].T.ravel()]
         sides = np.sqrt((self._boxes[:, 2:] - self._boxes[:, :2]).prod(axis=1))
         for thing, at in self._index.items():

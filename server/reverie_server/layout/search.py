@@ -9,9 +9,8 @@ from reverie.layouts import Box
 from reverie_server.layout.costs import DEPTH, PIECE, Camera, Piece, Pieces, meeting, pair_costs, place
 from reverie_server.layout.models import Floats, Models
 from reverie_server.layout.setting import Setting
-from reverie_server.layout.stage import Stage
 from reverie_server.layout.statements import Rule
-from reverie_server.layout.things import Spot, Thing
+from reverie_server.layout.things import Thing
 from reverie_server.runtime.jit import kernel
 
 # Each of these three is for any thing, and then for one that was asked for.
@@ -25,21 +24,13 @@ _ROUNDS, _TRIES = 3, 40
 _MOVES = np.random.default_rng(0).uniform(-1, 1, (_ROUNDS, _TRIES, 3))
 
 
-def settle(
-    things: Sequence[Thing],
-    stage: Stage,
-    setting: Setting,
-    rules: Sequence[Rule],
-    models: Models,
-    aspect: float,
-) -> None:
+def settle(things: Sequence[Thing], eye: float, setting: Setting, rules: list[Rule], models: Models) -> None:
     """Give each solid thing a box and a depth. Each family is in a run, with its parent first."""
     index = {thing: at for at, thing in enumerate(things)}
     labels = {label: row for row, label in enumerate(models.labels)}
     asked = [thing for thing in things if thing.asked and not thing.first]
-    pieces, ranges = [], []
+    pieces, ranges, aspect = [], [], setting.aspect
     for thing, at in index.items():
-        spot = stage.spots.get(thing, Spot(0, 0))
         is_prominent = thing in asked and len(asked) <= (1 if thing.support == "surface" else _FEW)
         may_overlap = thing.is_fitted or not thing.is_solid
         # A pinned child says more of its parent's size than the perspective does.
@@ -52,29 +43,30 @@ def settle(
             label=-1 if thing.first else labels.get(thing.label, -1),
             width=thing.width,
             height=thing.height * thing.shown,
-            scale=stage.scales.get(thing, 0),
-            nearer=spot.nearer,
-            pull=spot.pull,
+            scale=thing.scale,
+            nearer=thing.spot.nearer,
+            pull=thing.spot.pull,
             stiffness=_STIFFNESS[thing.asked] / max(give, 1),
             hiding=0 if may_overlap else _HIDING[thing.asked or thing.support == "wall"],
-            least_area=_LEAST_AREAS[is_prominent and not thing.is_fitted] * aspect,
+            least_area=_LEAST_AREAS[is_prominent and (thing.sort == "thing" or not thing.is_fitted)] * aspect,
             is_pinned=thing.pin is not None or not thing.is_solid,
         )
         pieces.append(piece)
-        (left, right), (top, bottom) = spot.x_range or (spot.x, spot.x), spot.y_range or (spot.y, spot.y)
-        ranges.append(
-            [(left, top, _GROWTH[0] * give), (spot.x, spot.y, 0), (right, bottom, _GROWTH[1] * give)]
-        )
+        x, y, across, down, *_ = thing.spot
+        ranges.append([across or (x, x), down or (y, y), (_GROWTH[0] * give, _GROWTH[1] * give)])
+    preferred, limits = np.array([(*thing.spot[:2], 0) for thing in things], float), np.array(ranges, float)
     unit = np.array([aspect, 1, aspect, 1])
     state = np.array([(*(thing.pin or thing.box), 1, 1) for thing in things]) * (*unit, 1, 1)
     _search(
         state,
         np.array(pieces, PIECE),
-        np.array(ranges, float),
+        preferred,
+        limits,
+        np.vstack([preferred.clip(limits[..., 0], limits[..., 1]), np.zeros(3)]),
         pair_costs(list(labels), models),
         np.array([(index[a], index[b]) for a, b, rows in rules for _ in rows], np.int64).reshape(-1, 2),
         np.concatenate([np.zeros((0, 9)), *(rule.rows for rule in rules)]) / (*unit, *unit, 1),
-        (aspect, setting.horizon, setting.line, stage.eye),
+        (aspect, setting.horizon, setting.line, eye),
         _MOVES,
     )
     boxes, depths = (state[:, :4] / unit).clip(0, 1).tolist(), state[:, DEPTH].tolist()
@@ -87,7 +79,9 @@ def settle(
 def _search(
     state: Floats,
     pieces: Pieces,
-    ranges: Floats,
+    preferred: Floats,
+    limits: Floats,
+    choices: Floats,
     costs: Floats,
     ruled: NDArray[np.int64],
     rules: Floats,
@@ -96,32 +90,27 @@ def _search(
 ) -> None:
     """Let each thing in turn try choices for itself and its family: anywhere, and then near its best.
 
-    A thing's range is its least, its preferred and its greatest choice. In the first round it heeds only
-    those before it.
+    A choice is an x, a y and a growth, and the last row of `choices` is spare. In the first round a thing
+    heeds only those before it.
     """
-    count = len(pieces)
-    choices, best = np.zeros((count, 3)), np.zeros(3)
+    count, best = len(pieces), choices[-1]
     for at in range(count):
-        for axis in range(3):
-            choices[at, axis] = min(max(ranges[at, 1, axis], ranges[at, 0, axis]), ranges[at, 2, axis])
-        place(at, pieces, choices[at], ranges[at, 1], camera, state)
+        place(at, pieces, choices[at], preferred[at], camera, state)
     for round in range(_ROUNDS):
         for at in range(count):
             end, least = pieces[at].end, np.inf
-            if pieces[at].is_pinned or (ranges[at, 0, 0] == ranges[at, 2, 0] and ranges[at, 0, 2] == 0):
+            if pieces[at].is_pinned or (limits[at, 0, 0] == limits[at, 0, 1] and limits[at, 2, 0] == 0):
                 continue
-            for axis in range(3):
-                best[axis] = choices[at, axis]
             for attempt in range(-1, _TRIES + 1):  # first where it was, and last at its best
-                for axis in range(3):
-                    low, high, value = ranges[at, 0, axis], ranges[at, 2, axis], best[axis]
-                    if 0 <= attempt < _TRIES:
+                for axis in range(3 if attempt >= 0 else 0):
+                    low, high, value = limits[at, axis, 0], limits[at, axis, 1], best[axis]
+                    if attempt < _TRIES:
                         move = moves[round, attempt, axis] * (high - low)
                         value = (low + high + move) / 2 if 2 * attempt < _TRIES else value + 0.12 * move
                     choices[at, axis] = min(max(value, low), high)
                 cost = 0.0
                 for member in range(at, end):
-                    cost += place(member, pieces, choices[member], ranges[member, 1], camera, state)
+                    cost += place(member, pieces, choices[member], preferred[member], camera, state)
                     for other in range(count):
                         if other < at or (other >= end and (round > 0 or pieces[other].is_pinned)):
                             cost += meeting(member, other, pieces, state, costs)

@@ -34,6 +34,7 @@ class Setting(NamedTuple):
     line: float  # where the ground meets the sky or the wall
     horizon: float  # where things on the ground would shrink to nothing
     bands: list[Band]
+    aspect: float
 
     @property
     def is_close_up(self) -> bool:
@@ -59,15 +60,13 @@ def backdrop_names(things: Sequence[Thing]) -> list[str]:
     is_room = "ceiling" in stuff or ("floor" in stuff and "sky" not in stuff)
     is_open = "sky" in stuff or any(_way(thing) for thing in telling)
     side = names[0] if named else "indoors" if is_room else "outdoors" if is_open else names[0]
-    if any(
-        thing.height > _ROOM_METRES and (thing.parent or thing.children or "building" in thing.kinds)
-        for thing in telling
-    ):
+    tall = (thing for thing in telling if thing.height > _ROOM_METRES)
+    if any(thing.parent or thing.children or "building" in thing.kinds for thing in tall):
         side = "outdoors"
     return names if side == names[0] else [side]
 
 
-def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) -> Setting:
+def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool, aspect: float) -> Setting:
     """Return the setting, and give each stuff its band's box. A close-up has a table's top as its ground."""
     indoors = names[0] == "indoors"
     stuff = [thing for thing in things if thing.support == "backdrop"]
@@ -90,7 +89,7 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
         bands.append(Band("far", drawings["far"][0], line - _FAR_HEIGHT, line))
     asked = [thing.root for thing in things if thing.asked and thing.is_solid]
     if line < (end := edge if is_close_up else 1.0):
-        bands += _strips(drawings, (line, end), asked, {thing.drawing for thing in stuff})
+        bands += _strips(drawings, line, end, asked, {thing.drawing for thing in stuff})
     bands += [Band("table", "tabletop", edge, 1.0)] * is_close_up
 
     for thing in stuff:
@@ -107,7 +106,7 @@ def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool) 
             thing.sort = "quality"
         else:  # a patch of it, such as a pool indoors
             thing.box = Box(0.62, line + 0.1 * (1 - line), 0.98, line + 0.6 * (1 - line))
-    return Setting(indoors, edge, horizon, bands)
+    return Setting(indoors, edge, horizon, bands, aspect)
 
 
 def _role(stuff: Thing) -> str:
@@ -167,7 +166,7 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
 
 
 def _strips(
-    drawings: dict[str, list[str]], span: tuple[float, float], asked: Sequence[Thing], named: set[str]
+    drawings: dict[str, list[str]], top: float, end: float, asked: Sequence[Thing], named: set[str]
 ) -> list[Band]:
     """Divide the ground into strips. The one that what was asked for stands on is wide, and in front."""
     grounds = sorted(drawings.get("ground", []), key=lambda drawing: drawing == "pavement")
@@ -187,7 +186,5 @@ def _strips(
         shares[len(water) + len(verges) - 1] = 2.6
     for at, (_, drawing) in enumerate(strips):
         shares[at] = max(1.8 * shares[at], 1.5) if drawing in named else shares[at]
-    edges = [
-        span[0] + (span[1] - span[0]) * done / sum(shares) for done in accumulate(shares[:-1], initial=0.0)
-    ]
-    return [Band(*strip, *ends) for strip, ends in zip(strips, pairwise([*edges, span[1]]), strict=True)]
+    edges = [top + (end - top) * done / sum(shares) for done in accumulate(shares[:-1], initial=0.0)]
+    return [Band(*strip, *span) for strip, span in zip(strips, pairwise([*edges, end]), strict=True)]

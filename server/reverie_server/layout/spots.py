@@ -1,6 +1,5 @@
 """Where each tied thing goes on its parent. Positions are fractions of the parent's box."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -36,10 +35,8 @@ def make_room(family: Sequence[Thing]) -> None:
                 loads[thing.tie].append(thing.width / _ROOM[thing.tie])
         # One horse may overhang an astronaut, but no pizza its plate.
         is_dish = parent.support == "surface" and all(child.support == "surface" for child in parent.children)
-        needed = max(
-            (sum(each) for tie, each in loads.items() if len(each) > 1 or tie == "in" or is_dish), default=0
-        )
-        needed *= 1.15 if is_dish else 1
+        rows = [sum(each) for tie, each in loads.items() if len(each) > 1 or tie == "in" or is_dish]
+        needed = max(rows, default=0) * (1.15 if is_dish else 1)
         parent.resize(min(max(needed / parent.width, 1), _MOST_GROWTH[parent.entry.height > 0.5]))
 
 
@@ -49,24 +46,23 @@ def _is_in_vase(thing: Thing) -> bool:
     return thing.tie == "in" and vessel is not None and vessel.width < vessel.height < 2 * thing.height
 
 
-def spots_on(parent: Thing, aspect: float) -> dict[Thing, Spot]:
-    """Return a spot for each of a thing's children. They are turned and sized to fit it."""
-    by_tie: defaultdict[str, list[Thing]] = defaultdict(list)
-    for child in parent.children:
-        by_tie["sideways" if child.tie in SIDEWAYS else child.tie].append(child)
-    spots: dict[Thing, Spot] = {}
-    for tie, children in by_tie.items():
-        if tie == "sideways":
-            found = _beside(parent, children, aspect)
-        elif tie in FITTINGS:
-            found = [FITTINGS[tie](parent, child, children) for child in children]
+def place_children(parent: Thing, aspect: float) -> None:
+    """Give a spot to each of a thing's children. They are turned and sized to fit it."""
+    for tie in dict.fromkeys(map(_group, parent.children)):
+        children = [child for child in parent.children if _group(child) == tie]
+        if tie in FITTINGS:
+            spots = [FITTINGS[tie](parent, child, children) for child in children]
         else:
-            found = _in_a_row(parent, children, tie)
-        spots.update(zip(children, found, strict=True))
-    for child, spot in spots.items() if parent.shown < 1 else ():  # what it wears is cropped with it
-        child.height = max(child.height - max(spot.y - parent.shown, 0) * parent.height, 0.3 * child.height)
-        spots[child] = spot._replace(y=min(spot.y / parent.shown, 1))
-    return spots
+            spots = _beside(parent, children, aspect) if tie == "beside" else _in_a_row(parent, children, tie)
+        for child, spot in zip(children, spots, strict=True):
+            if parent.shown < 1:  # what it wears is cropped with it
+                child.height -= min(max(spot.y - parent.shown, 0) * parent.height, 0.7 * child.height)
+                spot = spot._replace(y=min(spot.y / parent.shown, 1))
+            child.spot = spot
+
+
+def _group(thing: Thing) -> str:
+    return "beside" if thing.tie in SIDEWAYS else thing.tie
 
 
 def _beside(parent: Thing, things: list[Thing], aspect: float) -> list[Spot]:
@@ -77,9 +73,8 @@ def _beside(parent: Thing, things: list[Thing], aspect: float) -> list[Spot]:
     for thing in things:
         freer = min(reach, key=lambda side: (reach[side], side == (1 if parent.mirrored else -1)))
         side = {"left of": -1, "right of": 1}.get(thing.tie, freer)
-        aloft = thing.support in ("air", "wall", "ceiling") or parent.support in ("air", "wall", "ceiling")
         lift = 0.0
-        if aloft:
+        if {thing.support, parent.support} & {"air", "wall", "ceiling"}:
             lift = (parent.height - thing.height) / 2 if parent.support != "ground" else 0.8 * parent.height
         rise = abs(lift + (thing.height - parent.height) / 2)
         centre = reach[side] + 0.1 * min(thing.width, parent.width) + thing.width / 2
@@ -124,12 +119,10 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
 
 
 def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
-    top = 1 - (parent.entry.top or (0.8 if parent.entry.at == "far" else 1)) + _SINK
+    top = 1 - (parent.entry.top or (0.8 if parent.entry.at == "far" or parent.sort == "part" else 1)) + _SINK
     is_furniture = "furniture" in parent.kinds and 0 < parent.entry.top < 0.9
-    is_tucked_in = thing.is_seated and (
-        "boat" in parent.kinds or (thing.tie == "in" and "seat" not in parent.kinds)
-    )
-    if is_tucked_in or not (thing.tie == "on" or is_furniture):
+    is_tucked_in = "boat" in parent.kinds or (thing.tie == "in" and "seat" not in parent.kinds)
+    if (thing.is_seated and is_tucked_in) or not (thing.tie == "on" or is_furniture):
         return _inside(parent, thing, x, down)
     if thing.is_seated:  # its hips are on the seat, and its knees before it
         forwards = (0.5 - _HIPS[0]) * thing.width / parent.width * (-1 if thing.mirrored else 1)
@@ -147,10 +140,11 @@ def _inside(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     if thing.is_seated and "building" not in parent.kinds:
         thing.shown = 0.55
         return Spot(parent.facing(0.39) if x == 0.5 else x, 0.58, nearer=-0.005)
-    is_roomy = down < (
-        math.inf if parent.entry.height > 1.2 else 0.55 if parent.entry.height > 0.35 else 0.25
-    )
-    if not parent.entry.top and (is_roomy or "fishbowl" in parent.kinds):
+    if parent.drawing == "fishbowl":  # it shows through the glass
+        thing.resize(0.6)
+        return Spot(x, min(0.52 + 0.3 * down, 0.98))
+    is_roomy = parent.entry.height > 1.2 or down < (0.55 if parent.entry.height > 0.35 else 0.25)
+    if is_roomy and not parent.entry.top:
         return Spot(x, min(0.52 + down / 2, 0.98))
     if parent.entry.top and not (_is_in_vase(thing) or parent.kinds & {"basket", "box", "bathtub", "boat"}):
         return Spot(x, min(max(rim + 0.075, 0.51 * down), 0.98))  # its opening shows, as a bowl's does

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-import numpy as np
+from numpy.random import Generator
 
 from reverie_server.layout import camera
 from reverie_server.layout.camera import FRONT, Extent, is_at_wall, is_behind_table, is_grounded, sill
 from reverie_server.layout.setting import Setting
-from reverie_server.layout.spots import make_room, spots_on, spread
+from reverie_server.layout.spots import make_room, place_children, spread
 from reverie_server.layout.things import PICTURE_METRES, Spot, Thing
 
 # At temperature 1: how far a thing may stray across the picture and through its range of depths, and how
@@ -19,99 +18,70 @@ _HEAVENLY = {"sun", "moon", "star", "cloud"}  # these are behind the mountains
 _ROOM_ZOOM = 0.45  # of the room behind a close-up
 _BESIDE_ASKED = 0.4  # the most of the picture's width that anything else may take, out of doors
 
-
-class Stage(NamedTuple):
-    eye: float  # a thing on the ground has the scale (its foot - the horizon) / eye
-    spots: dict[Thing, Spot]  # a child's is on its parent, and any other's on the picture
-    scales: dict[Thing, float]  # of each root. A negative one is the most that the perspective may give it
+_Level = tuple[float, tuple[float, float] | None, float]
 
 
-class _Level(NamedTuple):
-    """How high in the picture a root's foot would best be, how high it may be, and its scale."""
-
-    y: float
-    range: tuple[float, float] | None
-    scale: float
-
-
-def set_stage(
-    roots: Sequence[Thing],
-    setting: Setting,
-    aspect: float,
-    luck: np.random.Generator | None,
-    temperature: float,
-) -> Stage:
-    """Choose the camera, enlarge what would be a speck, and give each thing its spot."""
+def set_stage(roots: Sequence[Thing], setting: Setting, luck: Generator | None, temperature: float) -> float:
+    """Enlarge what would be a speck, give each thing its spot, and return the height of the camera's eye."""
     families = {root: list(root.family()) for root in roots}
     things = [thing for family in families.values() for thing in family]
     rough = {
         root: Extent(root.width, max(each.height for each in family), 0, any(each.asked for each in family))
         for root, family in families.items()
     }
-    zoom = camera.pinned_zoom(things, setting, aspect)
-    camera.enlarge(things, zoom or camera.fitting_zoom(rough, setting, aspect))
+    zoom = camera.pinned_zoom(things, setting)
+    camera.enlarge(things, zoom or camera.fitting_zoom(rough, setting))
 
-    warmth = min(temperature, 1)
-    centres = _centres(rough, setting)
-    if luck:
-        is_turned = luck.random() < warmth / 2
-        centres = {
-            root: abs(is_turned - x) + _STRAYING * temperature * luck.uniform(-1, 1)
-            for root, x in centres.items()
-        }
-    spots: dict[Thing, Spot] = {}
+    warmth, centres = min(temperature, 1), _centres(rough, setting)
+    is_turned = _draw(luck) < warmth - 1
+    for root in centres:
+        centres[root] = abs(is_turned - centres[root]) + _STRAYING * temperature * _draw(luck)
     for root, family in families.items():
         root.mirrored = centres[root] > 0.52
         make_room(family)
         for thing in family:
-            spots |= spots_on(thing, aspect) if thing.children else {}
-    extents = {root: _extent(family, spots) for root, family in families.items()}
-    zoom = zoom or camera.fitting_zoom(extents, setting, aspect) * (
-        1 - _ZOOMING_OUT * warmth * luck.random() if luck else 1
-    )
+            place_children(thing, setting.aspect)
+    extents = {root: _extent(family) for root, family in families.items()}
+    zoom = zoom or camera.fitting_zoom(extents, setting) * (1 - _ZOOMING_OUT * warmth * (1 + _draw(luck)) / 2)
 
-    stage = Stage((FRONT - setting.horizon) / zoom, spots, {})
     asked = sum(each.asked for each in extents.values())
     for root, extent in extents.items():
-        # What was not asked for is kept smaller than what was.
-        largest = extent.largest_scale(aspect)
-        if asked and not (extent.asked or setting.indoors):
-            largest = min(0.85 * largest, _BESIDE_ASKED * aspect / extent.width)
-        is_behind = is_behind_table(root, setting)
-        y, heights, scale = _level(root, extent, setting, _ROOM_ZOOM if is_behind else zoom, largest)
-        x = centres[root] - extent.centre * min(zoom, abs(scale)) / aspect
+        largest, is_behind = extent.largest_scale(setting.aspect), is_behind_table(root, setting)
+        if asked and not (extent.asked or setting.indoors):  # it is kept smaller than what was asked for
+            largest = min(0.85 * largest, _BESIDE_ASKED * setting.aspect / extent.width)
+        y, heights, root.scale = _level(root, extent, setting, _ROOM_ZOOM if is_behind else zoom, largest)
+        x = centres[root] - extent.centre * min(zoom, abs(root.scale)) / setting.aspect
         pull = 2 / asked if extent.asked else 0.4
         if root.support == "corpus" and root.model:
             x, pull = x if luck else (root.model.typical.xmin + root.model.typical.xmax) / 2, 4
         nearer = 0.95 if root.support == "foreground" else -2 * is_behind - bool(root.kinds & _HEAVENLY)
-        if luck and heights:
-            y += _RECEDING * temperature * luck.uniform(-1, 1) * (heights[1] - heights[0])
-        spots[root], stage.scales[root] = Spot(x, y, (0, 1), heights, nearer, pull), scale
-    return stage
+        y += _RECEDING * temperature * _draw(luck) * (heights[1] - heights[0]) if heights else 0
+        root.spot = Spot(x, y, (0, 1), heights, nearer, pull)
+    return (FRONT - setting.horizon) / zoom
+
+
+def _draw(luck: Generator | None) -> float:
+    return luck.uniform(-1, 1) if luck else 0
 
 
 def _centres(extents: Mapping[Thing, Extent], setting: Setting) -> dict[Thing, float]:
     """Spread things evenly across the picture, those on the ground apart from those off it."""
     centres: dict[Thing, float] = {}
+    behind = [root for root in extents if is_behind_table(root, setting)]
     for grounded in True, False:
-        row = [
-            root for root in extents if (is_grounded(root) and not is_behind_table(root, setting)) == grounded
-        ]
+        row = [root for root in extents if (is_grounded(root) and root not in behind) == grounded]
         widths = [min(extents[root].width, 3) for root in row]
         is_aside = len(row) == 1 and not grounded and not extents[row[0]].asked
         centres.update(zip(row, [0.72] if is_aside else spread(widths, 1.25 * sum(widths)), strict=True))
     return centres
 
 
-def _extent(family: Sequence[Thing], spots: Mapping[Thing, Spot]) -> Extent:
+def _extent(family: Sequence[Thing]) -> Extent:
     feet = {family[0]: (0.0, 0.0)}  # across, and up
     for thing in family:
-        x, y = feet[thing]
+        (x, y), height = feet[thing], thing.height * thing.shown
         for child in thing.children:
-            feet[child] = (
-                x + (spots[child].x - 0.5) * thing.width,
-                y + (1 - spots[child].y) * thing.height * thing.shown,
-            )
+            feet[child] = x + (child.spot.x - 0.5) * thing.width, y + (1 - child.spot.y) * height
     left = min(x - thing.width / 2 for thing, (x, _) in feet.items())
     right = max(x + thing.width / 2 for thing, (x, _) in feet.items())
     height = max(y + thing.height * thing.shown for thing, (_, y) in feet.items())
@@ -119,23 +89,24 @@ def _extent(family: Sequence[Thing], spots: Mapping[Thing, Spot]) -> Extent:
 
 
 def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: float) -> _Level:
+    """Return how high in the picture a root's foot would best be, how high it may be, and its scale."""
     line = setting.line
     match root.within.entry.at if root.within else root.support:
         case "corpus" if root.model:
             y = root.model.typical.ymax
-            return _Level(y, (y - 0.1, y + 0.1), min(1 / PICTURE_METRES, 0.99 / extent.height))
+            return y, (y - 0.1, y + 0.1), min(1 / PICTURE_METRES, 0.99 / extent.height)
         case "foreground":
-            return _Level(1, None, min(0.97 / extent.height, 1.2))
+            return 1, None, min(0.97 / extent.height, 1.2)
         case "wall":
             scale = min(zoom * camera.wall_ratio(setting), (line - 0.12) / extent.height, largest)
             has_ceiling = any(band.role == "ceiling" for band in setting.bands)
             highest = extent.height * scale + (0.1 if has_ceiling else 0.04)
             y = max(line - sill(root) * scale, highest)
             is_free = y < line - 0.1 and sill(root) > 0.8
-            return _Level(y, (max(y - 0.15, highest), min(y + 0.2, line - 0.1)) if is_free else None, scale)
+            return y, (max(y - 0.15, highest), min(y + 0.2, line - 0.1)) if is_free else None, scale
         case "ceiling":
             scale = min(0.85 * zoom, 0.28 / extent.height)
-            return _Level(root.height * scale, None, scale)
+            return root.height * scale, None, scale
         case "air" | "sky":
             is_dot = not setting.indoors and (root.first or "star" in root.kinds)
             side = 0.34 if extent.asked else 0.07 if is_dot else 0.17
@@ -143,13 +114,13 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
             scale = min(scale, (line - 0.1) / extent.height)
             highest, lowest = extent.height * scale + 0.03, line - 0.04
             y = highest + (0.45 if extent.asked else 0.25) * (lowest - highest)
-            return _Level(y, (highest, lowest), scale)
+            return y, (highest, lowest), scale
     if root.entry.at == "far" and not (setting.indoors or root.within):
         scale = min((0.42 if extent.asked else 0.28) / extent.height, 1.3 * largest)
-        return _Level(line + 0.004, None, scale)
+        return line + 0.004, None, scale
     if is_behind_table(root, setting):
         scale = min(zoom, 0.62 / extent.height, largest)
-        return _Level(line + (0.3 * root.height * scale if root.height < 2.5 else -0.02), None, scale)
+        return line + (0.3 * root.height * scale if root.height < 2.5 else -0.02), None, scale
 
     if setting.indoors:
         y = line if is_at_wall(root, setting) else FRONT - 0.02 * (not extent.asked)
@@ -165,4 +136,4 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
     # Any nearer, it would be too small for where it stood.
     nearest = setting.horizon + (FRONT - setting.horizon) * 1.15 * largest / zoom
     heights = top, y + 0.04 if is_at_wall(root, setting) else min(bottom, max(nearest, y + 0.01))
-    return _Level(y, heights, -min(1.1 * largest, (y - 0.03) / extent.height))
+    return y, heights, -min(1.1 * largest, (y - 0.03) / extent.height)

@@ -39,11 +39,8 @@ Demand = list[list[Rule]]  # ways to meet it, of which any will do
 
 def shortfall(way: Sequence[Rule], boxes: Mapping[Thing, Box]) -> float:
     """Return how far the boxes are from obeying some rules."""
-    return -sum(
-        min(value, 0)
-        for first, second, rows in way
-        for value in (rows @ (*boxes[first], *boxes[second], 1)).tolist()
-    )
+    values = ((rows @ (*boxes[first], *boxes[second], 1)).tolist() for first, second, rows in way)
+    return -sum(min(value, 0) for each in values for value in each)
 
 
 def demands(stated: Stated) -> list[Demand]:
@@ -54,19 +51,13 @@ def demands(stated: Stated) -> list[Demand]:
 
     relation, found = stated.relation, []
     if relation == "between":
-        ends = stated.others[0], stated.others[-1]
-        return [
-            [
-                [rule("before", left, subject), rule("before", subject, right)]
-                for left, right in (ends, ends[::-1])
-            ]
-            for subject in stated.subjects
-        ]
+        orders = (stated.others[0], stated.others[-1]), (stated.others[-1], stated.others[0])
+        for subject in stated.subjects:
+            found.append([[rule("before", a, subject), rule("before", subject, b)] for a, b in orders])
+        return found
     for subject, other in stated.pairs():
         if relation == "beside":
-            meaning = (
-                "close left of" if len(stated.subjects) <= 2 else "left of"
-            )  # a crowd cannot all be close
+            meaning = "close left of" if len(stated.subjects) <= 2 else "left of"  # a crowd cannot be close
             found.append([[rule(meaning, subject, other)], [rule(meaning, other, subject)]])
         elif relation in _TURNED:
             found.append([[rule(_TURNED[relation], other, subject)]])
@@ -95,6 +86,7 @@ def _meanings() -> dict[str, Floats]:
     upwards = [down - across - margin, down + across - margin]
     in_line = [a.x - b.left, b.right - a.x]
     overlapping = [a.right - b.left - margin, b.right - a.left - margin]
+    level = [a.bottom - b.top, b.bottom - a.top]
     rows = {
         "left of": leftwards,
         "close left of": [*leftwards, a.right - b.left + gap],
@@ -104,14 +96,9 @@ def _meanings() -> dict[str, Floats]:
         "under": [*in_line, -down - margin, a.top - b.top - margin],
         "in": [*in_line, a.y - b.top, b.bottom - a.bottom, b.width - a.width - margin],
         "amid": [*in_line, a.bottom - b.top, b.bottom - a.bottom],
-        "near": [
-            a.right - b.left + gap,
-            b.right - a.left + gap,
-            a.bottom - b.top + gap,
-            b.bottom - a.top + gap,
-        ],
+        "near": [*(each + margin + gap for each in overlapping), *(each + gap for each in level)],
         "in front of": [*overlapping, a.bottom - b.bottom - margin, b.bottom - a.top + gap],
-        "held": [*overlapping, a.bottom - b.top, b.bottom - a.top],
+        "held": [*overlapping, *level],
         "worn": [*in_line, a.bottom - b.top, b.bottom - a.y, b.height - a.height - margin],
     }
     return {name: np.array(each) for name, each in rows.items()}

@@ -18,6 +18,20 @@ _UNKNOWN = Entry("", "", (), "", "thing", 0.5, 0.5, "ground", "", 0, "", ())
 _MOST_RESHAPING = 1.85  # a box's shape keeps within this factor of its label's median
 
 
+class Spot(NamedTuple):
+    """Where the middle of a thing's foot would best be, and how far the search may move it."""
+
+    x: float
+    y: float
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
+    nearer: float = 0.01  # than its parent, as a share of that one's depth
+    pull: float = 1  # what straying costs
+
+
+_NO_SPOT = Spot(0, 0)
+
+
 @dataclass(eq=False, slots=True)
 class Thing:
     """One object. Its sizes are in metres, and its boxes in fractions of the picture."""
@@ -43,6 +57,8 @@ class Thing:
     children: list["Thing"] = field(default_factory=list)
     within: "Thing | None" = None  # the stuff that it must lie in
 
+    spot: Spot = _NO_SPOT  # on its parent, or else on the picture
+    scale: float = 0  # of a root. A negative one is the most that the perspective may give it
     box: Box = WHOLE_PICTURE
     depth: float = 0
     mirrored: bool = False
@@ -52,11 +68,6 @@ class Thing:
     @property
     def size(self) -> float:
         return math.sqrt(self.width * self.height)
-
-    @property
-    def is_board(self) -> bool:
-        """Whether its rider stands, as on skis."""
-        return self.entry.at == "ridden" and self.entry.height < 0.7
 
     @property
     def is_fitted(self) -> bool:
@@ -110,17 +121,6 @@ class Thing:
             self.width, self.height = self.width * stretch, self.height / stretch
 
 
-class Spot(NamedTuple):
-    """Where the middle of a thing's foot would best be, and how far the search may move it."""
-
-    x: float
-    y: float
-    x_range: tuple[float, float] | None = None
-    y_range: tuple[float, float] | None = None
-    nearer: float = 0.01  # than its parent, as a share of that one's depth
-    pull: float = 1  # what straying costs
-
-
 class Stated(NamedTuple):
     """A relation that the caller asked for, between objects."""
 
@@ -157,10 +157,8 @@ def make_thing(id: str, label: str, entry: Entry | None, model: LabelModel | Non
         left, top, right, bottom = model.typical
         width, height = (right - left) * aspect * PICTURE_METRES, (bottom - top) * PICTURE_METRES
         sort, support = "thing", "corpus"
-    elif (
-        model and model.images >= ENOUGH_IMAGES and model.aloft and support == "ground" and known.at != "far"
-    ):
-        support = "air"
+    elif model and model.images >= ENOUGH_IMAGES and model.aloft and known.at != "far":
+        support = "air" if support == "ground" else support
     thing = Thing(id, label, known, kind_names(known), sort, support, known.drawing, width, height, model)
     thing.keep_shape(aspect)
     return thing

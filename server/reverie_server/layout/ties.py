@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import tee
 
 from reverie_graph.vocabulary import Entry, entries
 from reverie_server.layout.fittings import fixture
@@ -40,19 +41,13 @@ def tie_stated(statements: Sequence[Stated]) -> None:
 def _tie_upright(subject: Thing, relation: str, other: Thing) -> None:
     if relation in ("holding", "wearing"):
         other.attach(subject, "held" if relation == "holding" else "worn", stated=True)
+    elif relation == "under" and other.drawing == "umbrella" and "person" in subject.kinds:
+        other.attach(subject, "held", stated=True)
     elif relation == "under":
-        if other.drawing == "umbrella" and "person" in subject.kinds:
-            other.attach(subject, "held", stated=True)
-        elif (
-            other.support in ("ground", "water")
-            and other.height > 1.1 * subject.height
-            and not subject.parent
-        ):
-            subject.attach(other, "under", stated=True)
-        else:
-            other.attach(
-                subject, "above" if other.support in ("air", "wall", "ceiling") else "on", stated=True
-            )
+        is_aloft = other.support in ("air", "wall", "ceiling")
+        is_taller = other.support in ("ground", "water") and other.height > 1.1 * subject.height
+        if not (is_taller and subject.attach(other, "under", stated=True)):
+            other.attach(subject, "above" if is_aloft else "on", stated=True)
     elif relation == "below":
         other.attach(subject, "above", stated=True)
     else:
@@ -75,20 +70,19 @@ def _tie_across(subject: Thing, relation: str, other: Thing) -> None:
 
 def tie_usual(things: Sequence[Thing], models: Models, indoors: bool) -> None:
     """Give what is still loose a wearer, an owner, a holder or a neighbour, where the scene has one."""
-    solid = sorted(
-        (thing for thing in things if thing.is_solid), key=lambda thing: (not thing.asked, -thing.size)
-    )
+    solid = sorted((each for each in things if each.is_solid), key=lambda each: (not each.asked, -each.size))
     for thing in solid:
         if thing.parent or thing.within or any(child.tie in _CONVERSES for child in thing.children):
             continue
         # Those with fewest of its kind come first, so that several tables or people each get their share.
         others = [other for other in solid if other.label != thing.label and other.root is not thing]
         others.sort(key=lambda other: sum(_is_like(child, thing) for child in other.children))
-        offers = [each for each in _offers(thing, others, models, indoors) if _suits(thing, *each, models)]
+        offers = _offers(thing, others, models, indoors)
+        suitable, again = tee(each for each in offers if _suits(thing, *each, models))
         # A crowded sofa or table is better than another table.
-        crowded = [each for each in offers if each[0] == "on" and thing.support == "surface"]
-        for tie, other in [*(each for each in offers if _has_room(thing, *each)), *crowded][:1]:
-            thing.attach(other, tie)
+        crowded = (each for each in again if each[0] == "on" and thing.support == "surface")
+        if best := next((each for each in suitable if _has_room(thing, *each)), None) or next(crowded, None):
+            thing.attach(best[1], best[0])
     for thing in solid:
         if not thing.parent:
             thing.support = _usual_level(thing, things, models) or _footing(thing, indoors)
@@ -99,11 +93,8 @@ def _usual_level(thing: Thing, things: Sequence[Thing], models: Models) -> str:
     if thing.within or any(child.stated for child in thing.children):
         return ""
     for other in things:
-        if (
-            (shares := models.shares(thing.label, other.label))
-            and other.support != "air"
-            and other.entry.at != "sky"
-        ):
+        shares = models.shares(thing.label, other.label)
+        if shares and other.support != "air" and other.entry.at != "sky":
             if thing.support == "air" and "vehicle" in thing.kinds and shares.apart < _USUALLY:
                 return "ground"
             if "ball" in thing.kinds and "person" in other.kinds and shares.above > _USUALLY:
@@ -126,11 +117,12 @@ def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) ->
             shares = models.shares(thing.label, other.label)
             if shares and shares.inside > _USUALLY and other.size > thing.size and other.sort == "thing":
                 yield "part" if is_part else "on", other
-    for tie, kind in _habits(thing.entry, _footing(thing, indoors), indoors):
+    footing = _footing(thing, indoors)
+    for tie, kind in _habits(thing.entry, footing, indoors):
         yield from ((tie, other) for other in others if kind in other.kinds)
     if thing.first and thing.first.tie == "on":
         yield from (("on", other) for other in others if other is thing.first.parent)
-    elif _footing(thing, indoors) == "surface" and thing.height < _SMALL_METRES:
+    elif footing == "surface" and thing.height < _SMALL_METRES:
         yield from (("on", other) for kind in _HOLDERS for other in others if kind in other.kinds)
         people = (other for other in others if "person" in other.kinds)
         yield from (("held", each) for each in people if (each.asked if thing.asked else not indoors))
@@ -172,13 +164,13 @@ def _suits(thing: Thing, tie: str, other: Thing, models: Models) -> bool:
         if "animal" in thing.kinds:
             return thing.height < 0.7 and not other.kinds.isdisjoint(("bed", "seat"))
         is_low = other.support == "wall" or other.height * other.entry.top < 1.3 or "person" in thing.kinds
-        return other.entry.at == "ridden" or (
-            other.entry.top > 0 and is_low and thing.entry.height < 0.9 + ("person" in thing.kinds)
-        )
+        is_small = thing.entry.height < 0.9 + ("person" in thing.kinds)
+        return other.entry.at == "ridden" or (other.entry.top > 0 and is_low and is_small)
     if tie == "at":
         return other.height > 0.65 and other.width > 0.7
     if tie == "beside":
-        return other.support == thing.support and not other.parent and other.size < 4 * thing.size
+        is_peer = other.asked >= thing.asked and other.size < 4 * thing.size
+        return is_peer and other.support == thing.support and not other.parent
     return tie != "held" or thing.entry.at == "held" or not thing.first
 
 
@@ -186,21 +178,17 @@ def _has_room(thing: Thing, tie: str, other: Thing) -> bool:
     fellows = [child for child in other.children if child.tie == tie]
     load = sum(child.width for child in fellows) + thing.width
     if tie == "worn":
-        pairs = 1 + (thing.entry.at in ("feet", "hands"))
-        is_one_only = thing.entry.at in ("head", "eyes", "legs") and not thing.asked
-        return (
-            sum(child.label == thing.label or (is_one_only and _is_like(child, thing)) for child in fellows)
-            < pairs
-        )
+        is_only = thing.entry.at in ("head", "eyes", "legs") and not thing.asked
+        like = sum(child.label == thing.label or (is_only and _is_like(child, thing)) for child in fellows)
+        return like <= (thing.entry.at in ("feet", "hands"))
     if tie == "on" and "person" in thing.kinds:
         return not fellows or (other.entry.at != "ridden" and load < 0.7 * other.width)
     if tie in ("on", "in"):
         if any(child.stated and child.tie == "in" for child in other.children):
             return False
         return load <= (0.6 if any(child.stated for child in fellows) else 1) * _MOST_LOAD * other.width
-    return tie in ("part", "fixed") or len(fellows) < {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(
-        tie, 1
-    )
+    most = {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(tie, 1)
+    return tie in ("part", "fixed") or len(fellows) < most
 
 
 def _footing(thing: Thing, indoors: bool) -> str:

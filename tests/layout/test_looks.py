@@ -1,0 +1,81 @@
+"""A thing looks as its place requires, and a small subject is seen from near."""
+
+import pytest
+
+from reverie import Description
+from tests.support.boxed import area, centre, shared
+
+
+def picture(engine, asked, imagined=(), **more):
+    layout = engine.layout(description=Description([*asked, *imagined], imagined=imagined, **more))
+    return layout, {each.id: each for each in layout.objects}
+
+
+def height(each):
+    return each.box.ymax - each.box.ymin
+
+
+def test_a_small_subject_is_on_a_table_top_with_the_room_behind(bare):
+    layout, found = picture(bare, ["cup"], ["table", "chair", "person"])
+    top = layout.backdrop[-1]
+    assert (top.drawing, top.box) == ("tabletop", found["table"].box)
+    assert found["cup"].box.ymax > top.box.ymin and area(found["cup"].box) > 0.01
+    assert found["cup"].depth < top.depth < min(found["chair"].depth, found["person"].depth)
+
+
+def test_a_cup_on_a_table_that_was_asked_for_is_no_bucket(bare):
+    _, found = picture(bare, ["cup", "table"], ["person", "sofa"], relations=[("cup", "on", "table")])
+    assert height(found["cup"]) < 0.25 * height(found["table"])
+
+
+@pytest.mark.parametrize("subject", ["watch", "glasses", "face", "tie"])
+def test_a_small_worn_subject_brings_its_wearer_near(bare, subject):
+    _, found = picture(bare, [subject], ["person"])
+    assert (found["person"].drawing, found["person"].box.ymax) == ("person cropped", pytest.approx(1))
+    assert area(found[subject].box) > 0.01
+
+
+def test_a_crowded_sofa_gets_no_table_for_its_cushions(bare):
+    layout, found = picture(
+        bare, ["dog", "sofa"], ["cushion"], counts={"cushion": 4}, relations=[("dog", "on", "sofa")]
+    )
+    assert {each.owner for each in layout.objects if each.label == "cushion"} == {"sofa"}
+    assert found["dog"].drawing == "dog lying" and {each.sort for each in layout.backdrop} == {"stuff"}
+
+
+@pytest.mark.parametrize(("cloth", "furniture"), [("tablecloth", "table"), ("sheet", "bed")])
+def test_a_cloth_is_spread(bare, cloth, furniture):
+    _, found = picture(bare, [cloth, furniture])
+    assert found[cloth].drawing == "cloth"
+    assert shared(found[cloth].box, found[furniture].box) > 0.25 * area(found[furniture].box)
+
+
+@pytest.mark.parametrize(("thing", "vessel"), [("cat", "box"), ("egg", "basket"), ("child", "bathtub")])
+def test_what_is_in_a_vessel_looks_out_over_its_rim(bare, thing, vessel):
+    layout, found = picture(bare, [thing, vessel], relations=[(thing, "in", vessel)])
+    assert found[thing].depth > found[vessel].depth and not layout.unmet
+
+
+def test_people_sit_at_a_table_and_chairs_hide_nothing_of_it(bare):
+    _, found = picture(bare, ["man", "desk"], ["chair"], relations=[("man", "near", "desk")])
+    assert found["man"].drawing == "man sitting" and found["chair"].depth > found["desk"].depth
+
+
+def test_clothes_hang_or_lie_folded_and_an_imagined_outfit_gets_a_wearer(bare):
+    layout, found = picture(bare, ["shirt", "shoe", "bedroom"])
+    assert found["shirt"].box.ymax < layout.backdrop[0].box.ymax < found["shoe"].box.ymax
+    assert picture(bare, ["shirt", "bed"], relations=[("shirt", "on", "bed")])[1]["shirt"].drawing != "shirt"
+    layout, found = picture(bare, ["bench"], ["shirt", "jeans"])
+    assert found["shirt"].owner == found["jeans"].owner == layout.backdrop[-1].id == "person"
+
+
+def test_a_car_before_a_house_keeps_to_the_road(bare):
+    layout, found = picture(bare, ["car", "house"], ["road"], relations=[("car", "in front of", "house")])
+    assert found["road"].box.ymin < found["car"].box.ymax <= found["road"].box.ymax and not layout.unmet
+
+
+def test_a_road_sign_s_box_is_its_head(bare):
+    layout, found = picture(bare, ["stop sign", "car"])
+    pole = layout.backdrop[-1]
+    assert pole.drawing == "pole" and pole.box.ymin == pytest.approx(found["stop sign"].box.ymax, abs=0.02)
+    assert centre(found["stop sign"].box)[1] < centre(found["car"].box)[1]
