@@ -16,7 +16,7 @@ _LOOKS = {
 _FOLDED = "folded clothes", 0.6, 0.25
 _SEATED = 0.44, 0.74  # a figure's width and height, against its height when standing
 _BEDS = {"bed", "seat", "cushion", "basket"}
-_SEATS = {"animal", "furniture", "vehicle", "toilet", "bathtub", "swing"}
+_SEATS = {"animal", "furniture", "vehicle", "toilet", "bathtub", "swing", "slide", "log", "stairs"}
 
 
 def adapt(thing: Thing, indoors: bool, aspect: float) -> None:
@@ -30,7 +30,7 @@ def adapt(thing: Thing, indoors: bool, aspect: float) -> None:
         look = _FOLDED
     elif on and thing.tie in ("on", "in", "at") and "person" in thing.kinds and thing.height > 0.8:
         is_board = on.entry.at == "ridden" and on.entry.height < 0.7  # its rider stands, as on skis
-        if thing.tie == "at" or (on.kinds & _SEATS and not is_board):
+        if thing.tie == "at" or ((on.kinds & _SEATS or on.entry.at == "ridden") and not is_board):
             thing.drawing, thing.is_seated = thing.drawing and f"{thing.drawing} sitting", True
             thing.width, thing.height = (share * thing.height for share in _SEATED)
         if thing.is_seated and "vehicle" in on.kinds and on.entry.at == "ridden":

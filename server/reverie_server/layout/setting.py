@@ -151,7 +151,7 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
     elif any(thing.support == "water" for thing in loose):
         drawings.setdefault("water", ["water"])
     if "water" not in drawings or any(thing.support not in ("water", "air") for thing in loose):
-        grounds = drawings.setdefault("ground", [ground])
+        grounds = drawings.setdefault("ground", ["moonscape" if drawings.get("sky") == ["space"] else ground])
         if not indoors and "train" in kinds and "rails" not in grounds:
             grounds.append("rails")
         if grounds == ["pavement"] and kinds & {"car", "bus", "truck"}:

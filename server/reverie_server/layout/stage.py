@@ -70,7 +70,8 @@ def _centres(extents: Mapping[Thing, Extent], setting: Setting) -> dict[Thing, f
     behind = [root for root in extents if is_behind_table(root, setting)]
     for grounded in True, False:
         row = [root for root in extents if (is_grounded(root) and root not in behind) == grounded]
-        widths = [min(extents[root].width, 3) for root in row]
+        widest = max((extents[root].width for root in row if extents[root].asked), default=3)
+        widths = [min(extents[root].width, widest, 3) for root in row]  # so that the subject keeps the middle
         is_aside = len(row) == 1 and not grounded and not extents[row[0]].asked
         centres.update(zip(row, [0.72] if is_aside else spread(widths, 1.25 * sum(widths)), strict=True))
     return centres

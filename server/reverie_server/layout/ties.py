@@ -124,7 +124,7 @@ def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) ->
         yield from (("on", other) for other in others if other is thing.first.parent)
     elif footing == "surface" and thing.height < _SMALL_METRES:
         yield from (("on", other) for kind in _HOLDERS for other in others if kind in other.kinds)
-        people = (other for other in others if "person" in other.kinds)
+        people = (other for other in others if "person" in other.kinds and thing.size < 0.4)
         yield from (("held", each) for each in people if (each.asked if thing.asked else not indoors))
 
 
