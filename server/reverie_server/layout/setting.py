@@ -154,7 +154,7 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
         grounds = drawings.setdefault("ground", ["moonscape" if drawings.get("sky") == ["space"] else ground])
         if not indoors and "train" in kinds and "rails" not in grounds:
             grounds.append("rails")
-        if grounds == ["pavement"] and kinds & {"car", "bus", "truck"}:
+        if grounds == ["pavement"] and ("road" in names or kinds & {"car", "bus", "truck"}):
             grounds.append("road")
         if set(grounds) <= set(_WAYS):
             grounds.append("grass" if kinds & {"house", "tree", "mammal"} else "pavement")
