@@ -6,7 +6,7 @@ import pytest
 from reverie_graph import changes
 from reverie_graph.changes import Change
 from reverie_graph.counting import geometry, grid
-from reverie_graph.counting.geometry import count_geometry, pair_figures
+from reverie_graph.counting.geometry import count_geometry
 from reverie_graph.counting.histograms import EMPTY, total
 from reverie_graph.graph import Boxes, Images
 from tests.support.boxed import images_of, random_box, random_pictures
@@ -95,14 +95,4 @@ def test_boxes_are_counted_for_each_label_and_for_each_side_of_a_pair():
 @pytest.mark.parametrize("pictures", [[], [{}], [{"a": None, "b": None}]])
 def test_no_boxes_give_no_histograms(pictures):
     counted = count_geometry(images_of(pictures, LABELS))
-    assert len(counted.of_labels) == len(counted.of_pairs) == len(pair_figures(counted.of_pairs).images) == 0
-
-
-def test_figures_in_each_direction():
-    bed = (0.1, 0.5, 0.7, 0.9)
-    lamps = [(0.3, 0.1, 0.4, 0.3), (0.3, 0.55, 0.4, 0.65), (0.8, 0.6, 0.9, 0.8), (0.8, 0.7, 0.9, 0.9), None]
-    counted = count_geometry(images_of([{"bed": bed, "lamp": lamp} for lamp in lamps], ["bed", "lamp"]))
-    figures = pair_figures(counted.of_pairs)
-    assert figures.images.tolist() == [4]
-    assert figures.forward == {"above": 0.25, "inside": 0, "larger": 1, "beside": 0.5}
-    assert figures.backward == {"above": 0.5, "inside": 0.25, "larger": 0, "beside": 0.5}
+    assert len(counted.of_labels) == len(counted.of_pairs) == 0

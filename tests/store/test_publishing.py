@@ -11,6 +11,7 @@ from reverie_graph.graph import LabelGraph
 from reverie_graph.memory import MemorySource
 from reverie_graph.source import CHANGE_SERVED_SECONDS
 from reverie_graph.store.graph_store import GraphStore
+from tests.support.boxed import images_of
 from tests.support.corpora import graph_of
 from tests.support.stores import (
     PHASES,
@@ -217,3 +218,18 @@ def test_part_of_a_row_is_never_given(neo4j, store, name, lose):
         store.read_rows(load, FIRST)
     store.publish(name, random_graph(1), source="test")
     assert_whole(store, name, random_graph(1))
+
+
+def test_each_edge_has_its_own_shares_of_the_boxed_images(store, name):
+    bed, labels = (0.1, 0.5, 0.7, 0.9), ["bed", "lamp", "rug"]
+    lamps = [(0.3, 0.1, 0.4, 0.3), (0.3, 0.55, 0.4, 0.65), (0.8, 0.6, 0.9, 0.8), (0.8, 0.7, 0.9, 0.9), None]
+    pictures = [{"bed": bed, "lamp": lamp} for lamp in lamps] + [{"bed": bed, "rug": None}]
+    store.publish(name, LabelGraph.count(labels, images_of(pictures, labels)), source="test")
+    query = """MATCH (a:ReverieLabel {graph: $graph})-[r:CO_OCCURS]->(b)
+               RETURN a.name, b.name, r.boxed, r.above, r.inside, r.larger, r.beside"""
+    assert sorted(store.query(query, {"graph": name})[1]) == [
+        ["bed", "lamp", 4, 0.25, 0, 1, 0.5],
+        ["bed", "rug", *[None] * 5],
+        ["lamp", "bed", 4, 0.5, 0.25, 0, 0.5],
+        ["rug", "bed", *[None] * 5],
+    ]

@@ -17,8 +17,6 @@ from reverie_graph.counting import grid
 from reverie_graph.counting.histograms import EMPTY, Histogram, Histograms, run_bounds
 from reverie_graph.graph import BOX_SCALE, Boxes, Images
 
-SHARES = ("above", "inside", "larger", "beside")
-
 _SORTED_AT_ONCE = 1 << 21  # pairs of boxes; this bounds the working memory
 _MEASURED_AT_ONCE = 1 << 14  # and this keeps it in the processor's cache
 _VIEW_STARTS = np.array(
@@ -56,15 +54,6 @@ class Geometry:
         return histograms[rows[0]] if rows else EMPTY
 
 
-@dataclass(frozen=True, eq=False)
-class PairFigures:
-    """What people ask about pairs. Each dict has an array of shares for each name in `SHARES`."""
-
-    images: NDArray[np.int64]  # with both labels boxed
-    forward: dict[str, NDArray[np.float64]]  # the first label is above the second, and so on
-    backward: dict[str, NDArray[np.float64]]
-
-
 def count_geometry(images: Images, name_ranks: NDArray[np.integer] | None = None) -> Geometry:
     """Count the images' boxes. `name_ranks` is needed where the labels' indices do not follow name order."""
     indices, image_ends, corners, counts = _largest_boxes(images, name_ranks)
@@ -93,21 +82,14 @@ def count_geometry(images: Images, name_ranks: NDArray[np.integer] | None = None
     )
 
 
-def pair_figures(of_pairs: Histograms) -> PairFigures:
-    """Return every pair's figures. A pair with no images has shares of 0."""
+def relation_images(of_pairs: Histograms) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return each pair's boxed images, and a row for each of `grid.RELATIONS`: those in which it holds."""
     found = np.flatnonzero(of_pairs.cells < grid.RELATION_CELLS)
     cells = sparse.csr_array(
         (of_pairs.counts[found], of_pairs.cells[found], found.searchsorted(of_pairs.bounds)),
         (len(of_pairs), grid.RELATION_CELLS),
     )
-    images = cells.sum(axis=1, dtype=np.int64)
-    shares = (cells @ HOLDS).T / np.maximum(images, 1)
-    bits = {name: grid.RELATIONS.index(name) for name in SHARES}
-    return PairFigures(
-        images,
-        {name: shares[bit] for name, bit in bits.items()},
-        {name: shares[grid.CONVERSES[bit]] for name, bit in bits.items()},
-    )
+    return cells.sum(axis=1, dtype=np.int64), (cells @ HOLDS).T
 
 
 def _largest_boxes(

@@ -63,6 +63,13 @@ class Histograms:
         span = slice(self.bounds[row], self.bounds[row + 1])
         return Histogram(self.cells[span], self.counts[span])
 
+    def take(self, rows: NDArray[np.intp]) -> "Histograms":
+        """Return these rows, with an empty one for each -1."""
+        starts, lengths = self.bounds[rows], np.where(rows < 0, 0, self.bounds[rows + 1] - self.bounds[rows])
+        bounds = np.append(0, lengths.cumsum())
+        kept = np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(lengths)
+        return Histograms(bounds, self.cells[kept], self.counts[kept])
+
 
 def run_bounds(keys: NDArray[np.int64]) -> NDArray[np.int64]:
     """Return where each run of equal keys starts, and then where the last one ends."""

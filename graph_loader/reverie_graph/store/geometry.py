@@ -2,19 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_graph.counting.geometry import SHARES, Geometry, PairFigures, pair_figures
-from reverie_graph.counting.histograms import EMPTY, Histogram
+from reverie_graph.counting.geometry import Geometry, relation_images
+from reverie_graph.counting.grid import RELATIONS
+from reverie_graph.counting.histograms import EMPTY, Histogram, Histograms
 
 CELL_BYTES = 6
 
 
-def packed(histogram: Histogram) -> bytes:
-    return histogram.cells.astype("<u2").tobytes() + histogram.counts.astype("<i4").tobytes()
+def packed(histograms: Histograms) -> list[bytes | None]:
+    cells, counts = histograms.cells.astype("<u2").tobytes(), histograms.counts.astype("<i4").tobytes()
+    spans = pairwise(histograms.bounds.tolist())
+    return [cells[2 * start : 2 * end] + counts[4 * start : 4 * end] or None for start, end in spans]
 
 
 def unpacked(data: bytes | None) -> Histogram:
@@ -28,40 +32,33 @@ def unpacked(data: bytes | None) -> Histogram:
 
 @dataclass(frozen=True)
 class StoredGeometry:
+    """In each pair, a is the earlier name."""
+
     geometry: Geometry
 
     def of_labels(self, indices: range) -> list[bytes | None]:
-        rows = _find(self.geometry.labels, np.array(indices)).tolist()
-        return [packed(self.geometry.of_labels[row]) if row >= 0 else None for row in rows]
+        return packed(self.geometry.of_labels.take(_find(self.geometry.labels, np.array(indices))))
 
     def pair_bytes(self, a: NDArray[np.int32], b: NDArray[np.int32]) -> NDArray[np.int64]:
         cells: NDArray[np.int64] = np.append(np.diff(self.geometry.of_pairs.bounds), 0)
         return CELL_BYTES * cells[self._rows(a, b)]
 
-    def of_edges(self, a: NDArray[np.int32], b: NDArray[np.int32]) -> list[list[dict[str, Any]]]:
-        """Return, for each pair, the properties of its edge from a to b and of its edge back."""
-        figures, properties = self._figures, []
-        for row, a_is_earlier in zip(self._rows(a, b).tolist(), (a < b).tolist(), strict=True):
-            both: list[dict[str, Any]] = [{}, {}]
-            if row >= 0:
-                for edge, shares in zip(both, (figures.forward, figures.backward), strict=True):
-                    edge |= {"boxed": figures.images.item(row)} | {
-                        name: shares[name].item(row) for name in SHARES
-                    }
-                both[0]["geometry"] = packed(self.geometry.of_pairs[row])
-            properties.append(both if a_is_earlier else both[::-1])
-        return properties
+    def of_edges(self, a: NDArray[np.int32], b: NDArray[np.int32]) -> dict[str, list[Any]]:
+        """Return the pairs' histograms, their boxed images, and those in which a has each relation to b."""
+        histograms = self.geometry.of_pairs.take(self._rows(a, b))
+        boxed, holding = relation_images(histograms)
+        columns: dict[str, list[Any]] = {
+            "geometry": packed(histograms),
+            "boxed": [images or None for images in boxed.tolist()],
+        }
+        return columns | dict(zip(RELATIONS, holding.tolist(), strict=True))
 
     def _rows(self, a: NDArray[np.int32], b: NDArray[np.int32]) -> NDArray[np.intp]:
-        return _find(self._keys, np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b))
+        return _find(self._keys, a.astype(np.int64) << 32 | b)
 
     @cached_property
     def _keys(self) -> NDArray[np.int64]:
         return self.geometry.pairs[:, 0].astype(np.int64) << 32 | self.geometry.pairs[:, 1]
-
-    @cached_property
-    def _figures(self) -> PairFigures:
-        return pair_figures(self.geometry.of_pairs)
 
 
 def _find(ascending: NDArray[np.integer], wanted: NDArray[np.integer]) -> NDArray[np.intp]:

@@ -45,11 +45,17 @@ WITH collect(row) AS rows WHERE size(rows) = size($indices)
 
 _EDGES = f"""{_COLLECT_ROWS}
 UNWIND range(0, size($shared) - 1) AS i
-WITH rows[$a[i]] AS a, rows[$b[i]] AS b, $shared[i] AS shared, i
-CREATE (a)-[there:CO_OCCURS {{p: $there[i], images: shared, entry: shared * $labels + $indices[$b[i]]}}]->(b),
-       (b)-[back:CO_OCCURS {{p: $back[i], images: shared, entry: shared * $labels + $indices[$a[i]]}}]->(a)
+WITH rows[$a[i]] AS a, rows[$b[i]] AS b, $shared[i] AS shared, $boxed[i] AS boxed, i
+CREATE (a)-[:CO_OCCURS {{p: $there[i], images: shared, entry: shared * $labels + $indices[$b[i]] %s}}]->(b),
+       (b)-[:CO_OCCURS {{p: $back[i], images: shared, entry: shared * $labels + $indices[$a[i]] %s}}]->(a)
 """
-_BOXED_EDGES = _EDGES + "SET there += $geometry[i][0], back += $geometry[i][1]"
+_SHARES = """, boxed: boxed, above: toFloat(${}[i]) / boxed, inside: toFloat(${}[i]) / boxed,
+    larger: toFloat(${}[i]) / boxed, beside: toFloat($beside[i]) / boxed"""
+_PLAIN_EDGES = _EDGES % ("", "")
+_BOXED_EDGES = _EDGES % (
+    _SHARES.format("above", "inside", "larger") + ", geometry: $geometry[i]",
+    _SHARES.format("below", "around", "smaller"),
+)
 
 _IMAGES = f"""{_COLLECT_ROWS}
 UNWIND range(0, size($ids) - 1) AS i
@@ -68,7 +74,7 @@ def write_content(claim: Claim, graph: LabelGraph, observed: Mapping[str, int], 
     geometry = StoredGeometry(count_geometry(graph.images)) if graph.images and graph.images.boxes else None
     phases = [
         ("labels", len(graph.labels), _LABELS, _label_batches(graph, geometry)),
-        ("edges", graph.edges, _BOXED_EDGES if geometry else _EDGES, _edge_batches(graph, geometry)),
+        ("edges", graph.edges, _BOXED_EDGES if geometry else _PLAIN_EDGES, _edge_batches(graph, geometry)),
     ]
     if graph.images is not None:
         phases.append(("images", len(graph.images.ids), _IMAGES, _image_batches(graph.images, observed)))
@@ -151,13 +157,12 @@ def _edge_batches(graph: LabelGraph, geometry: StoredGeometry | None) -> Iterato
             "shared": shared.tolist(),
             "there": (shared / graph.label_images[a]).tolist(),
             "back": (shared / graph.label_images[b]).tolist(),
-            "geometry": geometry.of_edges(a, b) if geometry else [],
         }
-        yield 0, 2 * len(shared), parameters
+        yield 0, 2 * len(shared), parameters | (geometry.of_edges(a, b) if geometry else {"boxed": []})
 
 
 def _each_pair_once(graph: LabelGraph) -> NDArray[np.int32]:
-    """Return a, b and n(a,b), where b is the commoner, from the rarest a to the commonest.
+    """Return a, b and n(a,b), where a is the earlier name. The pairs of the rarest label come first.
 
     A batch then touches few nodes, which is quicker to write.
     """
@@ -169,7 +174,8 @@ def _each_pair_once(graph: LabelGraph) -> NDArray[np.int32]:
         a = some.repeat(np.diff(rows.indptr))
         kept = np.flatnonzero(ranks[rows.indices] > ranks[a])
         kept = kept[np.lexsort((ranks[rows.indices[kept]], ranks[a[kept]]))]
-        pairs[:, found : found + len(kept)] = a[kept], rows.indices[kept], rows.data[kept]
+        a, b = np.sort([a[kept], rows.indices[kept]], axis=0)
+        pairs[:, found : found + len(kept)] = a, b, rows.data[kept]
         found += len(kept)
     return pairs
 
