@@ -11,8 +11,11 @@ PROTOC := .tools/protoc/bin
 up: $(RUNNABLE)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" exec reverie up $(ARGS)
 
+# The tests start many processes. Without cached bytecode, each would compile every library again.
+test test-packaging test-long test-containers: export PYTHONDONTWRITEBYTECODE =
+
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 ## Building and installing the wheels, and calling from Node and Dask.
 test-packaging: $(INSTALLED)

@@ -10,11 +10,15 @@ from rigs.private_neo4j import private_neo4j
 from rigs.servers import publish, serve
 from tests.support.corpora import demo_graph, real_graph
 
+SLOW_FOLDERS = "containers", "faults", "local_neo4j", "web"
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Give each file to one worker, and to one worker all that needs the real corpora in Neo4j."""
     real = {item.path for item in items if "real_loads" in item.fixturenames}
+    # Files that take long go first, so that the workers finish together.
+    items.sort(key=lambda item: not (item.path in real or item.path.parent.name in SLOW_FOLDERS))
     for item in items:
         item.add_marker(
             pytest.mark.xdist_group("real" if item.path in real else item.nodeid.partition(".py")[0])

@@ -105,10 +105,12 @@ def test_the_stack_serves_the_demo_and_a_second_up_keeps_the_users_changes(outsi
 
         (outside.state / "mine.tsv").write_text("1\ta\tb\tc\td\te\n")
         assert outside.run("loader", ["reverie", "load", "mine.tsv", "--graph", "mine"]) == 0
-        assert client.forget(client.observe(["mouse", "new"], graph="demo").id, graph="demo").changed == 1
-        assert outside.run("server", ["reverie", "drop", "demo"]) == 0
+        assert client.observe(["a", "new"], graph="mine").changed == 1
+        before = [(graph.name, graph.images) for graph in client.graphs()]
+        assert [name for name, _ in before] == ["demo", "mine"]
 
+    assert (outside.state / "demo-was-loaded").exists()  # which keeps a dropped demo away, as for `up`
     assert outside.run("password") == 0
     assert outside.run("loader") == 0
     with outside.server() as client:
-        assert [graph.name for graph in client.graphs()] == ["mine"]
+        assert [(graph.name, graph.images) for graph in client.graphs()] == before

@@ -10,6 +10,7 @@ from neo4j import GraphDatabase
 
 from reverie import Client, InvalidArgument, NotFound, Scene
 from reverie_server import Engine
+from tests.support.demo import SMALL_DEMO
 from tests.support.stacks import on_compose, on_private, on_testcontainers
 
 IN_DOCKER = [pytest.mark.docker, pytest.mark.timeout(1800)]  # the first run pulls and builds images
@@ -17,11 +18,11 @@ OFFICE = "1\tmouse\tdesk\tlamp\tchair\tscreen\n2\tmouse\tdesk\tpen\tmug\tscreen\
 BARN = "3\tmouse\tcat\thay\towl\tbarn\n"
 
 
-def load(stack, text, graph):
-    (stack.corpus / f"{graph}.tsv").write_text(text)
-    (stack.corpus / f"{graph}.tsv").chmod(0o644)
+def load(stack, text, graph, suffix="tsv"):
+    (stack.corpus / f"{graph}.{suffix}").write_text(text, "utf-8")
+    (stack.corpus / f"{graph}.{suffix}").chmod(0o644)
     return stack.reverie(
-        "load", f"{stack.corpus_inside}/{graph}.tsv", "--graph", graph, "--replace", "--json"
+        "load", f"{stack.corpus_inside}/{graph}.{suffix}", "--graph", graph, "--replace", "--json"
     )
 
 
@@ -40,7 +41,7 @@ def stack(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(stack):
-    done = stack.reverie("load", "demo", "--graph", "stack-demo")
+    done = load(stack, SMALL_DEMO.read_text("utf-8"), "stack-demo", "jsonl")
     assert done.returncode == 0, done.stderr
     with Client(stack.address) as client:
         yield client
@@ -59,7 +60,7 @@ def test_a_file_becomes_conditional_probabilities_in_neo4j(stack):
 
 
 def test_every_solver_gives_the_scene_that_it_gives_in_process(client):
-    with Engine.from_corpus("demo", graph="stack-demo") as engine:
+    with Engine.from_corpus(SMALL_DEMO, graph="stack-demo") as engine:
         for solver in engine.solvers():
             request = {"graph": "stack-demo", "solver": solver.name, "seed": 1}
             scene = client.imagine("mouse", **request)
@@ -69,7 +70,7 @@ def test_every_solver_gives_the_scene_that_it_gives_in_process(client):
 
 def test_layouts_predictions_and_words_are_as_in_process(client):
     office, on = ["keyboard", "monitor", "desk"], {"graph": "stack-demo"}
-    with Engine.from_corpus("demo", **on) as engine:
+    with Engine.from_corpus(SMALL_DEMO, **on) as engine:
         assert client.layout(office, **on).order == engine.layout(office).order
         assert client.predict(office, **on)[0].label == engine.predict(office)[0].label
     assert client.surprise([*office, "elephant"], **on).oddest == "elephant"
