@@ -332,8 +332,9 @@ class Calls:
 
     def _request(self, kind: type[Request], arguments: Mapping[str, Any]) -> Request:
         """Fill a request from a call's arguments, with those that it gathered as `**options`."""
-        named = {name: value for name, value in arguments.items() if name not in ("self", "options")}
-        return self._on_graph(filled(kind(), **named | arguments.get("options", {})))
+        named = {name: value for name, value in arguments.items() if value is not None and value is not self}
+        options = named.pop("options", {})
+        return self._on_graph(filled(kind(), **named | options))
 
     def _on_graph(self, request: Request) -> Request:
         named: Any = request

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reverie_server.pairs.counts import PairCounts
-from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, shared_images
 from reverie_server.pairs.ties import ROUNDING, outranks
-from reverie_server.runtime.jit import part
+from reverie_server.runtime.jit import kernel, part
 
 
 class Judgement(NamedTuple):
@@ -18,11 +18,26 @@ class Judgement(NamedTuple):
 
 def judge(counts: PairCounts, labels: Indices) -> Judgement:
     """Measure the scene of these distinct labels."""
-    pairs, images = counts.between(labels, labels), counts.label_images.take(labels)
-    probabilities = pairs / images[:, None]
-    return Judgement(probabilities, coherence(probabilities), proven_images(pairs, images))
+    return Judgement(*_measures(counts.rows_of(labels), counts.label_images, labels))
 
 
+@kernel
+def _measures(rows: Rows, label_images: Counts, labels: Indices) -> tuple[Floats, float, int]:
+    size = len(labels)
+    images, pairs, probabilities = (
+        np.empty(size, np.int32),
+        np.empty((size, size), np.int32),
+        np.empty((size, size)),
+    )
+    for a in range(size):
+        images[a] = label_images[labels[a]]
+        for b in range(size):
+            pairs[a, b] = shared_images(rows, labels[a], labels[b])
+            probabilities[a, b] = pairs[a, b] / images[a]
+    return probabilities, coherence(probabilities), proven_images(pairs, images)
+
+
+@part
 def proven_images(pair_images: Counts, label_images: Counts) -> int:
     """Return a number of images that are sure to hold every one of some labels.
 
@@ -31,13 +46,16 @@ def proven_images(pair_images: Counts, label_images: Counts) -> int:
     have a without b. Every tree of such joins gives a bound, whichever label it starts from, and the
     best is the minimum spanning tree on n(a) + n(b) - n(a,b), which Prim's algorithm finds.
     """
-    pairs, images = pair_images.tolist(), label_images.tolist()
-    proven: int = images[0]
-    losses = {b: images[0] - pairs[0][b] for b in range(1, len(images))}
-    while losses and proven > 0:
-        a = min(losses, key=lambda b: losses[b] + images[b])
-        proven -= losses.pop(a)
-        losses = {b: min(loss, images[a] - pairs[a][b]) for b, loss in losses.items()}
+    size, proven, a = len(label_images), int(label_images[0]), 0
+    losses = np.empty(size, np.int32)  # the least that joining each label would lose; -1 once it is in
+    losses.fill(proven)
+    for _ in range(1, size):
+        losses[a], joined, least = -1, a, np.inf
+        for b in range(size):
+            losses[b] = min(losses[b], label_images[joined] - pair_images[joined, b])
+            if losses[b] >= 0 and losses[b] + label_images[b] < least:
+                a, least = b, losses[b] + label_images[b]
+        proven -= losses[a]
     return max(proven, 0)
 
 

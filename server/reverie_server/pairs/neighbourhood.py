@@ -1,15 +1,15 @@
 """All that a solver may know: pair statistics around the cues."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from reverie_server.pairs.counts import PairCounts
-from reverie_server.pairs.padding import Padding
-from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows, count_table
+from reverie_server.pairs.padding import IS_QUALITY, Padding, wasted_beside_cues
+from reverie_server.pairs.rows import Counts, Floats, Indices, Mask, Rows
 
 _LARGEST_DENSE = 512  # members, among whom looking up every pair is quicker than copying their rows
 
@@ -94,32 +94,32 @@ class Neighbourhood:
         pairs.sort_indices()
         return Rows.of(pairs)
 
-    def read(self) -> Self:
+    def read(self) -> "Neighbourhood":
         """Read the members' rows now, so that a search need never wait for one."""
-        return replace(self, counts=self.counts.holding(self.members))
+        counts = self.counts.holding(self.members)
+        return Neighbourhood(counts, self.members, self.cues, self.with_cues, self.conflicts)
 
-    def keeping(self, wanted: Mask) -> Self:
+    def keeping(self, wanted: Mask) -> "Neighbourhood":
         """Return the cues, with the part of the pool that a mask over the pool selects."""
         (kept,) = np.concatenate((np.ones(self.cues, np.bool_), wanted)).nonzero()
-        return replace(self, members=self.members.take(kept), with_cues=self.with_cues.take(kept, axis=1))
+        members, with_cues = self.members.take(kept), self.with_cues.take(kept, axis=1)
+        return Neighbourhood(self.counts, members, self.cues, with_cues, self.conflicts)
 
-    def permitting(self, permitted: Mask | None) -> Self:
+    def permitting(self, permitted: Mask | None) -> "Neighbourhood":
         """Keep the labels that a mask over the whole graph selects, if there is one."""
         return self if permitted is None else self.keeping(permitted.take(self.members[self.cues :]))
 
-    def unpadded(self, padding: Padding, size: int) -> Self:
+    def unpadded(self, padding: Padding, size: int) -> "Neighbourhood":
         """Drop whatever conflicts with a cue, and all qualities but those that a scene of this size needs."""
-        pool = self.members[self.cues :]
-        conflicting = count_table(padding.conflicts, self.members[: self.cues], pool).any(axis=0)
-        wasted = conflicting | padding.qualities.take(pool)
-        if dropped := np.count_nonzero(wasted):
+        wasted, dropped = wasted_beside_cues(padding, self.members, self.cues)
+        if dropped:
             if (needed := size - len(self) + dropped) > 0:
                 likeliest = np.argsort(-self.given_cues()[self.cues :], kind="stable")
-                wasted[likeliest[(wasted & ~conflicting)[likeliest]][:needed]] = False
-            self = self.keeping(~wasted)
-        return replace(self, conflicts=padding.conflicts)
+                wasted[likeliest[wasted[likeliest] == IS_QUALITY][:needed]] = 0
+            self = self.keeping(wasted == 0)
+        return Neighbourhood(self.counts, self.members, self.cues, self.with_cues, padding.conflicts)
 
-    def filling(self, size: int) -> Self:
+    def filling(self, size: int) -> "Neighbourhood":
         """Keep the labels that co-occur with every cue, unless they are too few for a scene of this size."""
         if self.cues == 1:
             return self

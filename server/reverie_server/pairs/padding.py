@@ -2,11 +2,27 @@
 
 from typing import NamedTuple
 
-from reverie_server.pairs.rows import Mask, Rows
+import numpy as np
 
-CONFLICTS, IS_VAGUER = 1, 2
+from reverie_server.pairs.rows import Counts, Indices, Mask, Rows, shared_images
+from reverie_server.runtime.jit import kernel
+
+CONFLICTS, IS_VAGUER, IS_QUALITY = 1, 2, 3
 
 
 class Padding(NamedTuple):
     qualities: Mask  # labels that name no thing, such as a colour
     conflicts: Rows  # the pairs that no scene should hold: IS_VAGUER where the row's label is, or CONFLICTS
+
+
+@kernel
+def wasted_beside_cues(padding: Padding, members: Indices, cues: int) -> tuple[Counts, int]:
+    """Return, for each label after the cues, CONFLICTS, IS_QUALITY or 0; and how many are not 0."""
+    wasted, count = np.empty(len(members) - cues, np.int32), 0
+    for at, label in enumerate(members[cues:]):
+        wasted[at] = IS_QUALITY * padding.qualities[label]
+        for cue in members[:cues]:
+            if shared_images(padding.conflicts, cue, label):
+                wasted[at] = CONFLICTS
+        count += wasted[at] > 0
+    return wasted, count

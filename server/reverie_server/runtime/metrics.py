@@ -1,5 +1,7 @@
 """What Prometheus can scrape."""
 
+from functools import cache
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 REGISTRY = CollectorRegistry()
@@ -7,10 +9,11 @@ ProcessCollector(registry=REGISTRY)
 
 _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10)
 
-CALLS = Counter("reverie_calls", "Finished calls", ["method", "code"], registry=REGISTRY)
-CALL_SECONDS = Histogram(
+_CALLS = Counter("reverie_calls", "Finished calls", ["method", "code"], registry=REGISTRY)
+_CALL_SECONDS = Histogram(
     "reverie_call_seconds", "Time spent on a call", ["method"], buckets=_SECONDS, registry=REGISTRY
 )
+calls, call_seconds = cache(_CALLS.labels), cache(_CALL_SECONDS.labels)  # the lookup outlasts the count
 CALLS_IN_FLIGHT = Gauge("reverie_calls_in_flight", "Calls at work or waiting", registry=REGISTRY)
 _LOOKUPS = Counter("reverie_cache_lookups", "Requests for rows", ["result"], registry=REGISTRY)
 CACHE_HITS, CACHE_MISSES = _LOOKUPS.labels("hit"), _LOOKUPS.labels("miss")

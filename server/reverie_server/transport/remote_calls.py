@@ -19,7 +19,7 @@ class Accounted:
         try:
             self._quota.take(self._call.caller)
         except ResourceExhausted:
-            metrics.CALLS.labels(self._method, ResourceExhausted.code).inc()
+            metrics.calls(self._method, ResourceExhausted.code).inc()
             raise
         metrics.CALLS_IN_FLIGHT.inc()
         self._started = time.perf_counter()
@@ -30,8 +30,8 @@ class Accounted:
         self._quota.give_back(self._call.caller)
         # A stream whose caller has gone is closed with GeneratorExit.
         failure = error if isinstance(error, ReverieError) else Cancelled if kind is GeneratorExit else None
-        metrics.CALLS.labels(self._method, "OK" if error is None else (failure or ReverieError).code).inc()
-        metrics.CALL_SECONDS.labels(self._method).observe(time.perf_counter() - self._started)
+        metrics.calls(self._method, "OK" if error is None else (failure or ReverieError).code).inc()
+        metrics.call_seconds(self._method).observe(time.perf_counter() - self._started)
         metrics.CALLS_IN_FLIGHT.dec()
         if error is not None and failure is None:
             log.error("call_failed", method=self._method, exc_info=error)

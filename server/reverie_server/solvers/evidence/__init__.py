@@ -13,14 +13,12 @@ import numpy as np
 
 from reverie_server.pairs.neighbourhood import Neighbourhood
 from reverie_server.pairs.rows import Floats, Indices, Mask
-from reverie_server.pairs.ties import highest
 from reverie_server.solvers.base import Step, parameter
 from reverie_server.solvers.evidence import constants
-from reverie_server.solvers.evidence.facts import Facts
-from reverie_server.solvers.evidence.growth import CHANCE, EXPECTED, LABEL, MERIT, Weights, grow, pair_terms
-from reverie_server.solvers.evidence.listener import find_rivals, rival_margins
+from reverie_server.solvers.evidence.choice import choose
+from reverie_server.solvers.evidence.facts import Around
+from reverie_server.solvers.evidence.growth import CHANCE, LABEL, Weights
 from reverie_server.solvers.evidence.temperature import draws
-from reverie_server.solvers.evidence.witnesses import best_witnessed
 
 Choice = tuple[Indices, Floats]  # the imagined positions, and their history
 
@@ -79,32 +77,12 @@ class Evidence:
         return next(tried for tried in tries if tried[1][-1, CHANCE] >= plausible + history[-1, CHANCE])
 
     def _choose(self, around: Neighbourhood, size: int, rng: np.random.Generator) -> Choice:
-        """Return the better of the scene grown from the shortlist and the one that a witness offers."""
-        cues, priorities = around.cues, rng.random(len(around))
-        c, rarest = min((around.counts.label_images.item(around.members[cue]), cue) for cue in range(cues))
-        facts, weights = Facts.of(around, rarest, self.distinctiveness, priorities), self._weights(c, size)
-        length = min(max(self.shortlist, 2 * size), len(around) - cues)
-        other_cues = np.array([cue for cue in range(cues) if cue != rarest], np.int32)
-        positions = np.concatenate((other_cues, highest(facts.appeal, priorities[cues:], cues, length)))
-        shortlist = facts.at(positions)
-        rivals = find_rivals(around, shortlist) if weights.rivals else positions[:0]
-
-        def grown(positions: Indices, listed: Facts, witnessed: int) -> Choice:
-            counts = around.counts.between(listed.labels, listed.labels)
-            terms = pair_terms(listed, counts, c, around.total_images, weights.trust)
-            margins = rival_margins(around, listed, rivals)
-            history = grow(listed, *terms, margins, weights, c, cues - 1, size, witnessed)[cues - 1 :]
-            return positions.take(history[:, LABEL].astype(np.intp)), history
-
-        choice = grown(positions, shortlist, 0)
-        # A witness could add nothing for a cue on one image, whose scenes are all certain.
-        if c == 1 or (weights.recurrence and choice[1][-1, EXPECTED] >= math.log(constants.AMPLE_IMAGES)):
-            return choice
-        offer, certain = best_witnessed(around, facts, size - cues, length, priorities[cues:])
-        if not certain:
-            return choice
-        positions = np.concatenate((other_cues, offer))
-        return max(choice, grown(positions, facts.at(positions), certain), key=lambda it: it[1][-1, MERIT])
+        members, cues, images = around.members, around.cues, around.counts.label_images
+        c, rarest = min((images.item(members[cue]), cue) for cue in range(cues))
+        arrays = Around(around.rows, images, around.total_images, members, cues, around.with_cues, rarest)
+        length = min(max(self.shortlist, 2 * size), len(members) - cues)
+        history = choose(arrays, self._weights(c, size), size, length, rng.random(len(members)))
+        return history[:, LABEL].astype(np.int32), history
 
     def _weights(self, c: int, size: int) -> Weights:
         d, fitted = float(self.distinctiveness), self.fitted
@@ -112,7 +90,7 @@ class Evidence:
         new_images = fitted.new_images * d * (min(c, constants.MOST_IMAGES) + constants.PRIOR_IMAGES)
         chance = self.caution * (1 + fitted.chance * listening * trusted)
         return Weights(
-            chance, listening, fitted.rivals * d * listening, math.log(new_images or 1), fitted.trust
+            d, chance, listening, fitted.rivals * d * listening, math.log(new_images or 1), fitted.trust
         )
 
 

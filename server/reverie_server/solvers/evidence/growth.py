@@ -8,7 +8,7 @@ import numpy as np
 from reverie_server.pairs.rows import Counts, Floats
 from reverie_server.pairs.ties import ROUNDING
 from reverie_server.pairs.trios import trio
-from reverie_server.runtime.jit import kernel, part
+from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.facts import Facts
 from reverie_server.solvers.evidence.listener import SURE_LEAD, Margins
 
@@ -24,6 +24,7 @@ LABEL, MERIT, CHANCE, EXPECTED, CERTAIN, RIVALS = range(6)
 class Weights(NamedTuple):
     """How much each part of the merit counts, beside appeal's 1."""
 
+    distinctiveness: float  # within appeal
     chance: float  # that a remembered image holds the scene
     recurrence: float  # the chance that a new image will
     rivals: float  # labels that the listener would guess before the cue
@@ -31,7 +32,7 @@ class Weights(NamedTuple):
     trust: float  # in a pair's lift among those
 
 
-@kernel
+@part
 def pair_terms(shortlist: Facts, counts: Counts, c: int, total: int, trust: float) -> tuple[Floats, Counts]:
     """Return each pair's two log lifts, and the most of c's images that can hold a but not b."""
     _, images, with_cue, rate, _ = shortlist
@@ -53,7 +54,7 @@ def pair_terms(shortlist: Facts, counts: Counts, c: int, total: int, trust: floa
     return lifts, missing
 
 
-@kernel
+@part
 def grow(
     shortlist: Facts,
     lifts: Floats,

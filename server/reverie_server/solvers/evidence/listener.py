@@ -10,12 +10,17 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.rows import Counts, Floats, Indices, Rows
-from reverie_server.runtime.jit import kernel
-from reverie_server.solvers.evidence import constants
-from reverie_server.solvers.evidence.constants import DOUBT, LONGEST_ROW, PRIOR_IMAGES, RIVAL_IMAGES
-from reverie_server.solvers.evidence.facts import Facts
+from reverie_server.pairs.rows import Counts, Floats, Indices, Rows, count_table
+from reverie_server.runtime.jit import part
+from reverie_server.solvers.evidence.constants import (
+    DOUBT,
+    LONGEST_ROW,
+    MOST_RIVALS,
+    PRIOR_IMAGES,
+    RIVAL_IMAGES,
+    RIVALS_PER_LABEL,
+)
+from reverie_server.solvers.evidence.facts import Around, Facts
 
 # Sums of whole numbers are the same in any order, so margins and scores are kept in such units.
 SURE_LEAD = 40  # units of margin in DOUBT
@@ -25,21 +30,31 @@ _NO_GUESS = -68 * SURE_LEAD  # the margin of a scene's own label, which can neve
 Margins = NDArray[np.int16]
 
 
-def find_rivals(around: Neighbourhood, shortlist: Facts) -> Indices:
+@part
+def find_rivals(around: Around, shortlist: Facts) -> Indices:
     """Return the indices of the labels that best explain a shortlist."""
-    images, first = around.counts.label_images, around.cues - 1
+    images, first = around.label_images, around.cues - 1
     scores, met = np.zeros(len(images), np.int16), np.empty(len(images) + 1, np.int32)
-    scores[around.members[: around.cues]] = 1  # as if they had been met already, so that they are left out
-    met = met[: _meet(around.rows, images, shortlist.labels[first:], shortlist.rate[first:], scores, met)]
-    most = min(constants.RIVALS_PER_LABEL * (len(shortlist.labels) - first), constants.MOST_RIVALS)
-    if len(met) <= most:
-        return met
+    for cue in range(around.cues):
+        scores[around.members[cue]] = 1  # as if it had been met already, so that it is left out
+    count = _meet(around.rows, images, shortlist.labels[first:], shortlist.rate[first:], scores, met)
+    room = min(RIVALS_PER_LABEL * (len(shortlist.labels) - first), MOST_RIVALS)
+    if count <= room:
+        return met[:count]
+    with_score = np.zeros((_POINTS + 1) * len(shortlist.labels) + 1, np.int32)
+    for at in range(count):
+        with_score[scores[met[at]]] += 1
     # Those that tie at the cut all go, since nothing but their indices could choose among them.
-    theirs = scores.take(met)
-    return met.compress(theirs > np.partition(theirs, -most - 1)[-most - 1])
+    cut, kept = len(with_score) - 1, 0
+    while with_score[cut] <= room:
+        room, cut = room - with_score[cut], cut - 1
+    for at in range(count):
+        met[kept] = met[at]
+        kept += scores[met[at]] > cut
+    return met[:kept]
 
 
-@kernel
+@part
 def _meet(
     rows: Rows, images: Counts, labels: Indices, rates: Floats, scores: NDArray[np.int16], met: Indices
 ) -> int:
@@ -65,26 +80,18 @@ def _meet(
     return int(count)
 
 
-def rival_margins(around: Neighbourhood, shortlist: Facts, rivals: Indices) -> Margins:
+@part
+def rival_margins(around: Around, shortlist: Facts, rivals: Indices) -> Margins:
     """Return log(P(label | rival) / P(label | c)), with a row for each label and a column for each rival."""
-    counts = around.counts
-    both = counts.between(shortlist.labels, rivals)
-    margins = np.zeros(both.shape, np.int16)
-    _weigh(shortlist, around.cues - 1, rivals, both, counts.label_images, counts.total_images, margins)
-    return margins
-
-
-@kernel
-def _weigh(
-    shortlist: Facts, first: int, rivals: Indices, both: Counts, images: Counts, total: int, margins: Margins
-) -> None:
     labels, label_images, _, rates, _ = shortlist
+    both, margins = count_table(around.rows, labels, rivals), np.zeros((len(labels), len(rivals)), np.int16)
     sizes = np.empty(len(rivals))
     for r in range(len(rivals)):
-        sizes[r] = math.log(images[rivals[r]] + PRIOR_IMAGES)
-    for b in range(first, len(labels)):  # the other cues are given, so they tell nothing
-        prior = PRIOR_IMAGES * label_images[b] / total
+        sizes[r] = math.log(around.label_images[rivals[r]] + PRIOR_IMAGES)
+    for b in range(around.cues - 1, len(labels)):  # the other cues are given, so they tell nothing
+        prior = PRIOR_IMAGES * label_images[b] / around.total_images
         unmet = math.log(prior / rates[b])
         for r in range(len(rivals)):
             margin = (math.log((both[b, r] + prior) / rates[b]) if both[b, r] else unmet) - sizes[r]
             margins[b, r] = _NO_GUESS if rivals[r] == labels[b] else int(margin * (SURE_LEAD / DOUBT))
+    return margins

@@ -4,42 +4,43 @@ import math
 
 import numpy as np
 
-from reverie_server.pairs.neighbourhood import Neighbourhood
-from reverie_server.pairs.rows import Counts, Floats, Indices
+from reverie_server.pairs.rows import Floats, Indices, count_table
 from reverie_server.pairs.ties import highest
-from reverie_server.runtime.jit import kernel
+from reverie_server.runtime.jit import part
 from reverie_server.solvers.evidence.constants import WITNESS_SHARE
-from reverie_server.solvers.evidence.facts import Facts
+from reverie_server.solvers.evidence.facts import Around
 
 
+@part
 def best_witnessed(
-    around: Neighbourhood, facts: Facts, wanted: int, most: int, priorities: Floats
+    around: Around, appeal: Floats, wanted: int, most: int, priorities: Floats
 ) -> tuple[Indices, int]:
     """Return the most appealing scene that a rare label vouches for, and its certain images (0 if none).
 
     Of a witness's images, a label b is missing from n(w) - n(w,b). While those losses leave an image
     over, that image holds the scene, whether or not the witness is part of it.
     """
-    images, cues, scenes = facts.images, around.cues, np.empty((2, wanted), np.int32)
-    with_cues = around.with_cues.sum(axis=0, dtype=np.int32) - (cues - 1) * images  # at the least
-    rarity = (with_cues >= WITNESS_SHARE * images) / images
-    witnesses = highest(rarity, priorities, cues, min(most, int(np.count_nonzero(rarity[cues:]))))
-    shared = around.counts.between(facts.labels.take(witnesses), facts.labels)
-    return scenes[0], _hear(witnesses, shared, images, with_cues, facts.appeal, cues, scenes)
+    members, cues = around.members, around.cues
+    images, with_cues = np.empty(len(members), np.int32), np.empty(len(members), np.int32)
+    rarity, able = np.empty(len(members)), 0
+    for b in range(cues, len(members)):
+        images[b] = with_cues[b] = around.label_images[members[b]]
+        for cue in range(cues):
+            with_cues[b] -= images[b] - around.with_cues[cue, b]  # so at least this many hold every cue
+        rarity[b] = (with_cues[b] >= WITNESS_SHARE * images[b]) / images[b]
+        able += rarity[b] > 0
 
-
-@kernel
-def _hear(
-    witnesses: Indices,
-    shared: Counts,
-    images: Counts,
-    with_cues: Counts,
-    appeal: Floats,
-    cues: int,
-    scenes: Indices,
-) -> int:
-    """Build each witness's scene in the second row of `scenes`, and keep the best in the first."""
-    best_appeal, best_certain, wanted = -math.inf, 0, scenes.shape[1]
+    best, scene, best_appeal, best_certain = (
+        np.empty(wanted, np.int32),
+        np.empty(wanted, np.int32),
+        -math.inf,
+        0,
+    )
+    witnesses = highest(rarity, priorities, cues, min(most, able))
+    labels = np.empty(len(witnesses), np.int32)
+    for row in range(len(witnesses)):
+        labels[row] = members[witnesses[row]]
+    shared = count_table(around.rows, labels, members)
     for row in range(len(witnesses)):
         w = witnesses[row]
         total, certain, shared[row, w] = 0.0, int(with_cues[w]), images[w]
@@ -52,9 +53,7 @@ def _hear(
             total += its_appeal
             if total <= best_appeal:
                 break
-            scenes[1, added], certain, shared[row, a] = a, certain - images[w] + shared[row, a], 0
+            scene[added], certain, shared[row, a] = a, certain - images[w] + shared[row, a], 0
         else:
-            best_appeal, best_certain = total, certain
-            for added in range(wanted):
-                scenes[0, added] = scenes[1, added]
-    return best_certain
+            best, scene, best_appeal, best_certain = scene, best, total, certain
+    return best, best_certain
