@@ -13,6 +13,8 @@ from benchmarks.harness import Figure, seconds
 from benchmarks.warm import random_cues, settle, warm_server
 from reverie import Client
 from reverie_graph.changes import observation_of
+from reverie_graph.store.graph_store import GraphStore
+from rigs.servers import eventually
 
 NEO4J = True
 
@@ -26,6 +28,11 @@ def measure(bench):
         yield from observing(bench, client)
         # The pause before the next figure would start a consolidation, which steady writes do not.
         yield Figure("consolidating those observations", seconds(client.consolidate))
+        with GraphStore(bench.neo4j) as store:  # the old load is deleted afterwards, which takes both cores
+            loads = "MATCH (load:ReverieLoad) RETURN count(*)"
+            yield Figure(
+                "then deleting the old load", seconds(eventually, lambda: store.query(loads)[1] == [[1]], 900)
+            )
         settle(server)
         yield from imagining_meanwhile(bench, server, client, round_trip)
         scenes = new_scenes(bench, 6000, "batch")

@@ -38,6 +38,11 @@ class Meanings:
                     self._extend(new)
         return self._padding
 
+    def keep_up(self, names: Names) -> None:
+        """Take in new labels now, if scenes are being asked for, so that the next one need not wait."""
+        if len(self._padding.qualities):
+            self.padding(names)
+
     def _extend(self, labels: Sequence[str]) -> None:
         own, broader, qualities = zip(
             *(_meanings(label, self._synonyms.get(label, ())) for label in labels), strict=True

@@ -24,6 +24,7 @@ def warm(followers: list[Follower], room: int, stop: threading.Event) -> None:
     for follower in fitting:
         with _noting_damage(follower):
             graph = follower.content(IN_PROCESS)
+            graph.meanings.padding(graph.names)
             graph.wording.prepare(graph.names, wait=False)
             follower.check()
 

@@ -27,6 +27,7 @@ def learnt(graph: Graph, changes: Sequence[Change]) -> Graph:
     if not changes:
         return graph
     names = graph.names.including(label for change in changes for label in change.labels)
+    graph.meanings.keep_up(names)
     known, labels = len(graph.label_images), len(names.ranks)
     indices = [np.array([names.indices[label] for label in change.labels], np.int32) for change in changes]
     new = Backlog.of(_entries(changes, indices, graph.rows.backlog.total_digest), labels)

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from reverie_server.pairs.rows import Floats, Indices, count_table
 from reverie_server.pairs.ties import highest
 from reverie_server.runtime.jit import kernel, part
@@ -21,7 +19,7 @@ def choose(around: Around, weights: Weights, size: int, length: int, priorities:
     appeal = appeals(around, weights.distinctiveness, priorities)
     shortlist = highest(appeal, priorities[cues:], cues, length)
     rivals = find_rivals(around, facts_at(around, appeal, shortlist)) if weights.rivals else shortlist[:0]
-    grown = _grown(around, appeal, shortlist, rivals, weights, size, np.int64(0))
+    grown = _grown(around, appeal, shortlist, rivals, weights, size, 0)
     # A witness could add nothing for a cue on one image, whose scenes are all certain.
     if c == 1 or (weights.recurrence and grown[-1, EXPECTED] >= math.log(AMPLE_IMAGES)):
         return grown
