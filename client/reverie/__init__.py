@@ -36,7 +36,7 @@ from reverie.results import (
 )
 from reverie.subgraph import Edge, Subgraph
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Associations",
