@@ -119,7 +119,8 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
 
 
 def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
-    top = 1 - (parent.entry.top or (0.8 if parent.entry.at == "far" or parent.sort == "part" else 1)) + _SINK
+    is_sloped = parent.entry.at == "far" or parent.sort == "part"
+    top = 1 - (parent.entry.top or (0.5 if parent.drawing == "pond" else 0.8 if is_sloped else 1)) + _SINK
     is_furniture = "furniture" in parent.kinds and 0 < parent.entry.top < 0.9
     is_tucked_in = "boat" in parent.kinds or (thing.tie == "in" and "seat" not in parent.kinds)
     if (thing.is_seated and is_tucked_in) or not (thing.tie == "on" or is_furniture):
@@ -140,6 +141,9 @@ def _inside(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     if thing.is_seated and "building" not in parent.kinds:
         thing.shown = 0.55
         return Spot(parent.facing(0.39) if x == 0.5 else x, 0.58, nearer=-0.005)
+    if parent.drawing == "bowl" and thing.drawing in ("bowl of food", "fruit") and x == 0.5:
+        thing.resize(0.97 * parent.width / thing.width)  # its drawing has a bowl, which lies over this one
+        return Spot(x, 0.99)
     if parent.drawing == "fishbowl":  # it shows through the glass
         thing.resize(0.6)
         return Spot(x, min(0.52 + 0.3 * down, 0.98))
