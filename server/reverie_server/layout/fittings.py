@@ -7,6 +7,7 @@ _HAND = {False: (0.95, 0.52), True: (0.72, 0.5)}  # standing, and seated
 _SLOTS = {
     "head": ((0.14, -0.05, 0.86, 0.06), (0.08, -0.06, 0.6, 0.08)),
     "eyes": ((0.26, 0.04, 0.74, 0.1), (0.22, 0.06, 0.54, 0.125)),
+    "mouth": ((0.4, 0.09, 0.6, 0.13), (0.3, 0.11, 0.46, 0.16)),
     "neck": ((0.38, 0.16, 0.62, 0.44), (0.3, 0.21, 0.5, 0.48)),
     "torso": ((0.03, 0.16, 0.97, 0.52), (0.06, 0.2, 0.7, 0.58)),
     "body": ((0.02, 0.16, 0.98, 0.74), (0.05, 0.2, 0.85, 0.72)),
@@ -16,7 +17,7 @@ _SLOTS = {
     "hands": ((0.78, 0.49, 1.02, 0.58), (0.58, 0.44, 0.8, 0.55)),
     "back": ((-0.22, 0.19, 0.3, 0.48), (-0.16, 0.22, 0.22, 0.55)),
 }
-_LIMBS = {"hand": "hands", "foot": "feet", "leg": "legs", "eye": "eyes"}
+_LIMBS = {"hand": "hands", "foot": "feet", "leg": "legs", "eye": "eyes", "nose": "mouth", "mouth": "mouth"}
 # Where a part's centre is on its owner, and how far apart several of it lie.
 _PARTS = {"top": (0.5, 0), "bottom": (0.5, 1), "front": (1, 0.4), "back": (0, 0.4), "middle": (0.5, 0.45)}
 # Where the seats at a table are: across it, and how much nearer than it.

@@ -10,10 +10,10 @@ _HEADS = {"stop sign": 0.4, "traffic light": 0.52}  # the share of each drawing 
 
 
 def wearer(things: Sequence[Thing], absent: Collection[str]) -> list[Thing]:
-    """Return a person for an imagined outfit that has none."""
+    """Return a person for imagined clothes, or for a part such as a face, if the scene has none."""
     has_wearer = any(thing.kinds & {"person", "animal"} for thing in things)
     outfit = [thing for thing in things if thing.is_garment or thing.entry.at.startswith("person:")]
-    is_needed = not (has_wearer or absent) and any(not thing.asked for thing in outfit)
+    is_needed = not (has_wearer or absent) and any(not (thing.asked and thing.drawing) for thing in outfit)
     return [make_thing("person", "", entries()["person"], None, 1)] if is_needed else []
 
 
