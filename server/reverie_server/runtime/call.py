@@ -19,6 +19,7 @@ _TURN_SECONDS = 0.02
 _NOTICE_SECONDS = 0.1  # how soon a waiting call notices that its caller has gone
 _LONGEST_READ_SECONDS = 60
 _MOST_KINDS = 10_000
+_TOO_SLOW = "Neo4j did not answer in time. If a large graph has just been loaded or served, try again soon."
 
 
 class SlowLane:
@@ -104,7 +105,7 @@ class Call:
         give_up = time.monotonic() + max(0.8 * left, left - 1)
         while not futures.wait([read], min(_NOTICE_SECONDS, give_up - time.monotonic())).done:
             if time.monotonic() >= give_up:
-                raise Unavailable("Neo4j did not answer in time.")
+                raise Unavailable(_TOO_SLOW)
             self._check()
         return read.result()
 
