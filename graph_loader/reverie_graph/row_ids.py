@@ -62,8 +62,8 @@ def full_prefix(path: Path, generation: int = 1) -> str:
     """Return a prefix that tells this file from all others, and from earlier files at its path."""
     real = path.resolve()
     name = re.sub(r"[^\w.-]", "_", real.name[:60], flags=re.ASCII)
-    place = hashlib.sha256(os.fsencode(real)).hexdigest()[:8]
-    return f"{name}@{place}{f'-{generation}' * (generation > 1)}:"
+    digest = hashlib.sha256(os.fsencode(real)).hexdigest()[:8]
+    return f"{name}@{digest}{f'-{generation}' * (generation > 1)}:"
 
 
 def earlier_rows(graph: LabelGraph, history: History, rules: LabelRules) -> list[Row]:

@@ -135,9 +135,9 @@ class LocalNeo4j:
 
     def _run(self, password: str) -> None:
         folder = self._folder
-        places = [f"--home-dir={folder.root}", f"--config-dir={folder.conf.parent}"]
+        folders = [f"--home-dir={folder.root}", f"--config-dir={folder.conf.parent}"]
         self._said_before = folder.debug_log_size()
-        self._java = Java(folder, ["org.neo4j.server.CommunityEntryPoint", *places, "--console-mode"])
+        self._java = Java(folder, ["org.neo4j.server.CommunityEntryPoint", *folders, "--console-mode"])
         self._wait_until_ready(self._settings(password))
 
     def _recover(self, jars: Sequence[Path], password: str) -> None:

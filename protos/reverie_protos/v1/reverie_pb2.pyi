@@ -1998,7 +1998,7 @@ class ExportResponse(google.protobuf.message.Message):
     def labels(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Label]: ...
     @property
     def sources(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """A directed edge is a place in these three lists: two places among the labels, and n(source, target)."""
+        """A directed edge is a position in these three lists: two positions among the labels, and n(source, target)."""
 
     @property
     def targets(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...

@@ -17,6 +17,7 @@ _PHASES = {
     "checking": "Checking ids",
     "appending": "Appending",
 }
+_COMPILED = {"pairs": "the lookups", "solvers": "the solver", "layout": "the layout"}  # by folder
 
 
 class Progress:
@@ -49,16 +50,19 @@ class Progress:
 
 @cache
 def announce_compiling() -> None:
-    """Say once why the first command after an install is slow."""
+    """Say once why the first command after an install is slow, and name each part as it is compiled."""
     from numba.core import event
 
-    class Announcer(event.Listener):  # type: ignore[misc]
-        said = False
+    waiting = list(_COMPILED)
 
-        def on_start(self, _: object) -> None:
-            if not Announcer.said:
-                Announcer.said = True
-                note("Compiling, for about ten seconds. This happens only once.")
+    class Announcer(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: Any) -> None:
+            module = started.data["dispatcher"].py_func.__module__
+            for part in [part for part in waiting if f".{part}." in module]:
+                if len(waiting) == len(_COMPILED):
+                    note("Compiling takes about ten seconds, and happens only once.")
+                note(f"Compiling {_COMPILED[part]}…")
+                waiting.remove(part)
 
         def on_end(self, _: object) -> None:
             pass
