@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
-from xml.etree import ElementTree
+
+from defusedxml import DefusedXmlException, ElementTree
 
 from reverie_graph.limits import MAX_DOCUMENT_BYTES
 from reverie_graph.readers.files import InputFile
@@ -34,14 +35,14 @@ def _without_namespaces(element: Any) -> Any:
 
 @contextmanager
 def _opened(file: InputFile, limit: int = 0) -> Iterator[IO[Any]]:
-    if file.contains("<!ENTITY"):  # defusedxml would refuse these too, but it parses in Python, and slowly
-        raise file.error("declares XML entities, which are never expanded. Remove them.")
     with file.text(limit) if file.options.encoding else file.binary(limit) as stream:
         start = stream.read(100)
         stream.seek(0)
         stream.read(len(start) - len(start.lstrip()))  # white space may not stand before a declaration
         try:
             yield stream
+        except DefusedXmlException as error:
+            raise file.error("declares XML entities, which are never expanded. Remove them.") from error
         except ElementTree.ParseError as error:
             hint = "" if file.head().isascii() else " If the file is not UTF-8, name its --encoding."
             file.unit = "line"
