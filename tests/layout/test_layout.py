@@ -144,3 +144,9 @@ def test_layouts_are_like_vrd_s_unseen_pictures():
             found = engine.layout(label, {other: box for other, box in real.items() if other != label})
             missing.append(overlap(found.boxes[label], real[label]))
     assert np.mean(above) > 0.75 and np.mean(larger) > 0.78 and np.mean(missing) > 0.23
+
+
+def test_a_small_thing_that_nobody_asked_for_gets_no_close_up():
+    with Engine.from_label_sets([["bathroom", "sink", "mirror", "towel", "hairbrush"]]) as engine:
+        boxes = engine.imagine("bathroom", layout=True).layout.boxes
+    assert area(boxes["hairbrush"]) < area(boxes["sink"]) / 2

@@ -13,8 +13,8 @@ _TABLES = {"table", "counter"}
 def look_at_table(things: Sequence[Thing]) -> bool:
     """Return whether the subject is small things on a table. Its top then fills the foreground."""
     solid = [thing for thing in things if thing.is_solid]
-    standing = [one for one in solid if not (one.support in ("wall", "ceiling") or one.kinds & _TABLES)]
-    bases = [_base(thing) for thing in [thing for thing in solid if thing.asked] or standing]
+    others = [one for one in solid if not (one.support == "ceiling" or one.kinds & _TABLES)]
+    bases = [_base(thing) for thing in [thing for thing in solid if thing.asked] or others]
     tables = [thing for thing in solid if thing.kinds & _TABLES and not thing.parent]
     table = max(tables, key=lambda table: sum(base.parent is table for base in bases), default=None)
     is_elsewhere = any(one.asked and one.support == "backdrop" for one in things)
