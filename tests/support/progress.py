@@ -22,7 +22,9 @@ class Progress:
 
     def pytest_runtest_logreport(self, report):
         self._done += report.when == "teardown"
-        self._failed += report.failed
+        if report.failed:
+            self._failed += 1
+            self._terminal.write_line(f"{report.nodeid} failed. The details come at the end.")
         if (now := time.monotonic()) > self._said + EVERY_SECONDS:
             self._said, where = now, report.nodeid.partition("::")[0]
             done = f"{self._done:,} of {self._total:,} tests have run in {now - self._started:.0f} s"
