@@ -79,3 +79,44 @@ def test_a_road_sign_s_box_is_its_head(bare):
     pole = layout.backdrop[-1]
     assert pole.drawing == "pole" and pole.box.ymin == pytest.approx(found["stop sign"].box.ymax, abs=0.02)
     assert centre(found["stop sign"].box)[1] < centre(found["car"].box)[1]
+
+
+@pytest.mark.parametrize("fixture", ["door", "window", "fireplace"])
+@pytest.mark.parametrize("thing", ["shoe", "cat", "chair", "man"])
+@pytest.mark.parametrize("relation", ["beside", "left of", "in front of"])
+def test_a_fixture_stays_in_its_wall_and_its_neighbour_on_the_floor(bare, fixture, thing, relation):
+    layout, found = picture(bare, [thing, fixture], ["living room"], relations=[(thing, relation, fixture)])
+    floor = layout.backdrop[0].box.ymax
+    assert found[fixture].box.ymax <= floor + 0.01 < found[thing].box.ymax and not layout.unmet
+
+
+def test_a_door_in_the_street_has_a_wall(bare):
+    layout, _ = picture(bare, ["bicycle", "door"], ["street"], relations=[("bicycle", "beside", "door")])
+    assert [each.drawing for each in layout.backdrop] == ["brick", "pavement"]
+
+
+@pytest.mark.parametrize("far", ["forest", "mountain", "hill"])
+def test_what_is_in_a_distant_landscape_stands_on_the_ground_before_it(bare, far):
+    layout, found = picture(bare, ["tent", far], ["sky"], relations=[("tent", "in", far)])
+    assert found["tent"].box.ymax > found[far].box.ymax and not layout.unmet
+
+
+@pytest.mark.parametrize(("thing", "relation"), [("bridge", "above"), ("man", "in"), ("dog", "in")])
+def test_what_is_in_a_river_has_it_in_front(bare, thing, relation):
+    layout, found = picture(bare, [thing, "river"], ["grass"], relations=[(thing, relation, "river")])
+    assert found["river"].box.ymin < found[thing].box.ymax < found["river"].box.ymax == 1
+    assert found[thing].drawing.endswith("cropped") == (thing != "bridge") and not layout.unmet
+
+
+@pytest.mark.parametrize("place", ["shop", "cafe", "school"])
+def test_a_place_is_a_building_from_outside_and_a_room_from_inside(bare, place):
+    outside = bare.layout(text=f"a man outside a {place}")
+    assert outside.backdrop[0].drawing == "sky" and not outside.caption and not outside.unmet
+    inside = bare.layout(text=f"a man at a {place}")
+    assert inside.backdrop[0].drawing == "wall" and inside.caption == (place,)
+
+
+def test_a_part_brings_its_owner_and_flowers_go_in_their_vase(bare):
+    layout, found = picture(bare, ["bedroom"], ["lampshade", "vase", "flower"])
+    assert found["lampshade"].owner == "lamp" in [each.drawing for each in layout.backdrop]
+    assert shared(found["flower"].box, found["vase"].box) > 0

@@ -58,6 +58,16 @@ def kinds(entry: Entry) -> tuple[Entry, ...]:
     return (kind, *kinds(kind))
 
 
+@cache
+def exterior(entry: Entry, relation: str) -> Entry | None:
+    """Return the building that an indoor place is, to whatever has this relation to it from outside."""
+    if entry.sort != "place" or not entry.at.startswith("indoors") or relation in ("in", "on", "near"):
+        return None
+    building = entries()["building"]
+    drawn = (each for each in entries().values() if entry.drawing and each.drawing == entry.drawing)
+    return next((each for each in drawn if building in (each, *kinds(each))), None)
+
+
 def _signals(label: str) -> set[str]:
     """Return the words that a label answers to as company: "couches" is a sofa, and so a seat."""
     found = senses(label)

@@ -50,12 +50,6 @@ def is_behind_table(root: Thing, setting: Setting) -> bool:
     return setting.is_close_up and root.support != "surface"
 
 
-def sill(thing: Thing) -> float:
-    """Return how far a thing on a wall is from the floor, in metres."""
-    usual = 0.7 if thing.is_garment else 1.4
-    return float(thing.entry.at) if thing.entry.at.replace(".", "").isdigit() else usual
-
-
 def wall_ratio(setting: Setting) -> float:
     """Return the scale at the back wall, against that at the front."""
     return (setting.line - setting.horizon) / (FRONT - setting.horizon)
@@ -82,8 +76,8 @@ def fitting_zoom(extents: Mapping[Thing, Extent], setting: Setting) -> float:
             if "vehicle" in root.kinds and (extent.asked or not is_asked):  # it must leave room on its road
                 limits.append(largest * (receding if traffic == 1 else 0.75 if is_asked else 0.55))
         elif root.support == "wall":
-            limits.append(0.85 / (sill(root) + extent.height) / wall_ratio(setting))
-            is_low = sill(root) < 0.8  # so that it cannot hang over the furniture
+            limits.append(0.85 / (root.sill + extent.height) / wall_ratio(setting))
+            is_low = root.sill < 0.8  # so that it cannot hang over the furniture
             widths += extent.width * (0.7 if is_low else 0.25)
             along_wall += extent.width * (1 if is_low else 0.25)
         elif root.support == "air" and extent.asked and extent.height < _LARGE_METRES:

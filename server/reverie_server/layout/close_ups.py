@@ -19,6 +19,7 @@ def look_at_table(things: Sequence[Thing]) -> bool:
     table = max(tables, key=lambda table: sum(base.parent is table for base in bases), default=None)
     is_elsewhere = any(one.asked and one.support == "backdrop" for one in things)
     is_elsewhere |= any(one.drawing in ("toilet", "rug") and one.support == "ground" for one in solid)
+    is_elsewhere |= len(tables) > 1 and not any(thing.asked for thing in solid)
     is_whole = table and table.pin and table.pin.ymax < 1
     if is_elsewhere or is_whole or not bases or not all(map(_is_for_table, bases)):
         return False

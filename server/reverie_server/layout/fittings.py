@@ -30,6 +30,8 @@ _FIXTURES = {
     ("table", "tablecloth"): ("cloth", (-0.02, 0, 1.02, 0.36)),
     ("tree", "branch"): ("branch", (0.3, 0.4, 0.7, 0.56)),
     ("window", "windowsill"): ("shelf", (-0.05, 0.95, 1.05, 1.25)),
+    ("house", "door"): ("door", (0.415, 0.59, 0.585, 1)),
+    ("fireplace", "mantelpiece"): ("", (0, 0, 1, 0.1)),
     ("sink", "faucet"): ("", (0.35, 0, 0.65, 0.4)),
     ("cake", "candle"): ("", (0.3, 0, 0.4, 0.35)),
     ("staircase", "railing"): ("", (0.03, 0.26, 0.6, 0.82)),

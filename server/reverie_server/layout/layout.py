@@ -46,11 +46,13 @@ def lay_out(
     _lay_rugs(things, statements)
     tie_stated(statements)
     names = backdrop_names(things)
-    indoors, extras = names[0] == "indoors", props.wearer(things, absent)
+    indoors, extras = names[0] == "indoors", props.wearer(things, absent) + props.owners(things, absent)
     tie_usual([*things, *extras], models, indoors)
     is_close_up = look_at_table([*things, *extras])
     look_at_wearer(things)
-    extras += props.poles(things) + (props.table(things, absent) if indoors and not is_close_up else [])
+    extras += props.poles(things) + (
+        props.table([*things, *extras], absent) if indoors and not is_close_up else []
+    )
     for thing in *things, *extras:
         adapt(thing, indoors, aspect)
     setting = set_scene(things, names, is_close_up, aspect)

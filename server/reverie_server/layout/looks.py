@@ -1,6 +1,6 @@
 """How a thing's place changes its look: a bird in the air spreads its wings, and a cat on a bed lies down."""
 
-from reverie_server.layout.things import Thing
+from reverie_server.layout.things import ROOM_METRES, Thing
 
 # For a drawing in a circumstance: the drawing to use, and its width and height against the usual height.
 _LOOKS = {
@@ -9,12 +9,14 @@ _LOOKS = {
     ("dog", "lounging"): ("dog lying", 1.55, 0.6),
     ("plant", "indoors"): ("potted plant", 0.75, 1.15),
     ("chair", "outdoors"): ("folding chair", 0.58, 1),
+    ("towel", "outdoors"): ("beach towel", 2.5, 0.5),
     ("box", "filled"): ("open box", 1.5, 1),
     ("boat", "filled"): ("canoe", 2.1, 0.6),
     ("umbrella", "held"): ("canopy", 1.15, 0.52),
 }
 _FOLDED = "folded clothes", 0.6, 0.25
 _SEATED = 0.44, 0.74  # a figure's width and height, against its height when standing
+_WADING = 0.55  # the share of a body that shows above the water
 _BEDS = {"bed", "seat", "cushion", "basket"}
 _SEATS = {"animal", "furniture", "vehicle", "toilet", "bathtub", "swing", "slide", "log", "stairs"}
 
@@ -23,7 +25,12 @@ def adapt(thing: Thing, indoors: bool, aspect: float) -> None:
     """Give a thing the look that suits its tie. An unasked shirt that nobody wears is left to the caption."""
     on, look = thing.parent, _LOOKS.get((thing.drawing, _circumstance(thing, indoors)))
     is_stray = thing.sort in ("worn", "part") and thing.entry.at not in ("back", "feet")
-    is_stray |= thing.drawing == "umbrella" or ("stairs" in thing.kinds and not indoors)
+    is_stray |= (
+        thing.drawing == "umbrella"
+        or "tablecloth" in thing.kinds
+        or ("stairs" in thing.kinds and not indoors)
+    )
+    is_stray |= indoors and thing.height > ROOM_METRES
     if is_stray and not (on or thing.children or thing.pin or thing.asked):
         thing.sort = "quality"
     elif thing.is_garment and thing.tie != "worn" and thing.support != "wall":
@@ -35,10 +42,17 @@ def adapt(thing: Thing, indoors: bool, aspect: float) -> None:
             thing.width, thing.height = (share * thing.height for share in _SEATED)
         if thing.is_seated and "vehicle" in on.kinds and on.entry.at == "ridden":
             on.resize(min(1, thing.entry.height / 1.6))  # a child's bicycle is small
+    elif thing.is_in_water and thing.support == "ground" and thing.kinds & {"person", "mammal"}:
+        thing.shown = _WADING
     elif thing.tie == "in" and "drink" in thing.kinds:  # only its cup shows
         thing.tie, thing.sort, thing.drawing = "part", "part", ""
-    elif on and thing.tie == "part" and thing.support == "wall" and "vehicle" in on.kinds:
-        thing.sort = "part"  # a bus has its own windows
+    elif (
+        on
+        and thing.tie == "part"
+        and thing.support == "wall"
+        and ("vehicle" in on.kinds or "window" in thing.kinds)
+    ):
+        thing.sort = "part"  # a bus has its own doors, and a building its own windows
     if look:
         thing.drawing, thing.width, thing.height = look[0], look[1] * thing.height, look[2] * thing.height
         thing.keep_shape(aspect)
@@ -51,4 +65,4 @@ def _circumstance(thing: Thing, indoors: bool) -> str:
         return "filled"
     if thing.parent and thing.tie in ("on", "in") and thing.parent.kinds & _BEDS:
         return "lounging"
-    return thing.tie or ("indoors" if indoors else "outdoors")
+    return thing.tie if thing.tie in ("held", "in", "at") else "indoors" if indoors else "outdoors"

@@ -17,6 +17,15 @@ def wearer(things: Sequence[Thing], absent: Collection[str]) -> list[Thing]:
     return [make_thing("person", "", entries()["person"], None, 1)] if is_needed else []
 
 
+def owners(things: Sequence[Thing], absent: Collection[str]) -> list[Thing]:
+    """Return a lamp for a lampshade, and so for any part that has no drawing and one small owner."""
+    present = frozenset(absent).union(*(thing.kinds for thing in things), ["person"])
+    parts = (thing for thing in things if thing.sort == "part" and not (thing.drawing or thing.pin))
+    names = sorted({part.entry.at.partition(":")[0] for part in parts} - present)
+    found = filter(None, map(entries().get, names))
+    return [make_thing(each.name, "", each, None, 1) for each in found if each.drawing and each.width < 2.5]
+
+
 def table(things: Sequence[Thing], absent: Collection[str]) -> list[Thing]:
     """Return a table for the things that would otherwise lie on the floor, if there are any."""
     loose = [

@@ -29,9 +29,11 @@ def settle(things: Sequence[Thing], eye: float, setting: Setting, rules: list[Ru
     index = {thing: at for at, thing in enumerate(things)}
     labels = {label: row for row, label in enumerate(models.labels)}
     asked = [thing for thing in things if thing.asked and not thing.first]
+    objects = sum(thing.asked for thing in things)
     pieces, ranges, aspect = [], [], setting.aspect
     for thing, at in index.items():
-        is_prominent = thing in asked and len(asked) <= (1 if thing.support == "surface" else _FEW)
+        is_prominent = thing in asked or (thing.first in asked and objects <= 2 * _FEW)
+        is_prominent &= len(asked) <= (1 if thing.support == "surface" else _FEW)
         may_overlap = thing.is_fitted or not thing.is_solid
         # A pinned child says more of its parent's size than the perspective does.
         is_rigid = thing.is_fitted or thing.stated or thing.support in ("ceiling", "foreground")

@@ -7,13 +7,12 @@ from typing import NamedTuple
 from reverie.layouts import Box
 from reverie_graph.vocabulary import Entry, entries
 from reverie_server.layout.habits import usual_place
-from reverie_server.layout.things import Thing
+from reverie_server.layout.things import ROOM_METRES, Thing
 
 _WAYS = ("road", "rails")
 _PLAIN = {"sky": "sky", "wall": "wall", "ceiling": "ceiling", "far": "hills", "water": "water"}
 # Where the ground meets the sky or the wall, and the horizon, in heights of the picture from its top.
 _OUTDOORS, _INDOORS, _CLOSE_UP = (0.55, 0.53), (0.73, 0.15), (0.58, -0.4)
-_ROOM_METRES = 6  # no room holds a taller thing
 _FAR_HEIGHT = 0.17
 _CEILING_HEIGHT = 0.09
 _BEYOND_TABLE = 0.1  # how much of the ground shows in a close-up
@@ -60,10 +59,22 @@ def backdrop_names(things: Sequence[Thing]) -> list[str]:
     is_room = "ceiling" in stuff or ("floor" in stuff and "sky" not in stuff)
     is_open = "sky" in stuff or any(_way(thing) for thing in telling)
     side = names[0] if named else "indoors" if is_room else "outdoors" if is_open else names[0]
-    tall = (thing for thing in telling if thing.height > _ROOM_METRES)
+    if side == "outdoors" and _needs_facade(telling):
+        return ["indoors", "brick wall", "sidewalk"]  # a house's front is staged as a room's wall is
+    tall = (thing for thing in telling if thing.height > ROOM_METRES or "storefront" in thing.kinds)
     if any(thing.parent or thing.children or "building" in thing.kinds for thing in tall):
         side = "outdoors"
     return names if side == names[0] else [side]
+
+
+def _needs_facade(things: Sequence[Thing]) -> bool:
+    """Return whether a door or a window was asked for, and would stand in the open by itself."""
+    openings = [thing for thing in things if thing.asked and thing.kinds & {"door", "window"}]
+    is_related = any(thing.parent or thing.children for thing in openings)
+    owners = (
+        thing for thing in things if thing.kinds & {"building", "tower", "vehicle"} and thing.height > 1.3
+    )
+    return bool(openings) and not any(owner.asked or not is_related for owner in owners)
 
 
 def set_scene(things: Sequence[Thing], names: Sequence[str], is_close_up: bool, aspect: float) -> Setting:
@@ -173,10 +184,14 @@ def _strips(
     water = [("water", drawing) for drawing in drawings.get("water", [])[:1]]
     ways = [("ground", drawing) for drawing in grounds if drawing in _WAYS]
     verges = [("ground", drawing) for drawing in grounds if drawing not in _WAYS]
+    verges.sort(key=lambda verge: any(thing.within and thing.within.drawing == verge[1] for thing in asked))
+    wet = [thing for thing in asked if thing.is_in_water]
     on_land = [thing for thing in asked if thing.support in ("ground", "surface") and thing.entry.at != "far"]
-    if not on_land and any(thing.support == "water" for thing in asked):
+    if wet and set(on_land) <= set(wet):
         strips = [*verges, *ways, *water]
-    elif all(_way(thing) or thing.size > 5 for thing in on_land) and (on_land or not asked):
+    elif all(_way(each) or each.size > 5 or "building" in each.kinds for each in on_land) and (
+        on_land or not asked
+    ):
         strips = [*water, *verges, *ways]
     else:
         strips = [*water, *verges, *ways, *verges[-1:] * bool(ways)]

@@ -11,6 +11,9 @@ _HIPS = 0.3, 0.62  # of a seated figure that faces right: across and down its bo
 _SINK = 0.025  # of a holder's height: what rests on it sits a little into its top, as seen from above
 _ROOM = {"on": 0.96, "in": 0.9, "under": 0.74}  # the share of a parent's width that a row may take
 _HEADROOM = {"in": 1.5, "under": 0.78}  # and of its height
+_SUMMIT = 0.39, 0.5  # where a hill is highest, and the share of its width that things stand on
+_ALOFT = "air", "wall", "ceiling"
+_OFF_WALL = 0.2  # metres by which the foot of a thing near a wall is lower in the picture than the wall's
 _MOST_GROWTH = 3, 1.4  # of a small parent and a large one, to take what was said to be there
 
 
@@ -43,7 +46,9 @@ def make_room(family: Sequence[Thing]) -> None:
 def _is_in_vase(thing: Thing) -> bool:
     """Return whether it stands in a narrow vessel, where its fellows may overlap it."""
     vessel = thing.parent
-    return thing.tie == "in" and vessel is not None and vessel.width < vessel.height < 2 * thing.height
+    if vessel is None or thing.tie != "in":
+        return False
+    return vessel.width < vessel.height < 2 * thing.height or "flowerpot" in vessel.kinds
 
 
 def place_children(parent: Thing, aspect: float) -> None:
@@ -74,7 +79,9 @@ def _beside(parent: Thing, things: list[Thing], aspect: float) -> list[Spot]:
         freer = min(reach, key=lambda side: (reach[side], side == (1 if parent.mirrored else -1)))
         side = {"left of": -1, "right of": 1}.get(thing.tie, freer)
         lift = 0.0
-        if {thing.support, parent.support} & {"air", "wall", "ceiling"}:
+        if parent.is_built_in and thing.support not in _ALOFT:
+            lift = -parent.sill - _OFF_WALL
+        elif thing.support in _ALOFT or parent.support in _ALOFT:
             lift = (parent.height - thing.height) / 2 if parent.support != "ground" else 0.8 * parent.height
         rise = abs(lift + (thing.height - parent.height) / 2)
         centre = reach[side] + 0.1 * min(thing.width, parent.width) + thing.width / 2
@@ -83,7 +90,8 @@ def _beside(parent: Thing, things: list[Thing], aspect: float) -> list[Spot]:
         reach[side] = centre + thing.width / 2
         x, thing.mirrored = 0.5 + side * centre / parent.width, side > 0
         ends = sorted((x, x + side * 0.5))
-        nearer = -0.02 if thing.support == "wall" or thing.size > parent.size else 0.02
+        is_behind = thing.support == "wall" or (thing.size > parent.size and not parent.is_built_in)
+        nearer = -0.02 if is_behind else 0.02
         spots.append(Spot(x, 1 - lift / parent.height, (ends[0], ends[1]), nearer=nearer, pull=0.5))
     return spots
 
@@ -102,6 +110,8 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
                 row = [thing] if _is_in_vase(thing) else stated if thing.stated else things
                 headroom = _HEADROOM.get(tie, 1e9) * parent.height / thing.height
                 thing.resize(min(1, span / sum(widths[each] for each in row), headroom))
+    if tie == "on" and parent.entry.at == "far":
+        span *= _SUMMIT[1]
     if _is_in_vase(things[0]):  # they fan out
         span = min(load, 0.95 * parent.width + things[0].width)
     centres = dict(zip(things, spread([thing.width for thing in things], span), strict=True))
@@ -119,8 +129,10 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
 
 
 def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
-    is_sloped = parent.entry.at == "far" or parent.sort == "part"
-    top = 1 - (parent.entry.top or (0.5 if parent.drawing == "pond" else 0.8 if is_sloped else 1)) + _SINK
+    if parent.entry.at == "far":  # on its slopes, and so lower towards each side
+        return Spot(x - 0.5 + parent.facing(_SUMMIT[0]), min(0.2 + 1.8 * abs(x - 0.5), 0.48 + down / 2))
+    rest = 0.5 if parent.drawing == "pond" else 0.8 if parent.sort == "part" else 1
+    top = 1 - (parent.entry.top or rest) + _SINK
     is_furniture = "furniture" in parent.kinds and 0 < parent.entry.top < 0.9
     is_tucked_in = "boat" in parent.kinds or (thing.tie == "in" and "seat" not in parent.kinds)
     if (thing.is_seated and is_tucked_in) or not (thing.tie == "on" or is_furniture):
@@ -164,6 +176,8 @@ def _clear_of(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
     if sum(child.tie == thing.tie for child in parent.children) == 1:
         # It stands to one side, the more so if the nearer of the two is large enough to hide the other.
         x = parent.facing(0.92 if down**forwards > 0.6 else 0.62)
+    if parent.is_built_in and thing.support not in _ALOFT:  # nothing shows behind a wall
+        return Spot(x, 1 + (parent.sill + 2 * _OFF_WALL) / parent.height, nearer=0.1)
     if forwards > 0 and down < 0.4:  # a small thing comes well forward, and so looks larger
         thing.resize(1.5)
         return Spot(x, 1.3, nearer=1 - 1 / 1.5)

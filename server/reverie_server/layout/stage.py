@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from numpy.random import Generator
 
 from reverie_server.layout import camera
-from reverie_server.layout.camera import FRONT, Extent, is_at_wall, is_behind_table, is_grounded, sill
+from reverie_server.layout.camera import FRONT, Extent, is_at_wall, is_behind_table, is_grounded
 from reverie_server.layout.setting import Setting
 from reverie_server.layout.spots import make_room, place_children, spread
 from reverie_server.layout.things import PICTURE_METRES, Spot, Thing
@@ -16,6 +16,7 @@ from reverie_server.layout.things import PICTURE_METRES, Spot, Thing
 _STRAYING, _RECEDING, _ZOOMING_OUT = 0.16, 0.25, 0.2
 _HEAVENLY = {"sun", "moon", "star", "cloud"}  # these are behind the mountains
 _ROOM_ZOOM = 0.45  # of the room behind a close-up
+_NEAR_ENOUGH = 0.55  # the least size of what was asked for, against its size where it would best stand
 _BESIDE_ASKED = 0.4  # the most of the picture's width that anything else may take, out of doors
 
 _Level = tuple[float, tuple[float, float] | None, float]
@@ -102,8 +103,8 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
             scale = min(zoom * camera.wall_ratio(setting), (line - 0.12) / extent.height, largest)
             has_ceiling = any(band.role == "ceiling" for band in setting.bands)
             highest = extent.height * scale + (0.1 if has_ceiling else 0.04)
-            y = max(line - sill(root) * scale, highest)
-            is_free = y < line - 0.1 and sill(root) > 0.8
+            y = max(line - root.sill * scale, highest)
+            is_free = y < line - 0.1 and root.sill > 0.8 and not (root.is_built_in and root.children)
             return y, (max(y - 0.15, highest), min(y + 0.2, line - 0.1)) if is_free else None, scale
         case "ceiling":
             scale = min(0.85 * zoom, 0.28 / extent.height)
@@ -136,5 +137,7 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
     y = min(max(y, top), bottom)
     # Any nearer, it would be too small for where it stood.
     nearest = setting.horizon + (FRONT - setting.horizon) * 1.15 * largest / zoom
+    if extent.asked:  # it keeps near enough to be the subject
+        top = max(top, setting.horizon + _NEAR_ENOUGH * (y - setting.horizon))
     heights = top, y + 0.04 if is_at_wall(root, setting) else min(bottom, max(nearest, y + 0.01))
     return y, heights, -min(1.1 * largest, (y - 0.03) / extent.height)

@@ -59,9 +59,11 @@ def demands(stated: Stated) -> list[Demand]:
         if relation == "beside":
             meaning = "close left of" if len(stated.subjects) <= 2 else "left of"  # a crowd cannot be close
             found.append([[rule(meaning, subject, other)], [rule(meaning, other, subject)]])
+        elif stated.stands_before(other):
+            found.append([[rule("in line", subject, other)]])
         elif relation in _TURNED:
             found.append([[rule(_TURNED[relation], other, subject)]])
-        elif relation in ("on", "in", "riding") and not other.is_solid:
+        elif stated.stands_in(subject, other):
             found.append([[rule("amid", subject, other)]])
         else:
             found.append([[rule("on" if relation == "riding" else relation, subject, other)]])
@@ -95,6 +97,7 @@ def _meanings() -> dict[str, Floats]:
         "on": [*in_line, down - margin, a.bottom - b.top],
         "under": [*in_line, -down - margin, a.top - b.top - margin],
         "in": [*in_line, a.y - b.top, b.bottom - a.bottom, b.width - a.width - margin],
+        "in line": in_line,
         "amid": [*in_line, a.bottom - b.top, b.bottom - a.bottom],
         "near": [*(each + margin + gap for each in overlapping), *(each + gap for each in level)],
         "in front of": [*overlapping, a.bottom - b.bottom - margin, b.bottom - a.top + gap],

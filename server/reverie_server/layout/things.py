@@ -7,12 +7,13 @@ from functools import cache
 from typing import NamedTuple
 
 from reverie.layouts import Box
-from reverie_graph.vocabulary import Entry, entry_for, kinds, senses
+from reverie_graph.vocabulary import Entry, entry_for, exterior, kinds, senses
 from reverie_server.layout.models import ENOUGH_IMAGES, LabelModel
 
 WHOLE_PICTURE = Box(0.0, 0.0, 1.0, 1.0)
 CAPTIONED = ("place", "quality")
 PICTURE_METRES = 2.5  # the height that a corpus's picture is taken to show, where nothing else gives a size
+ROOM_METRES = 6  # no room holds a taller thing
 
 _UNKNOWN = Entry("", "", (), "", "thing", 0.5, 0.5, "ground", "", 0, "", ())
 _MOST_RESHAPING = 1.85  # a box's shape keeps within this factor of its label's median
@@ -83,6 +84,21 @@ class Thing:
         return self.sort not in CAPTIONED and self.support not in ("backdrop", "floor")
 
     @property
+    def sill(self) -> float:
+        """How far it is from the floor, if it is on a wall."""
+        usual = 0.7 if self.is_garment else 1.4
+        return float(self.entry.at) if self.entry.at.replace(".", "").isdigit() else usual
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is low on a wall, as a door, a window or a fireplace is."""
+        return self.support == "wall" and self.sill < 1 and not self.is_garment
+
+    @property
+    def is_in_water(self) -> bool:
+        return self.within.entry.at == "water" if self.within else self.support == "water"
+
+    @property
     def root(self) -> "Thing":
         return self.parent.root if self.parent else self
 
@@ -128,6 +144,15 @@ class Stated(NamedTuple):
     relation: str
     others: list[Thing]
 
+    def stands_in(self, subject: Thing, other: Thing) -> bool:
+        """Return whether it puts a thing in stuff or a place. So does a bridge's being over a river."""
+        spans = self.relation == "above" and "bridge" in subject.kinds
+        return not other.is_solid and (spans or self.relation in ("on", "in", "riding"))
+
+    def stands_before(self, other: Thing) -> bool:
+        """Return whether it puts a thing in a forest or the like, which is painted behind its own ground."""
+        return self.relation == "in" and other.entry.at == "far"
+
     def pairs(self) -> list[tuple[Thing, Thing]]:
         """Return the pairs between which it must hold. Two riders share two horses, one each."""
         subjects, others = self.subjects, self.others
@@ -144,6 +169,8 @@ def entry_of(label: str, company: Collection[str]) -> Entry | None:
     entry = next(filter(None, (entry_for(name, company) for name in names)), None)
     if entry and "building" in kind_names(entry) and ("floor" in company or "ceiling" in company):
         return next((inside for inside in senses(entry.word) if inside.sort == "place"), entry)
+    if entry and "road" in company:
+        return exterior(entry, "beside") or entry
     return entry
 
 

@@ -29,8 +29,10 @@ def tie_stated(statements: Sequence[Stated]) -> None:
             _tie_across(stated.others[-1], "right of", stated.others[0])
             continue
         for subject, other in stated.pairs():
+            if stated.stands_before(other):
+                continue
             if not other.is_solid:
-                if stated.relation in ("on", "in", "riding") and other.sort not in CAPTIONED:
+                if stated.stands_in(subject, other) and other.sort not in CAPTIONED:
                     subject.within = other
             elif stated.relation in _CONVERSES:
                 _tie_across(subject, stated.relation, other)
@@ -56,21 +58,29 @@ def _tie_upright(subject: Thing, relation: str, other: Thing) -> None:
 
 def _tie_across(subject: Thing, relation: str, other: Thing) -> None:
     a, b = subject.root, other.root
-    share_holder = a.support == b.support == "surface" and relation in SIDEWAYS
+    needs_table = [one.support == "surface" for one in (a, b) if not one.is_built_in]
+    share_holder = any(needs_table) and all(needs_table) and relation in SIDEWAYS
     keeps_to_road = relation == "in front of" and a.kinds & {"car", "bus", "truck"} and "building" in b.kinds
     if a is b or not subject.is_solid or a.within or share_holder or keeps_to_road:
         return  # the search sorts them
     if relation == "near" and "person" in a.kinds and b.kinds & {"table", "piano"} and len(b.children) < 6:
         a.attach(b, "at", stated=True)
-    elif a.support == "ground" and b.support != "ground":
+    elif _firmness(a) > _firmness(b):
         b.attach(a, _CONVERSES[relation], stated=True)
     else:
         a.attach(b, relation, stated=True)
 
 
+def _firmness(thing: Thing) -> int:
+    """Of two things side by side, the firmer keeps its usual place and the other comes to it."""
+    return 2 if thing.is_built_in else thing.support == "ground"
+
+
 def tie_usual(things: Sequence[Thing], models: Models, indoors: bool) -> None:
     """Give what is still loose a wearer, an owner, a holder or a neighbour, where the scene has one."""
-    solid = sorted((each for each in things if each.is_solid), key=lambda each: (not each.asked, -each.size))
+    # Staff come last, so that the wheelchair is the patient's.
+    solid = [each for each in things if each.is_solid]
+    solid.sort(key=lambda each: (not each.asked, "worker" in each.kinds, -each.size))
     for thing in solid:
         if thing.parent or thing.within or any(child.tie in _CONVERSES for child in thing.children):
             continue
@@ -143,6 +153,7 @@ def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
         (is_person, [("on", each.name) for each in entries().values() if is_person and each.at == "ridden"]),
         (entry.support == "wall" and not indoors, [("part", "building"), ("part", "tower")]),
         (rests, [(tie, kind) for tie, kind in usual if tie in ("on", "in")]),
+        ("plant" in kinds, [("in", "vase")] * ("flower" in kinds) + [("in", "flowerpot")]),
         (entry.support in ("wall", "ceiling"), [(tie, kind) for tie, kind in usual if tie == "above"]),
         ("curtain" in kinds, [("beside", "window")]),
         (entry.support == "surface", [("on", holder) for holder in entry.at.split(",")]),
@@ -154,6 +165,8 @@ def _habits(entry: Entry, footing: str, indoors: bool) -> list[tuple[str, str]]:
 
 
 def _suits(thing: Thing, tie: str, other: Thing, models: Models) -> bool:
+    if tie == "in" and "plant" in thing.kinds:  # it stands out of its vase or pot
+        return thing.height < 4 * other.height
     if tie == "in" or (tie == "on" and other.entry.top < 0.8):  # it would lie within the other's box
         shares = models.shares(thing.label, other.label)
         if shares and shares.inside < PILED and other.entry.at != "ridden":
@@ -186,6 +199,8 @@ def _has_room(thing: Thing, tie: str, other: Thing) -> bool:
     if tie in ("on", "in"):
         if any(child.stated and child.tie == "in" for child in other.children):
             return False
+        if tie == "in" and "plant" in thing.kinds:
+            return not fellows or "vase" in other.kinds
         return load <= (0.6 if any(child.stated for child in fellows) else 1) * _MOST_LOAD * other.width
     most = {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(tie, 1)
     return tie in ("part", "fixed") or len(fellows) < most

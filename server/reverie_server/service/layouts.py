@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from reverie.errors import InvalidArgument
 from reverie.layouts import Box
 from reverie.text import quoted
-from reverie_graph.vocabulary import entry_for
+from reverie_graph.vocabulary import entry_for, exterior
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.graphs.box_models import models_of
 from reverie_server.graphs.graph import Graph
@@ -139,6 +139,9 @@ def _objects(
         label: entry_of(label, sorted(description.labels) if label in related else company)
         for label in labels
     }
+    for subject, relation, others in description.relations:
+        for name in subject, *others:
+            senses[name.label] = (sense := senses[name.label]) and (exterior(sense, relation) or sense)
     stated = description.least_counts()
     counts = usual_counts(senses, stated, description.labels, models)
     if (total := sum(counts.values())) > limits.MAX_OBJECTS:

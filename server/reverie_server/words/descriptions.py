@@ -7,7 +7,7 @@ from itertools import cycle
 
 import numpy as np
 
-from reverie_graph.vocabulary import entry_for, kinds
+from reverie_graph.vocabulary import entry_for, exterior, kinds
 from reverie_protos.v1 import reverie_pb2 as pb
 from reverie_server.pairs.rows import Counts, Indices
 from reverie_server.words.forms import How
@@ -159,7 +159,9 @@ def _statements(
 ) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     def ids(phrase: Phrase) -> list[str]:
         phrase = phrase.whole or phrase
-        return [] if _is_setting(phrase) else [name for thing in things.get(phrase, ()) for name in thing.ids]
+        if _is_setting(phrase) and not (phrase.entry and exterior(phrase.entry, relation.name)):
+            return []
+        return [name for thing in things.get(phrase, ()) for name in thing.ids]
 
     subjects, others = ids(relation.subject), [name for other in relation.others for name in ids(other)]
     if relation.others == [relation.subject]:  # "next to each other"

@@ -53,11 +53,10 @@ _RELATIONS = {
     "in": "in, into, inside [of], within, amid, (riding|rides|ride) in",
     "beside": "beside, besides, next to, by, alongside, [up] against, adjacent to, "
     f"(at|by|to) (the side of|({_ITS}) side)",
-    "near": "near [to], nearby, close (to|by), at, around, among, outside [of], opposite, "
-    "across from, surrounded by",
+    "near": "near [to], nearby, close (to|by), at, around, among, opposite, across from, surrounded by",
     "left of": _SIDE.format("left", _ITS),
     "right of": _SIDE.format("right", _ITS),
-    "in front of": "in [the] front [of], ahead of, before, in the foreground",
+    "in front of": "in [the] front [of], ahead of, before, outside [of], in the foreground",
     "behind": "behind, in back of, beyond, in the (background|distance)",
     "between": "[in] between",
     "holding": "holding, holds, hold, carrying, carries, carry, clutching, gripping, (eat|drink|read)ing",
