@@ -39,7 +39,8 @@ def main():
     parser.add_argument("--only", action="append", choices=MODULES, help="may repeat")
     parser.add_argument("--no-generated", action="store_true", help="skip the large generated corpus")
     args = parser.parse_args()
-    modules = [import_module(f"benchmarks.{name}") for name in args.only or MODULES]
+    # The order is fixed, because the last module changes the graph.
+    modules = [import_module(f"benchmarks.{name}") for name in MODULES if name in (args.only or MODULES)]
     per_corpus = [module for module in modules if getattr(module, "PER_CORPUS", True)]
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as folder:
