@@ -120,3 +120,10 @@ def test_a_part_brings_its_owner_and_flowers_go_in_their_vase(bare):
     layout, found = picture(bare, ["bedroom"], ["lampshade", "vase", "flower"])
     assert found["lampshade"].owner == "lamp" in [each.drawing for each in layout.backdrop]
     assert shared(found["flower"].box, found["vase"].box) > 0
+
+
+@pytest.mark.parametrize("subject", ["shoelace", "watch", "buckle"])
+def test_a_cropped_wearer_loses_what_is_low_and_never_the_subject(bare, subject):
+    others = [label for label in ("person", "shoe", "shoelace", "belt") if label != subject]
+    layout, _ = picture(bare, [subject], others)
+    assert subject not in layout.caption and ("shoe" in layout.caption) == ("shoelace" in layout.caption)

@@ -24,7 +24,8 @@ def look_at_table(things: Sequence[Thing]) -> bool:
     if is_elsewhere or is_whole or not bases or not all(map(_is_for_table, bases)):
         return False
     for thing in *bases, *(table.children if table else ()):
-        thing.sort = "quality" if thing.is_fitted else thing.sort
+        if thing.is_fitted:
+            thing.leave_to_caption()
         thing.detach()
     if table:
         table.support, table.sort, table.drawing = "backdrop", "stuff", "tabletop"
@@ -40,12 +41,12 @@ def look_at_wearer(things: Sequence[Thing]) -> None:
     if "person" in wearer.kinds and (wearer.pin.ymax == 1 if wearer.pin else not asked[0].pin):
         wearer.support, wearer.shown = "foreground", _PORTRAIT
         for unseen in list(filter(_is_low, wearer.children)):
-            unseen.sort = "quality"
-            unseen.detach()
+            unseen.leave_to_caption()
 
 
 def _is_low(thing: Thing) -> bool:
-    return thing.entry.at == "feet" or not thing.kinds.isdisjoint(("foot", "leg"))
+    is_on_low = thing.parent is not None and _is_low(thing.parent)
+    return is_on_low or thing.entry.at == "feet" or not thing.kinds.isdisjoint(("foot", "leg"))
 
 
 def _base(thing: Thing) -> Thing:

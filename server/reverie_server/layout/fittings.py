@@ -2,6 +2,8 @@
 
 from reverie_server.layout.things import Spot, Thing
 
+_Fixture = tuple[str, tuple[float, float, float, float]]
+
 _HAND = {False: (0.95, 0.52), True: (0.72, 0.5)}  # standing, and seated
 # Where clothes are on a figure, standing and seated: left, top, right and bottom.
 _SLOTS = {
@@ -24,26 +26,26 @@ _PARTS = {"top": (0.5, 0), "bottom": (0.5, 1), "front": (1, 0.4), "back": (0, 0.
 _SEATS = (-0.04, -0.02), (1.04, -0.02), (0.34, -0.07), (0.66, -0.07), (-0.3, -0.04), (1.3, -0.04)
 # For an owner's drawing and a kind of thing that has a fixed place on it: that thing's drawing and box.
 # Where there is no drawing, the owner's shows it already.
-_FIXTURES = {
-    ("bed", "pillow"): ("", (0.06, 0.16, 0.31, 0.46)),
-    ("bed", "bedding"): ("cloth", (0.27, 0.38, 0.95, 0.8)),
-    ("table", "tablecloth"): ("cloth", (-0.02, 0, 1.02, 0.36)),
-    ("tree", "branch"): ("branch", (0.3, 0.4, 0.7, 0.56)),
-    ("window", "windowsill"): ("shelf", (-0.05, 0.95, 1.05, 1.25)),
-    ("house", "door"): ("door", (0.415, 0.59, 0.585, 1)),
-    ("fireplace", "mantelpiece"): ("", (0, 0, 1, 0.1)),
-    ("sink", "faucet"): ("", (0.35, 0, 0.65, 0.4)),
-    ("cake", "candle"): ("", (0.3, 0, 0.4, 0.35)),
-    ("staircase", "railing"): ("", (0.03, 0.26, 0.6, 0.82)),
-    ("fireplace", "fire"): ("", (0.33, 0.45, 0.67, 0.9)),
-    ("astronaut", "helmet"): ("", (0.15, 0, 0.65, 0.18)),
+_FIXTURES: dict[str, dict[str, _Fixture]] = {
+    "bed": {"pillow": ("", (0.06, 0.16, 0.31, 0.46)), "bedding": ("cloth", (0.27, 0.38, 0.95, 0.8))},
+    "table": {"tablecloth": ("cloth", (-0.02, 0, 1.02, 0.36))},
+    "tree": {"branch": ("branch", (0.3, 0.4, 0.7, 0.56))},
+    "window": {"windowsill": ("shelf", (-0.05, 0.95, 1.05, 1.25))},
+    "house": {"door": ("door", (0.415, 0.59, 0.585, 1))},
+    "sink": {"faucet": ("", (0.35, 0, 0.65, 0.4))},
+    "cake": {"candle": ("", (0.3, 0, 0.4, 0.35))},
+    "staircase": {"railing": ("", (0.03, 0.26, 0.6, 0.82))},
+    "fireplace": {"fire": ("", (0.33, 0.45, 0.67, 0.9)), "mantelpiece": ("", (0, 0, 1, 0.1))},
+    "astronaut": {"helmet": ("", (0.15, 0, 0.65, 0.18))},
 }
 
 
-def fixture(owner: Thing, thing: Thing) -> tuple[str, tuple[float, float, float, float]] | None:
+def fixture(owner: Thing, thing: Thing) -> _Fixture | None:
     is_special = thing.colour or (thing.asked and not owner.asked)  # so that it needs a drawing
-    found = (_FIXTURES.get((owner.drawing.removesuffix(" sitting"), kind)) for kind in thing.kinds)
-    return next((each for each in found if each and (each[0] or not is_special)), None)
+    for kind, (drawing, box) in _FIXTURES.get(owner.drawing.removesuffix(" sitting"), {}).items():
+        if kind in thing.kinds and (drawing or not is_special):
+            return drawing, box
+    return None
 
 
 def _fill(owner: Thing, thing: Thing, left: float, top: float, right: float, bottom: float) -> Spot:

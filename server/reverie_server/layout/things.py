@@ -121,6 +121,12 @@ class Thing:
             self.parent.children.remove(self)
         self.parent, self.tie = None, ""
 
+    def leave_to_caption(self) -> None:
+        """Take it out of the picture, with all that is placed by it."""
+        for member in list(self.family()):
+            member.sort = "quality"
+            member.detach()
+
     def facing(self, x: float) -> float:
         """Return a position across its box, given as for one that faces right."""
         return 1 - x if self.mirrored else x
