@@ -121,3 +121,20 @@ def test_several_things_have_several_boxes_and_a_place_has_none(images):
     rooms = holding(images, "dining room", "chair")
     assert np.median([len(image.boxes["chair"]) for image in rooms]) >= 3
     assert not any("dining room" in image.boxes for image in rooms)
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "relations"),
+    [
+        ("a man skiing", ("man", "ski"), [("man", "on", "ski")]),
+        ("a man rowing a boat", ("man", "boat"), [("man", "in", "boat")]),
+        ("a beach with no people skiing", ("beach",), []),
+        ("a woman cooking", ("woman", "kitchen"), []),
+        ("a woman cooking in the garden", ("woman", "garden"), []),
+        ("a dog meeting a cat", ("dog", "cat"), []),
+        ("a car outside a shop", ("car", "shop"), [("car", "in front of", "shop")]),
+    ],
+)
+def test_an_activity_brings_its_gear_or_its_place(engine, text, labels, relations):
+    description = engine.resolve(text).description
+    assert (description.labels, list(description.relations)) == (labels, relations)

@@ -52,7 +52,7 @@ def described(engine, text):
         ("a dog drinks from a bowl", {"dog": 1, "bowl": 1}),
         ("a baby giraffe", {"giraffe": 1}),
         ("two red and three green apples", {"apple": 5}),
-        ("a man fishing with some sheep", {"person": 1, "sheep": 3}),
+        ("a man fishing with some sheep", {"person": 1, "fishing rod": 1, "sheep": 3}),
         ("a cat walks by a red can", {"cat": 1, "can": 1}),
         ("a 1950 car", {"car": 1}),
         ("a table for two", {"table": 1}),

@@ -112,23 +112,30 @@ class Matcher:
         held = {word for index in found for word in words_of(self.labels[index])}
         if best_fit(found) >= GOOD or any(kind.word.split()[-1] in held for kind in kinds(entry)):
             return found
-        named = (self._tables.naming(kind, self.label_images) for kind in kinds(entry))
-        broader = ({at: (fit * _KIND, How.KIND) for at, fit in each if fit >= SAME_THING} for each in named)
-        return next(filter(None, broader), {}) | self._kinds_of(entry, company) | found
+        return self._broader(entry) | self._kinds_of(entry, company) | found
 
     def by_action(self, verb: str) -> Found:
-        """Find the labels that name what a verb does, as "riding" does for "rides"."""
+        """Find the labels that name what a verb does, as "riding" does for "rides", or else where."""
+        places = (
+            self._broader(each) for each in senses(verb) if each.sort == "place" and verb.endswith("ing")
+        )
         return {
             index: (fit * _ACTION, how if gerund == verb else How.INFLECTION)
             for gerund in ([verb] if verb.endswith("ing") else gerunds(verb))
             for index, (fit, how) in self.by_reading(gerund, [gerund], correcting=False).items()
             if fit >= GOOD and all(sense.sort in ("quality", "place") for sense in senses(gerund))
-        }
+        } or next(places, {})
 
     def ruled_out(self, entry: Entry, company: Sequence[str]) -> list[str]:
         """Return every label for this thing or for a kind of it."""
         names = (index for index, _ in self._tables.naming(entry, self.label_images))
         return sorted(self.labels[index] for index in {*names, *self._kinds_of(entry, company)})
+
+    def _broader(self, entry: Entry) -> Found:
+        """Find the labels for the nearest thing that this is a kind of."""
+        named = (self._tables.naming(kind, self.label_images) for kind in kinds(entry))
+        found = ({at: (fit * _KIND, How.KIND) for at, fit in each if fit >= SAME_THING} for each in named)
+        return next(filter(None, found), {})
 
     def _kinds_of(self, entry: Entry, company: Sequence[str]) -> Found:
         """Find the labels that are a kind of this thing. Beside a desk, a mouse is no animal."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 from reverie_graph.vocabulary import Entry, entry_for, kinds, senses
 from reverie_server.words.forms import How
 from reverie_server.words.grammar.chunks import Chunk, Chunks
-from reverie_server.words.grammar.small_words import ACTIONS, DESCRIBING, PEOPLE, WEATHER, Role
+from reverie_server.words.grammar.small_words import ACTIONS, DESCRIBING, GEAR, PEOPLE, WEATHER, Role
 from reverie_server.words.grammar.tokens import Token, Tokens, is_a
 from reverie_server.words.matches import FEW_IMAGES, OTHER_NAME, Match, Matcher
 
@@ -61,6 +61,7 @@ class Phrases:
         self.items: list[Token | Phrase] = []
         self.phrases: list[Phrase] = []  # with those that are named in passing
         self.ignored: list[Token] = []
+        self.gear: list[tuple[Phrase, str, Phrase]] = []  # who is on or in what, by a verb such as "skiing"
         self._tokens, self._chunks, self._matcher = tokens, Chunks(tokens), matcher
         for before, item in pairwise([None, *self._chunks]):
             if isinstance(item, Chunk):
@@ -118,7 +119,7 @@ class Phrases:
         return True
 
     def _add_aside(self, word: str) -> bool:
-        aside = self._phrase(self._tokens.named([word]), [])
+        aside = self._phrase(self._tokens.named(word.split()), [])
         if aside.is_known:
             self.phrases.append(replace(aside, is_aside=True))
         return aside.is_known
@@ -127,10 +128,24 @@ class Phrases:
         """A verb is matched only as an action: a car that "parks" is in no park."""
         if word.role == Role.VERB or word.value in ACTIONS:
             verb = word.text.partition(" ")[0]
-            if matches := self._matcher.ranked(self._matcher.by_action(verb)):
-                self.phrases.append(Phrase(verb, matches, is_aside=True, negated=negated))
-            elif word.role == Role.VERB:
+            action = Phrase(
+                verb, self._matcher.ranked(self._matcher.by_action(verb)), is_aside=True, negated=negated
+            )
+            has_gear = not negated and self._add_gear(verb)
+            if action.is_label or (action.matches and not has_gear):
+                self.phrases.append(action)
+            elif word.role == Role.VERB and not has_gear:
                 self.ignored.append(word)
+
+    def _add_gear(self, verb: str) -> bool:
+        """Add what the latest person needs for a verb, and say whether there is any such thing."""
+        doer = next((each for each in reversed(self.phrases) if each.is_a("person")), None)
+        if not (doer and verb in GEAR and self._add_aside(GEAR[verb][1])):
+            return False
+        gear = self.phrases[-1]
+        gear.count = doer.count * bool(gear.count)
+        self.gear.append((doer, GEAR[verb][0], gear))
+        return True
 
     def _add_stand_in(self, chunk: Chunk) -> None:
         """Read a chunk that has no noun: "another", "a blue one", "her", or what follows "the car is"."""

@@ -147,6 +147,12 @@ WEATHER = {
     **{"sunny": "sun", "cloudy": "clouds", "starry": "stars", "foggy": "fog", "misty": "mist"},
     **{"rainy": "rain", "snowy": "snow", "stormy": "storm", "grassy": "grass", "sandy": "sand"},
 }
+# Verbs that cannot be done without a thing, with how the doer relates to it.
+GEAR = {
+    **{"skiing": ("on", "skis"), "snowboarding": ("on", "snowboard"), "surfing": ("on", "surfboard")},
+    **{"skateboarding": ("on", "skateboard"), "cycling": ("on", "bicycle"), "rowing": ("in", "boat")},
+    **{"kayaking": ("in", "kayak"), "swimming": ("in", "water"), "fishing": ("holding", "fishing rod")},
+}
 PEOPLE = {"couple": 2, "family": 4, "crowd": 5, "team": 5}
 
 
