@@ -131,6 +131,9 @@ def test_several_things_have_several_boxes_and_a_place_has_none(images):
         ("a beach with no people skiing", ("beach",), []),
         ("a woman cooking", ("woman", "kitchen"), []),
         ("a woman cooking in the garden", ("woman", "garden"), []),
+        ("a woman ironing", ("woman", "ironing board"), [("woman", "near", "ironing board")]),
+        ("a man walking his dog", ("man", "dog"), [("man", "beside", "dog")]),
+        ("a birthday party", ("birthday",), []),
         ("a dog meeting a cat", ("dog", "cat"), []),
         ("a car outside a shop", ("car", "shop"), [("car", "in front of", "shop")]),
     ],
@@ -138,3 +141,18 @@ def test_several_things_have_several_boxes_and_a_place_has_none(images):
 def test_an_activity_brings_its_gear_or_its_place(engine, text, labels, relations):
     description = engine.resolve(text).description
     assert (description.labels, list(description.relations)) == (labels, relations)
+
+
+@pytest.mark.parametrize(
+    ("text", "relations"),
+    [
+        ("a cake with candles on a table", {("cake", "on", "table")}),
+        ("a basket with eggs on a bench", {("egg", "in", "basket"), ("basket", "on", "bench")}),
+        ("a plate with two eggs", {("egg", "on", "plate")}),
+        ("a basket with eggs beside it", {("egg", "beside", "basket")}),
+        ("a bottle with two glasses", set()),
+        ("a desk with a lamp on a shelf", {("lamp", "on", "shelf")}),
+    ],
+)
+def test_a_vessel_with_things_holds_them_and_is_what_the_text_places(engine, text, relations):
+    assert set(engine.resolve(text).description.relations) == relations

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reverie_graph.labels import normalise
@@ -64,6 +64,7 @@ NAMES = (st.lists(PIECES, max_size=8).map("".join) | st.text(max_size=8)).map(no
 
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.lists(NAMES, max_size=6, unique=True), NAMES)
+@example(["foggy", "fog", "skiing", "two", "red"], "foggy")
 def test_any_label_finds_itself_and_any_text_gets_an_answer(labels, text):
     words = Vocabulary(dict.fromkeys(labels, 3))
     for label in labels:

@@ -95,6 +95,10 @@ def test_a_name_of_another_thing_is_no_match(text, label):
     assert Vocabulary({label: 50}).firsts(f"a {text}") == Vocabulary({label: 50}).firsts(text) == [None]
 
 
+def test_a_plural_made_by_adding_an_s_is_understood():
+    assert Vocabulary({"bus": 90, "knife": 90}).firsts("buss and knifes") == ["bus", "knife"]
+
+
 def test_the_corpus_own_words_come_before_the_vocabulary():
     assert Vocabulary({"couch": 30, "sofa": 900}, {}).firsts("a couch") == ["couch"]
     assert Vocabulary({"bench": 90, "sofa": 90}, {"bench": ["settee"]}).firsts("a settee") == ["bench"]

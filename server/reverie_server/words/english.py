@@ -4,6 +4,8 @@ from functools import lru_cache
 
 from pluralizer import Pluralizer
 
+from reverie_graph.vocabulary import senses
+
 _LONGEST_WORD = 40
 _SHORTEST_STEM = 3  # "tor" is no "tour"
 _ENDINGS = {"our": "or", "or": "our", "re": "er", "er": "re"}
@@ -13,8 +15,9 @@ _NOUNS = Pluralizer()  # type: ignore[no-untyped-call]
 def noun_forms(word: str) -> tuple[str, ...]:
     """Return the word, then its singular or plural."""
     if 2 <= len(word) <= _LONGEST_WORD and word.isascii() and word.isalpha():
-        other = _other_number(word)
-        regular = word if word.endswith("ss") else word.removesuffix("s")  # people also write "knifes"
+        other, regular = _other_number(word), word.removesuffix("s")  # people also write "knifes" and "buss"
+        if word.endswith("ss") and (senses(word) or not senses(regular)):  # but a "lass" is no "las"
+            regular = word
         return tuple(dict.fromkeys(form for form in (word, other, regular) if len(form) >= 2))
     return (word,)
 

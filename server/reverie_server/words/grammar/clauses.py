@@ -12,6 +12,7 @@ _RELATING = Role.RELATION, Role.INVERSE
 _PREDICATES = *_RELATING, Role.BE, Role.POSTURE, Role.VERB
 _PRONOUNS = Role.IT, Role.EACH_OTHER
 _SUPPORTS = "on", "in"
+_CONTENTS = "food", "flower", "book", "toy", "animal"  # but a bottle "with two glasses" stands beside them
 
 
 class Relation(NamedTuple):
@@ -74,7 +75,7 @@ class Clauses:
         elif step.has(Role.OF) and latest:
             self._belong(latest[-1], noun)
         elif step.has(Role.WITH) and latest:
-            self._accompany(step, noun)
+            self._accompany(step, noun, following)
         elif step.has(Role.VERB, Role.POSTURE, Role.LINK) and self._subjects and not step.has(*JOINS):
             self._name([noun], step.lead[-1])
         elif self._continues_list(step, following):
@@ -108,8 +109,10 @@ class Clauses:
             pass
         elif relation.role == Role.INVERSE:  # "a cat by a table covered with books"
             return latest
-        elif link.role == Role.WITH:  # but "a man with a map on a bench" is on the bench himself
-            if (is_being and relation.value not in ACTIONS) or not subjects[0].is_a("person", "animal"):
+        elif link.role == Role.WITH:  # but "a man with a map" or "a vase with roses" is itself on the bench
+            is_portable = subjects[0].entry and subjects[0].entry.support == "surface"
+            carries = is_portable or subjects[0].is_a("person", "animal", "container")
+            if (is_being and relation.value not in ACTIONS) or not carries:
                 self._subjects = latest
         elif relation.value in ACTIONS:
             return latest if latest[-1].is_a("person") and link.value not in ACTIONS else subjects
@@ -154,8 +157,8 @@ class Clauses:
         has_one_object = link.role == Role.RELATION and link.value in (*_SUPPORTS, "under", "riding")
         return step.has(*JOINS) and not has_one_object and not following.has(*_PREDICATES)
 
-    def _accompany(self, step: _Step, thing: Phrase) -> None:
-        """Read "with". Whoever is with something that is worn or held wears or holds it."""
+    def _accompany(self, step: _Step, thing: Phrase, following: _Step) -> None:
+        """Read "with". A person wears or holds what is worn or held, and a basket has its eggs in it."""
         host = self._lists[-1][-1]
         if not host.is_a("person") and self._subjects:
             host = self._subjects[-1]
@@ -164,15 +167,22 @@ class Clauses:
         elif thing.entry and thing.entry.at == "held" and host.is_a("person"):
             self._name([thing], Token(Role.RELATION, "with", "holding"), [host])
         else:
+            is_placed_next = following.relation and isinstance(following.noun, Token)  # "beside it"
+            if thing.count > 1 and thing.is_a(*_CONTENTS) and not is_placed_next:
+                self._fill(self._lists[-1][-1], thing)
             self._name([thing], Token(Role.WITH, "with"))
         self._state(step, [thing])
 
     def _belong(self, one: Phrase, other: Phrase) -> None:
         """Read "of", as in "a bowl of apples" and "the seat of a motorcycle"."""
-        if one.is_a("container", "tableware") and other.count:
-            self.relations.append(Relation(other, "in" if one.is_a("container") else "on", [one]))
-        elif not one.is_known or one.is_piece_of(other):
+        if not self._fill(one, other) and (not one.is_known or one.is_piece_of(other)):
             one.whole = other
+
+    def _fill(self, vessel: Phrase, contents: Phrase) -> bool:
+        """Put things in a container or on a dish, and say whether it is one."""
+        if is_filled := vessel.is_a("container", "tableware") and contents.count > 0:
+            self.relations.append(Relation(contents, "in" if vessel.is_a("container") else "on", [vessel]))
+        return is_filled
 
     def _read_pronoun(self, step: _Step, pronoun: Token) -> None:
         relation, latest = step.relation, self._lists[-1]

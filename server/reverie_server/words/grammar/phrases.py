@@ -72,8 +72,11 @@ class Phrases:
 
     def _add(self, chunk: Chunk) -> None:
         determiners, names, follows, is_frame = chunk
-        names = [name for name in names if not (name.text in WEATHER and self._add_aside(WEATHER[name.text]))]
-        known = [name for name in names if name.is_noun]
+        if self._tokens.label:  # even "red" or "foggy", which would otherwise describe something
+            known = names
+        else:
+            names = [one for one in names if not (one.text in WEATHER and self._add_aside(WEATHER[one.text]))]
+            known = [name for name in names if name.is_noun]
         nouns = [noun for noun in known if noun.text not in DESCRIBING and not noun.colour] or known
         if not nouns and (determiners or follows != Role.BE):
             nouns = [name for name in names if not name.colour][-1:]

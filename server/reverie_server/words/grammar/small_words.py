@@ -134,6 +134,7 @@ REWORDINGS = {
     r"\b(nobody|no[ -]one)\b": "no people",
     r"\bround(?= (an?|the|it|them)\b)": "around",
     r"\bdriving(?= (an?|the|his|her) )": "in",
+    r"\bwalking(?= (an?|the|his|her|their|two) (\w+ )?(dogs?|puppy)\b)": "beside",
     r"\bclimbing( up)?(?= (an?|the) )": "on",
     rf"\b(\d+|{'|'.join(_UNITS)}) glasses\b": r"\1 drinking glasses",  # spectacles come in pairs
     r"(?<!wine )(?<!drinking )\bglasses of\b": "drinking glasses of",
@@ -152,6 +153,7 @@ GEAR = {
     **{"skiing": ("on", "skis"), "snowboarding": ("on", "snowboard"), "surfing": ("on", "surfboard")},
     **{"skateboarding": ("on", "skateboard"), "cycling": ("on", "bicycle"), "rowing": ("in", "boat")},
     **{"kayaking": ("in", "kayak"), "swimming": ("in", "water"), "fishing": ("holding", "fishing rod")},
+    **{"ironing": ("near", "ironing board"), "sweeping": ("holding", "broom")},
 }
 PEOPLE = {"couple": 2, "family": 4, "crowd": 5, "team": 5}
 
