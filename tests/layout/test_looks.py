@@ -1,5 +1,7 @@
 """A thing looks as its place requires, and a small subject is seen from near."""
 
+from itertools import pairwise
+
 import pytest
 
 from reverie import Description
@@ -127,3 +129,44 @@ def test_a_cropped_wearer_loses_what_is_low_and_never_the_subject(bare, subject)
     others = [label for label in ("person", "shoe", "shoelace", "belt") if label != subject]
     layout, _ = picture(bare, [subject], others)
     assert subject not in layout.caption and ("shoe" in layout.caption) == ("shoelace" in layout.caption)
+
+
+@pytest.mark.parametrize(
+    ("thing", "holder"),
+    [("coat", "hook"), ("dress", "hanger"), ("towel", "towel rack"), ("shirt", "washing line")],
+)
+def test_a_thing_hangs_from_a_hook_or_a_line(bare, thing, holder):
+    layout, found = picture(bare, [thing, holder], relations=[(thing, "on", holder)])
+    assert found[holder].box.ymin < found[thing].box.ymin < centre(found[holder].box)[1] + 0.02
+    assert found[thing].drawing != "folded clothes" and not layout.unmet
+
+
+def test_a_bird_perches_on_a_line(bare):
+    _, found = picture(bare, ["bird", "washing line"], relations=[("bird", "on", "washing line")])
+    assert found["bird"].box.ymin < found["washing line"].box.ymin < found["bird"].box.ymax
+
+
+def test_a_tree_on_a_beach_is_a_palm_and_a_lamp_on_the_floor_is_tall(bare):
+    assert picture(bare, ["tree", "beach"])[1]["tree"].drawing == "palm"
+    assert picture(bare, ["tree", "park"])[1]["tree"].drawing == "tree"
+    for relation, drawing in ("beside", "floor lamp"), ("on", "lamp"):
+        _, found = picture(bare, ["lamp", "desk"], relations=[("lamp", relation, "desk")])
+        assert found["lamp"].drawing == drawing
+
+
+def test_a_cake_has_as_many_candles_as_were_asked_for(bare):
+    _, found = picture(bare, ["cake", "candle"], counts={"candle": 5})
+    cake, candles = found.pop("cake"), sorted(found.values(), key=lambda each: each.box.xmin)
+    assert [each.drawing for each in candles] == ["candle"] * 5
+    assert all(left.box.xmax <= right.box.xmin for left, right in pairwise(candles))
+    assert all(shared(each.box, cake.box) > 0 and each.box.ymin < cake.box.ymin for each in candles)
+
+
+def test_a_held_broom_reaches_the_ground(bare):
+    _, found = picture(bare, ["man", "broom"], relations=[("man", "holding", "broom")])
+    assert found["broom"].box.ymax == pytest.approx(found["man"].box.ymax, abs=0.03)
+
+
+def test_a_snowman_stands_on_snow_unless_other_ground_is_named(bare):
+    assert "snow" in [each.drawing for each in picture(bare, ["snowman", "garden"])[0].backdrop]
+    assert "snow" not in [each.drawing for each in picture(bare, ["snowman", "grass"])[0].backdrop]

@@ -33,7 +33,8 @@ _FIXTURES: dict[str, dict[str, _Fixture]] = {
     "window": {"windowsill": ("shelf", (-0.05, 0.95, 1.05, 1.25))},
     "house": {"door": ("door", (0.415, 0.59, 0.585, 1))},
     "sink": {"faucet": ("", (0.35, 0, 0.65, 0.4))},
-    "cake": {"candle": ("", (0.3, 0, 0.4, 0.35))},
+    "cake": {"candle": ("candle", (0.45, -0.4, 0.55, 0.17))},
+    "birthday cake": {"candle": ("", (0.45, 0, 0.55, 0.35))},
     "staircase": {"railing": ("", (0.03, 0.26, 0.6, 0.82))},
     "fireplace": {"fire": ("", (0.33, 0.45, 0.67, 0.9)), "mantelpiece": ("", (0, 0, 1, 0.1))},
     "astronaut": {"helmet": ("", (0.15, 0, 0.65, 0.18))},
@@ -56,7 +57,9 @@ def _fill(owner: Thing, thing: Thing, left: float, top: float, right: float, bot
 def _fixed(owner: Thing, thing: Thing, fellows: list[Thing]) -> Spot:
     thing.drawing, (left, top, right, bottom) = fixture(owner, thing) or ("", (0, 0, 1, 1))
     thing.sort = "thing" if thing.drawing else "part"
-    shift = [other for other in fellows if other.label == thing.label].index(thing) % 4 * 0.4 * (right - left)
+    row = [other for other in fellows if other.label == thing.label]
+    step = min(0.14, 1.5 * max(min(left, 1 - right), 0) / max(len(row) - 1, 1))
+    shift = (row.index(thing) - (len(row) - 1) / 2) * step
     return _fill(owner, thing, left + shift, top, right + shift, bottom)._replace(nearer=0.003)
 
 
@@ -115,8 +118,9 @@ def _held(holder: Thing, thing: Thing, held: list[Thing]) -> Spot:
     if thing.support == "air" and thing.kinds & {"kite", "balloon"}:  # on its string
         return Spot(holder.facing(1 + 0.45 * across + 1.5 * (not thing.stated)), 0.2, nearer=-0.01)
     x += 0.25 * across
-    # A bag hangs from the hand, and anything else stands up from it.
-    bottom = y + (0.9 * down if thing.kinds & {"bag", "luggage", "basket", "bucket"} else 0.2 * down)
+    # A bag hangs from the hand, a broom reaches the ground, and anything else stands up from the hand.
+    hangs = thing.kinds & {"bag", "luggage", "basket", "bucket"} or (thing.support == "ground" and down > 0.6)
+    bottom = y + (0.9 if hangs else 0.2) * down
     return Spot(holder.facing(1 - x if turn else x), min(bottom - 0.1 * (reach % 4), 1), nearer=0.02)
 
 

@@ -54,7 +54,7 @@ def lay_out(
         props.table([*things, *extras], absent) if indoors and not is_close_up else []
     )
     for thing in *things, *extras:
-        adapt(thing, indoors, aspect)
+        adapt(thing, names, aspect)
     setting = set_scene(things, names, is_close_up, aspect)
 
     roots = [thing for thing in (*things, *extras) if thing.is_solid and not thing.parent]

@@ -1,6 +1,9 @@
 """How a thing's place changes its look: a bird in the air spreads its wings, and a cat on a bed lies down."""
 
+from collections.abc import Sequence
+
 from reverie_server.layout.things import ROOM_METRES, Thing
+from reverie_server.layout.ties import SIDEWAYS
 
 # For a drawing in a circumstance: the drawing to use, and its width and height against the usual height.
 _LOOKS = {
@@ -10,6 +13,8 @@ _LOOKS = {
     ("plant", "indoors"): ("potted plant", 0.75, 1.15),
     ("chair", "outdoors"): ("folding chair", 0.58, 1),
     ("towel", "outdoors"): ("beach towel", 2.5, 0.5),
+    ("tree", "sand"): ("palm", 0.66, 1),
+    ("lamp", "on the floor"): ("floor lamp", 0.8, 3),
     ("box", "filled"): ("open box", 1.5, 1),
     ("boat", "filled"): ("canoe", 2.1, 0.6),
     ("umbrella", "held"): ("canopy", 1.15, 0.52),
@@ -21,9 +26,11 @@ _BEDS = {"bed", "seat", "cushion", "basket"}
 _SEATS = {"animal", "furniture", "vehicle", "toilet", "bathtub", "swing", "slide", "log", "stairs"}
 
 
-def adapt(thing: Thing, indoors: bool, aspect: float) -> None:
+def adapt(thing: Thing, backdrop: Sequence[str], aspect: float) -> None:
     """Give a thing the look that suits its tie. An unasked shirt that nobody wears is left to the caption."""
-    on, look = thing.parent, _LOOKS.get((thing.drawing, _circumstance(thing, indoors)))
+    on, indoors = thing.parent, backdrop[0] == "indoors"
+    looks = (_LOOKS.get((thing.drawing, each)) for each in (_circumstance(thing, indoors), *backdrop[1:]))
+    look = next(filter(None, looks), None)
     is_stray = thing.sort in ("worn", "part") and thing.entry.at not in ("back", "feet")
     is_stray |= (
         thing.drawing == "umbrella"
@@ -33,7 +40,7 @@ def adapt(thing: Thing, indoors: bool, aspect: float) -> None:
     is_stray |= indoors and thing.height > ROOM_METRES
     if is_stray and not (on or thing.children or thing.pin or thing.asked):
         thing.sort = "quality"
-    elif thing.is_garment and thing.tie != "worn" and thing.support != "wall":
+    elif thing.is_garment and thing.tie != "worn" and thing.support != "wall" and not (on and thing.grip(on)):
         look = _FOLDED
     elif on and thing.tie in ("on", "in", "at") and "person" in thing.kinds and thing.height > 0.8:
         is_board = on.entry.at == "ridden" and on.entry.height < 0.7  # its rider stands, as on skis
@@ -65,4 +72,6 @@ def _circumstance(thing: Thing, indoors: bool) -> str:
         return "filled"
     if thing.parent and thing.tie in ("on", "in") and thing.parent.kinds & _BEDS:
         return "lounging"
+    if thing.support == "surface" and thing.tie in SIDEWAYS and thing.root.support == "ground":
+        return "on the floor"
     return thing.tie if thing.tie in ("held", "in", "at") else "indoors" if indoors else "outdoors"

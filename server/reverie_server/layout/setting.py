@@ -57,6 +57,7 @@ def backdrop_names(things: Sequence[Thing]) -> list[str]:
     names = place.at.split(",") if place and place.at else ["outdoors"]
     stuff = {name for thing in telling if thing.sort == "stuff" for name in (thing.entry.name, _role(thing))}
     is_room = "ceiling" in stuff or ("floor" in stuff and "sky" not in stuff)
+    is_room |= any(one.support == "wall" and any(each.grip(one) for each in one.children) for one in telling)
     is_open = "sky" in stuff or any(_way(thing) for thing in telling)
     side = names[0] if named else "indoors" if is_room else "outdoors" if is_open else names[0]
     if side == "outdoors" and _needs_facade(telling):
@@ -153,6 +154,8 @@ def _drawings(things: Sequence[Thing], names: Sequence[str]) -> dict[str, list[s
     kinds = frozenset().union(*(thing.kinds for thing in loose))
     if not kinds.isdisjoint(("moon", "star")) and drawings.get("sky", ["sky"]) == ["sky"]:
         drawings["sky"] = ["night"]
+    if not (indoors or "ground" in own or kinds.isdisjoint(("snowman", "igloo"))):
+        drawings["ground"] = ["snow"]
     if "underwater" in drawings.get("sky", ()):
         for thing in loose:  # what swims is then placed as if it flew
             thing.support = "air" if thing.support == "water" else thing.support

@@ -129,6 +129,8 @@ def _in_a_row(parent: Thing, things: list[Thing], tie: str) -> list[Spot]:
 
 
 def _resting(parent: Thing, thing: Thing, x: float, down: float) -> Spot:
+    if thing.tie == "on" and (grip := thing.grip(parent)):
+        return Spot(x, grip + down)
     if parent.entry.at == "far":  # on its slopes, and so lower towards each side
         return Spot(x - 0.5 + parent.facing(_SUMMIT[0]), min(0.2 + 1.8 * abs(x - 0.5), 0.48 + down / 2))
     rest = 0.5 if parent.drawing == "pond" else 0.8 if parent.sort == "part" else 1

@@ -100,7 +100,8 @@ def _level(root: Thing, extent: Extent, setting: Setting, zoom: float, largest: 
         case "foreground":
             return 1, None, min(0.97 / extent.height, 1.2)
         case "wall":
-            scale = min(zoom * camera.wall_ratio(setting), (line - 0.12) / extent.height, largest)
+            drop = max((child.height for child in root.children if child.grip(root)), default=0)
+            scale = min(zoom * camera.wall_ratio(setting), (line - 0.12) / (extent.height + drop), largest)
             has_ceiling = any(band.role == "ceiling" for band in setting.bands)
             highest = extent.height * scale + (0.1 if has_ceiling else 0.04)
             y = max(line - root.sill * scale, highest)

@@ -61,6 +61,8 @@ def demands(stated: Stated) -> list[Demand]:
             found.append([[rule(meaning, subject, other)], [rule(meaning, other, subject)]])
         elif stated.stands_before(other):
             found.append([[rule("in line", subject, other)]])
+        elif relation == "on" and subject.grip(other):
+            found.append([[rule("hanging", subject, other)]])
         elif relation in _TURNED:
             found.append([[rule(_TURNED[relation], other, subject)]])
         elif stated.stands_in(subject, other):
@@ -98,6 +100,7 @@ def _meanings() -> dict[str, Floats]:
         "under": [*in_line, -down - margin, a.top - b.top - margin],
         "in": [*in_line, a.y - b.top, b.bottom - a.bottom, b.width - a.width - margin],
         "in line": in_line,
+        "hanging": [*in_line, *level],
         "amid": [*in_line, a.bottom - b.top, b.bottom - a.bottom],
         "near": [*(each + margin + gap for each in overlapping), *(each + gap for each in level)],
         "in front of": [*overlapping, a.bottom - b.bottom - margin, b.bottom - a.top + gap],

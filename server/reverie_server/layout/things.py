@@ -16,6 +16,8 @@ PICTURE_METRES = 2.5  # the height that a corpus's picture is taken to show, whe
 ROOM_METRES = 6  # no room holds a taller thing
 
 _UNKNOWN = Entry("", "", (), "", "thing", 0.5, 0.5, "ground", "", 0, "", ())
+# What things hang from, and how far down its box they grip it.
+_GRIPS = {"hook": 0.55, "hanger": 0.35, "towel rack": 0.3, "coat stand": 0.1, "washing line": 0.03}
 _MOST_RESHAPING = 1.85  # a box's shape keeps within this factor of its label's median
 
 
@@ -93,6 +95,10 @@ class Thing:
     def is_built_in(self) -> bool:
         """Whether it is low on a wall, as a door, a window or a fireplace is."""
         return self.support == "wall" and self.sill < 1 and not self.is_garment
+
+    def grip(self, holder: "Thing") -> float | None:
+        """Return where it would hang from a hook or the like. A bird perches instead."""
+        return None if self.kinds & {"animal", "person"} else _GRIPS.get(holder.entry.name)
 
     @property
     def is_in_water(self) -> bool:

@@ -197,10 +197,10 @@ def _has_room(thing: Thing, tie: str, other: Thing) -> bool:
     if tie == "on" and "person" in thing.kinds:
         return not fellows or (other.entry.at != "ridden" and load < 0.7 * other.width)
     if tie in ("on", "in"):
-        if any(child.stated and child.tie == "in" for child in other.children):
-            return False
         if tie == "in" and "plant" in thing.kinds:
             return not fellows or "vase" in other.kinds
+        if any(child.stated and child.tie == "in" for child in other.children):
+            return False
         return load <= (0.6 if any(child.stated for child in fellows) else 1) * _MOST_LOAD * other.width
     most = {"at": 4 + 2 * (other.width > 1.5), "beside": 2}.get(tie, 1)
     return tie in ("part", "fixed") or len(fellows) < most
