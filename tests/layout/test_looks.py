@@ -170,3 +170,17 @@ def test_a_held_broom_reaches_the_ground(bare):
 def test_a_snowman_stands_on_snow_unless_other_ground_is_named(bare):
     assert "snow" in [each.drawing for each in picture(bare, ["snowman", "garden"])[0].backdrop]
     assert "snow" not in [each.drawing for each in picture(bare, ["snowman", "grass"])[0].backdrop]
+
+
+@pytest.mark.parametrize("relation", ["near", "beside"])
+def test_nobody_behind_a_table_seems_to_stand_on_it(bare, relation):
+    more = {"counts": {"chair": 4, "person": 2}, "relations": [("chair", relation, "table")]}
+    _, found = picture(bare, ["chair", "table"], ["person", "wall"], **more)
+    table = found["table"].box
+    for person in found["person"].box, found["person#2"].box:
+        assert not table.xmin < centre(person)[0] < table.xmax or abs(person.ymax - table.ymin) > 0.04
+
+
+def test_a_laptop_that_someone_uses_stays_on_its_table(bare):
+    _, found = picture(bare, ["woman", "laptop"], ["table"], relations=[("woman", "near", "laptop")])
+    assert found["laptop"].box.ymax == pytest.approx(found["table"].box.ymin, abs=0.05)

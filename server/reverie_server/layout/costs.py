@@ -17,6 +17,7 @@ _OUTSIDE = 60  # for leaving the picture
 _OFF_PIN = 30  # for a parent that is not where its pinned child needs it
 _CROWDING = 2  # for two things at one depth that overlap, and so would be in each other
 _PILE = 0.45, 5  # the share of a box that makes a pile with one of like size, and what that costs
+_PERCH = 0.05, 3  # feet this near the top of a nearer thing seem to stand on it, and what that costs
 _BREATHING_ROOM = 0.008
 _OUTGROWING = 6  # for being larger than the label's first object
 _ODD, _USUAL = 3, 1.6  # the cost of what the corpus hardly ever shows, and the reward for what it does
@@ -112,6 +113,9 @@ def meeting(a: int, b: int, pieces: Pieces, state: Floats, costs: Floats) -> flo
         hiding = pieces[a].hiding / area_a if state[a, DEPTH] == far else pieces[b].hiding / area_b
         cost += (across + _BREATHING_ROOM) * down * (hiding + _CROWDING * (near / far) ** 4 / smaller)
         cost += _PILE[1] * (shared > _PILE[0] * smaller and 5 * smaller > max(area_a, area_b))
+    behind, before = (a, b) if state[a, DEPTH] > state[b, DEPTH] else (b, a)
+    if across > 0 and pieces[behind].scale < 0 and abs(state[behind, 3] - state[before, 1]) < _PERCH[0]:
+        cost += _PERCH[1] * across / (state[behind, 2] - state[behind, 0]) * (pieces[before].hiding > 0)
     if pieces[a].first == b or pieces[b].first == a:
         cost += _OUTGROWING * max((area_a / area_b if pieces[a].first == b else area_b / area_a) - 1, 0)
     row, column = pieces[a].label, pieces[b].label

@@ -61,9 +61,11 @@ def _tie_across(subject: Thing, relation: str, other: Thing) -> None:
     needs_table = [one.support == "surface" for one in (a, b) if not one.is_built_in]
     share_holder = any(needs_table) and all(needs_table) and relation in SIDEWAYS
     keeps_to_road = relation == "in front of" and a.kinds & {"car", "bus", "truck"} and "building" in b.kinds
-    if a is b or not subject.is_solid or a.within or share_holder or keeps_to_road:
+    is_in_use = relation == "near" and "person" in a.kinds and b.support == "surface"  # it keeps its table
+    if a is b or not subject.is_solid or a.within or share_holder or keeps_to_road or is_in_use:
         return  # the search sorts them
-    if relation == "near" and "person" in a.kinds and b.kinds & {"table", "piano"} and len(b.children) < 6:
+    draws_up = a.kinds & {"person", "chair", "stool"} and b.kinds & {"table", "piano"}
+    if relation == "near" and draws_up and len(b.children) < 6:
         a.attach(b, "at", stated=True)
     elif _firmness(a) > _firmness(b):
         b.attach(a, _CONVERSES[relation], stated=True)
@@ -134,7 +136,8 @@ def _offers(thing: Thing, others: list[Thing], models: Models, indoors: bool) ->
         yield from (("on", other) for other in others if other is thing.first.parent)
     elif footing == "surface" and thing.height < _SMALL_METRES:
         yield from (("on", other) for kind in _HOLDERS for other in others if kind in other.kinds)
-        people = (other for other in others if "person" in other.kinds and thing.size < 0.4)
+        is_handy = thing.size < 0.4 and not (indoors and thing.entry.at.startswith("desk"))
+        people = (other for other in others if "person" in other.kinds and is_handy)
         yield from (("held", each) for each in people if (each.asked if thing.asked else not indoors))
 
 

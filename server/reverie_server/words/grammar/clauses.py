@@ -13,6 +13,7 @@ _PREDICATES = *_RELATING, Role.BE, Role.POSTURE, Role.VERB
 _PRONOUNS = Role.IT, Role.EACH_OTHER
 _SUPPORTS = "on", "in"
 _CONTENTS = "food", "flower", "book", "toy", "animal"  # but a bottle "with two glasses" stands beside them
+_SOFT = "bedding", "towel", "cushion", "pillow"
 
 
 class Relation(NamedTuple):
@@ -130,10 +131,7 @@ class Clauses:
             self._placed = []
         for subject in self._placed:
             for other in (each for each in others if each.count or link.value != "holding"):  # not grass
-                if link.value == "in" and other.sort == "worn" and subject.is_a("person"):
-                    link.value = "wearing"
-                if link.value == "on" and other.is_a("telephone", "leash") and subject.is_a("person", "dog"):
-                    link.value = "wearing" if other.sort == "worn" else "holding"
+                link.value = _meant(subject, str(link.value), other, step.has(Role.POSTURE))
                 if link.value in ("holding", "riding") and not other.determiners and subject.count > 1:
                     other.count = subject.count if other.count > 1 else other.count  # "two men riding horses"
                 one, two = (other, subject) if link.role == Role.INVERSE else (subject, other)
@@ -219,6 +217,19 @@ class Clauses:
         is_being = words & {"he", "him", "his", "she", "her"}
         each = (one for things in lists for one in reversed(things))
         return [[one] for one in each if not is_being or one.is_a("person", "animal")]
+
+
+def _meant(subject: Phrase, relation: str, other: Phrase, is_posed: bool) -> str:
+    """Return what "in" or "on" means of these two. A woman "on a laptop" uses it, unless she sits on it."""
+    if relation == "in" and other.sort == "worn" and subject.is_a("person"):
+        return "wearing"
+    if relation == "on" and other.is_a("telephone", "leash") and subject.is_a("person", "dog"):
+        return "wearing" if other.sort == "worn" else "holding"
+    if relation == "on" and subject.is_a("person") and other.entry and not is_posed:
+        is_off_ground = other.entry.support in ("surface", "wall") and not other.is_a(*_SOFT)
+        if is_off_ground or other.is_a("musical instrument", "easel", "appliance"):
+            return "near"
+    return relation
 
 
 def _steps(items: Sequence[Token | Phrase]) -> Iterator[_Step]:
