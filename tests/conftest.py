@@ -11,6 +11,8 @@ from rigs.servers import publish, serve
 from tests.support.corpora import demo_graph, real_graph
 
 SLOW_FOLDERS = "containers", "faults", "local_neo4j", "web"
+# Short-lived servers never repay Java's optimising compiler, and their jars' checksums are already checked.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -30,8 +32,7 @@ def isolated_environment(tmp_path_factory):
     """Keep tests away from the developer's own home, service and database."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("REVERIE_HOME", str(tmp_path_factory.mktemp("home")))
-        # Short-lived servers never repay Java's optimising compiler.
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+        patch.setenv("JAVA_TOOL_OPTIONS", QUICK_JAVA)
         patch.setenv("REVERIE_MEANING", "0")  # the tests of meaning turn it on
         ours = ["REVERIE_ADDRESS", "REVERIE_GRAPH", "REVERIE_TOKEN", "REVERIE_TLS"]
         for name in ours + [name for name in os.environ if name.startswith("NEO4J_")]:
