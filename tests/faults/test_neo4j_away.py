@@ -26,6 +26,7 @@ def assert_degraded(server, cached, cold_cue):
     assert status.returncode == 1 and "Neo4j" in status.stdout
 
 
+@pytest.mark.long
 def test_the_service_outlives_a_hung_and_a_dead_neo4j(tmp_path):
     with private_neo4j(tmp_path) as neo4j:
         publish(neo4j.settings, "demo", demo_graph())

@@ -11,6 +11,7 @@ from rigs.servers import eventually
 from tests.support.versions import CUES, two_versions
 
 
+@pytest.mark.long
 def test_reloads_under_steady_calls_give_only_whole_scenes(neo4j, service):
     versions = two_versions("reloaded")
     finished = threading.Event()

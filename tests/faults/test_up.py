@@ -26,17 +26,11 @@ def test_a_taken_port_is_named(flag, tmp_path):
     assert done.returncode == 1 and f"another with {flag}" in done.stderr
 
 
-def test_up_serves_survives_kills_keeps_its_data_and_stops_cleanly(tmp_path):
+def test_up_serves_privately_and_takes_neo4j_with_it_when_killed(tmp_path):
     env = {"REVERIE_HOME": str(tmp_path / "home")}
-    corpus = tmp_path / "mine.tsv"
-    corpus.write_text("1\ta\tb\tc\td\te\n")
     with running(up_arguments(), tmp_path, env) as up:
         assert "keyboard" in reverie("imagine", "mouse", env=env).stdout
         assert "already running" in reverie(*up_arguments(), env=env).stderr
-        assert reverie("load", corpus, "--graph", "mine", env=env).returncode == 0
-        assert reverie("drop", "demo", env=env).returncode == 0
-        with up.client(graph="empty") as client:
-            client.forget(client.observe(["cat", "sofa"], create=True).id)
 
         processes = [psutil.Process(up.process.pid), *psutil.Process(up.process.pid).children(recursive=True)]
         listening = [c.laddr.ip for p in processes for c in p.net_connections() if c.status == "LISTEN"]
@@ -51,6 +45,21 @@ def test_up_serves_survives_kills_keeps_its_data_and_stops_cleanly(tmp_path):
         up.process.kill()
         eventually(lambda: has_ended(java), 60)
     assert "reverie up" in reverie("imagine", "a", env=env).stderr
+
+
+@pytest.mark.long
+def test_up_survives_kills_keeps_its_data_and_stops_cleanly(tmp_path):
+    env = {"REVERIE_HOME": str(tmp_path / "home")}
+    corpus = tmp_path / "mine.tsv"
+    corpus.write_text("1\ta\tb\tc\td\te\n")
+    with running(up_arguments(), tmp_path, env) as up:
+        assert reverie("load", corpus, "--graph", "mine", env=env).returncode == 0
+        assert reverie("drop", "demo", env=env).returncode == 0
+        with up.client(graph="empty") as client:
+            client.forget(client.observe(["cat", "sofa"], create=True).id)
+        java = java_of(up)
+        up.process.kill()
+        eventually(lambda: has_ended(java), 60)
 
     with running(up_arguments(), tmp_path, env) as up, up.client(graph="mine") as client:
         assert [graph.name for graph in client.graphs()] == ["empty", "mine"]
